@@ -1,0 +1,222 @@
+//! The three schema formats behind one type. They share findings and JSON syntax, and little else.
+
+mod avro;
+mod document;
+mod json;
+mod language;
+mod protobuf;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::language::Language;
+pub(crate) use self::language::{Lookup, Outline, Pair, Part, Request};
+use crate::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::text::Source;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    Avro,
+    Protobuf,
+    Json,
+}
+
+pub(crate) enum Schema {
+    Avro(avro::Schema),
+    Protobuf(protobuf::Schema),
+    Json(json::Schema),
+}
+
+#[derive(Clone)]
+pub(crate) enum Cause {
+    Avro(<avro::Schema as Language>::Cause),
+    Protobuf(<protobuf::Schema as Language>::Cause),
+    Json(<json::Schema as Language>::Cause),
+    /// The finding is not any one format's, so it has neither witness nor fix.
+    Other,
+}
+
+/// Ties a format's own types to its variants of [`Schema`] and [`Cause`].
+trait Variant: Language {
+    fn wrap(self) -> Schema;
+    fn within(schema: &Schema) -> Option<&Self>;
+    fn wrap_found(found: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>>;
+    fn own_cause(cause: &Cause) -> Option<&Self::Cause>;
+
+    fn own_pair(pair: Pair<'_, Schema>) -> Option<Pair<'_, Self>> {
+        let Pair { reader, writer, candidate, policy } = pair;
+        Some(Pair { reader: Self::within(reader)?, writer: Self::within(writer)?, candidate, policy })
+    }
+}
+
+macro_rules! variant {
+    ($name:ident, $schema:ty) => {
+        impl Variant for $schema {
+            fn wrap(self) -> Schema {
+                Schema::$name(self)
+            }
+
+            fn within(schema: &Schema) -> Option<&Self> {
+                if let Schema::$name(own) = schema { Some(own) } else { None }
+            }
+
+            fn wrap_found(found: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>> {
+                found
+                    .into_iter()
+                    .map(|Found { finding, cause }| Found { finding, cause: Cause::$name(cause) })
+                    .collect()
+            }
+
+            fn own_cause(cause: &Cause) -> Option<&Self::Cause> {
+                if let Cause::$name(own) = cause { Some(own) } else { None }
+            }
+        }
+    };
+}
+
+variant!(Avro, avro::Schema);
+variant!(Protobuf, protobuf::Schema);
+variant!(Json, json::Schema);
+
+/// Evaluates `$body` with `$own` as the schema type of `$format`.
+macro_rules! in_format {
+    ($format:expr, $own:ident => $body:expr) => {
+        match $format {
+            Format::Avro => {
+                type $own = avro::Schema;
+                $body
+            }
+            Format::Protobuf => {
+                type $own = protobuf::Schema;
+                $body
+            }
+            Format::Json => {
+                type $own = json::Schema;
+                $body
+            }
+        }
+    };
+}
+
+/// Evaluates `$body` with `$own` as the format's own schema.
+macro_rules! in_schema {
+    ($schema:expr, $own:ident => $body:expr) => {
+        match $schema {
+            Schema::Avro($own) => $body,
+            Schema::Protobuf($own) => $body,
+            Schema::Json($own) => $body,
+        }
+    };
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 3] = [Self::Avro, Self::Protobuf, Self::Json];
+
+    pub(crate) fn recognises(self, source: &Arc<Source>) -> bool {
+        in_format!(self, Own => Own::recognises(source))
+    }
+
+    pub(crate) fn outline(self, source: &Arc<Source>) -> Outline {
+        in_format!(self, Own => Own::outline(source))
+    }
+
+    pub(crate) fn load(self, request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
+        in_format!(self, Own => Own::load(request).map(Own::wrap))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Avro => "Avro",
+            Self::Protobuf => "Protobuf",
+            Self::Json => "JSON Schema",
+        })
+    }
+}
+
+/// Each method is described on [`Language`].
+impl Schema {
+    pub(crate) fn format(&self) -> Format {
+        match self {
+            Self::Avro(_) => Format::Avro,
+            Self::Protobuf(_) => Format::Protobuf,
+            Self::Json(_) => Format::Json,
+        }
+    }
+
+    pub(crate) fn main(&self) -> &Arc<Source> {
+        &self.sources()[0]
+    }
+
+    pub(crate) fn sources(&self) -> &[Arc<Source>] {
+        in_schema!(self, own => own.sources())
+    }
+
+    pub(crate) fn record_name(&self) -> Option<String> {
+        in_schema!(self, own => own.record_name())
+    }
+
+    pub(crate) fn reference_name(&self) -> Option<String> {
+        in_schema!(self, own => own.reference_name())
+    }
+
+    pub(crate) fn canonical(&self) -> String {
+        in_schema!(self, own => own.canonical())
+    }
+
+    pub(crate) fn parts(&self) -> Vec<Part> {
+        in_schema!(self, own => own.parts())
+    }
+
+    pub(crate) fn inlined(&self) -> Result<String, String> {
+        in_schema!(self, own => own.inlined())
+    }
+
+    pub(crate) fn refusals(&self) -> Vec<Finding> {
+        in_schema!(self, own => own.refusals())
+    }
+
+    pub(crate) fn lints(&self) -> Vec<Found<Cause>> {
+        in_format!(self.format(), Own => Own::within(self).map(Own::lints).map(Own::wrap_found)).unwrap_or_default()
+    }
+
+    pub(crate) fn lints_since(&self, earlier: &[&Self]) -> Vec<Found<Cause>> {
+        in_format!(self.format(), Own => {
+            let earlier: Vec<&Own> = earlier.iter().map_while(|schema| Own::within(schema)).collect();
+            Own::within(self).filter(|_| !earlier.is_empty()).map(|own| Own::wrap_found(own.lints_since(&earlier)))
+        })
+        .unwrap_or_default()
+    }
+
+    /// `None` if the formats differ.
+    pub(crate) fn differences(&self, old: &Self) -> Option<Vec<Difference>> {
+        in_schema!(self, own => Some(own.differences(Variant::within(old)?)))
+    }
+}
+
+impl Pair<'_, Schema> {
+    /// `None` if the formats differ.
+    pub(crate) fn rejections(self) -> Option<Result<Vec<Found<Cause>>, Box<Finding>>> {
+        in_format!(self.reader.format(), Own => Some(Own::rejections(Own::own_pair(self)?).map(Own::wrap_found)))
+    }
+
+    pub(crate) fn hazards(self) -> Vec<Found<Cause>> {
+        in_format!(self.reader.format(), Own => Own::own_pair(self).map(Own::hazards).map(Own::wrap_found))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn evidence(self, cause: &Cause) -> Option<Evidence> {
+        in_format!(self.reader.format(), Own => Some(Own::evidence(Own::own_pair(self)?, Own::own_cause(cause)?)))
+    }
+
+    pub(crate) fn fixes(self, cause: &Cause) -> Vec<Fix> {
+        in_format!(self.reader.format(), Own => {
+            Own::own_pair(self).zip(Own::own_cause(cause)).map(|(pair, cause)| Own::fixes(pair, cause))
+        })
+        .unwrap_or_default()
+    }
+}

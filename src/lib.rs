@@ -1,0 +1,10 @@
+//! Checks Avro, Protobuf and JSON Schema changes offline, with the schema registry's verdict.
+#![allow(dead_code, unused_imports)]
+
+mod error;
+mod finding;
+mod formats;
+mod limits;
+mod mode;
+mod rules;
+mod text;

@@ -1,0 +1,25 @@
+//! The bounds that keep hostile or runaway input from crashing or hanging a run. `docs/limits.md` states them.
+
+/// Largest file that is read, in bytes.
+pub(crate) const FILE_BYTES: u64 = 32 << 20;
+
+/// Deepest nesting of objects, arrays, messages or types in one file.
+pub(crate) const NESTING: usize = 1_000;
+
+/// Longest chain of files, or of `$ref`s, that each refer to the next.
+pub(crate) const REFERENCE_DEPTH: usize = 1_000;
+
+/// Deepest recursion of one comparison, which follows references and so can go deeper than any one file.
+pub(crate) const COMPARISON_DEPTH: usize = 10_000;
+
+/// Most pairs of nodes that one comparison of a reader with a writer may visit.
+pub(crate) const COMPARISON_STEPS: usize = 5_000_000;
+
+/// Most steps that the search for one witness may take.
+pub(crate) const WITNESS_STEPS: usize = 100_000;
+
+/// How many findings of one run get a witness and a fix.
+pub(crate) const PROVEN_FINDINGS: usize = 50;
+
+/// Stack size of every thread that parses or compares: room for the depths above in a debug build.
+pub(crate) const STACK_BYTES: usize = 256 << 20;

@@ -1,0 +1,6 @@
+//! Rules that hold for a schema of any format.
+
+rules! {
+    UNREADABLE = "schema/unreadable", Invalid, Error, [];
+    LIMIT_EXCEEDED = "schema/limit-exceeded", Invalid, Error, [];
+}
