@@ -1,9 +1,11 @@
 //! What a check found, as plain data: the problem, the message that shows it, and the edit that mends it.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::rules::{self, Rule};
-use crate::text::{Location, Unreadable};
+use crate::text::{Location, Source, Unreadable};
 
 /// One problem. The formats speak only of reader and writer; `verdict` maps those to versions.
 #[derive(Clone, Debug)]
@@ -142,6 +144,17 @@ pub(crate) enum Evidence {
     NotFound,
 }
 
+impl Evidence {
+    /// Why there is no witness, if there is none.
+    pub(crate) fn absence(&self) -> Option<String> {
+        match self {
+            Self::Witness(_) => None,
+            Self::Strictness(reason) => Some(format!("none; only the registry is strict here: {reason}")),
+            Self::NotFound => Some("none found; the registry refuses the change all the same".to_owned()),
+        }
+    }
+}
+
 /// A proposed change to the candidate's files.
 #[derive(Clone, Debug)]
 pub(crate) struct Fix {
@@ -156,6 +169,26 @@ pub(crate) struct Fix {
 pub(crate) struct Edit {
     pub(crate) at: Location,
     pub(crate) text: String,
+}
+
+impl Edit {
+    /// Each edited file, before and after. `None` if two edits overlap or one does not fit its file.
+    pub(crate) fn apply<'a>(edits: impl IntoIterator<Item = &'a Self>) -> Option<Vec<(Arc<Source>, Arc<Source>)>> {
+        let mut edits: Vec<&Self> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| (&edit.at.source.path, edit.at.span));
+        let apply_to_file = |edits: &[&Self]| {
+            let before = &edits[0].at.source;
+            let (mut text, mut copied) = (String::new(), 0);
+            for edit in edits {
+                text += before.text.get(copied..edit.at.span.start())?;
+                text += &edit.text;
+                copied = edit.at.span.end();
+            }
+            text += before.text.get(copied..)?;
+            Some((Arc::clone(before), Source::encoded(before.path.clone(), text, before.encoding)))
+        };
+        edits.chunk_by(|left, right| left.at.source.path == right.at.source.path).map(apply_to_file).collect()
+    }
 }
 
 /// One change between two versions, harmless or not.

@@ -2,10 +2,12 @@
 
 mod encoding;
 mod path;
+mod place;
 mod source;
 
 pub(crate) use encoding::Encoding;
 pub(crate) use path::RelPath;
+pub(crate) use place::Place;
 pub(crate) use source::{Location, Source, Span, Unreadable};
 
 /// The candidate that `word` is most likely a misspelling of.
@@ -30,4 +32,23 @@ pub(crate) fn shorten(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// `text` with control and direction-changing characters spelled out, so that it cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |character: char| match steers(character) {
+        true => character.escape_default().collect(),
+        false => String::from(character),
+    };
+    if text.contains(steers) { text.chars().map(spell).collect() } else { text.to_owned() }
+}
+
+pub(crate) fn steers(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The SHA-256 of `parts`, cut to 16 hexadecimal digits.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(parts.join("\0"))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,0 +1,212 @@
+//! The report for a person at a terminal or reading a CI log.
+
+use std::collections::BTreeMap;
+
+use super::{Style, excerpt, patch};
+use crate::error::Error;
+use crate::finding::{Evidence, Fix, Side, Witness};
+use crate::report::{Diagnostic, Excerpt, Report, Status, SubjectReport};
+use crate::rules::Level;
+use crate::text::{Place, count, printable, shorten};
+
+/// Findings drawn in full, on a terminal and in a log. The rest are counted by rule.
+const DRAWN_ON_TERMINAL: usize = 20;
+const DRAWN_IN_LOG: usize = 100;
+const SUBJECTS_LISTED: usize = 20;
+const TEXT_WIDTH: usize = 400;
+const PATCH_LINES: usize = 12;
+
+const BOLD: &str = "1";
+const RED: &str = "1;31";
+const GREEN: &str = "1;32";
+const YELLOW: &str = "1;33";
+const CYAN: &str = "1;36";
+
+pub(super) fn render(report: &Report, style: Style) -> String {
+    let mut page = Page { text: String::new(), style };
+    let mut shown: Vec<_> = report.diagnostics().filter(|(_, found)| !found.repeat).collect();
+    let most = if style.terminal { DRAWN_ON_TERMINAL } else { DRAWN_IN_LOG };
+    if shown.len() > most {
+        shown.sort_by_key(|(_, found)| std::cmp::Reverse(found.level));
+    }
+    let (drawn, counted) = shown.split_at(shown.len().min(most));
+    for (_, found) in drawn {
+        page.diagnostic(found, &report.place);
+    }
+    page.tally(counted.iter().map(|(_, found)| *found));
+    if !shown.is_empty() {
+        page.subjects(report);
+    }
+    for note in &report.notes {
+        page.line(0, CYAN, "note", note);
+    }
+    page.summary(report);
+    page.text
+}
+
+/// A failure that ended the run.
+pub(crate) fn render_error(error: &Error, style: Style) -> String {
+    let mut page = Page { text: String::new(), style };
+    page.line(0, RED, "error", &error.message);
+    if let Some(at) = &error.at {
+        page.text += &excerpt::draw(at, at.source.path.as_str(), "here", style);
+    }
+    for (index, line) in error.help.iter().flat_map(|help| help.lines()).enumerate() {
+        match index {
+            0 => page.line(2, CYAN, "help", line),
+            _ => page.text += &format!("        {}\n", safe(line)),
+        }
+    }
+    page.text
+}
+
+struct Page {
+    text: String,
+    style: Style,
+}
+
+impl Page {
+    fn paint(&self, colour: &str, text: &str) -> String {
+        if self.style.colour { format!("\x1b[{colour}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+
+    fn line(&mut self, indent: usize, colour: &str, heading: &str, text: &str) {
+        self.text += &format!("{:indent$}{}: {}\n", "", self.paint(colour, heading), safe(text));
+    }
+
+    fn diagnostic(&mut self, found: &Diagnostic, place: &Place) {
+        let colour = match found.level {
+            Level::Error => RED,
+            Level::Warning => YELLOW,
+            Level::Note | Level::Off => CYAN,
+        };
+        let heading = self.paint(colour, &format!("{}[{}]", found.level.name(), found.rule.id));
+        self.text += &format!("{heading}: {}\n", self.paint(BOLD, &safe(&found.message)));
+        if found.excerpts.is_empty() || found.waived.is_some() {
+            self.line(2, CYAN, "at", &format!("{}:{}", place.show(&found.at.source.path), found.at.line()));
+        }
+        match &found.waived {
+            Some(reason) => self.line(2, CYAN, "waived", reason),
+            None => self.explanation(found, place),
+        }
+        self.text.push('\n');
+    }
+
+    fn explanation(&mut self, found: &Diagnostic, place: &Place) {
+        for own in &found.excerpts {
+            self.text += &excerpt::draw(&own.at, &place.show(&own.at.source.path), &label(own), self.style);
+        }
+        match &found.evidence {
+            Some(Evidence::Witness(witness)) => self.witness(witness),
+            other => other.iter().flat_map(Evidence::absence).for_each(|why| self.line(2, CYAN, "witness", &why)),
+        }
+        for note in &found.notes {
+            self.line(2, CYAN, "note", note);
+        }
+        if let Some(help) = &found.help {
+            self.line(2, CYAN, "help", help);
+        }
+        if let Some(fix) = &found.fix {
+            self.fix(fix, found, place);
+        }
+    }
+
+    fn witness(&mut self, witness: &Witness) {
+        self.line(2, CYAN, "witness", &format!("the writer sends {}", shorten(&witness.value.to_string(), 160)));
+        let confirmed = witness.confirmed_by.map(|decoder| format!(" (confirmed by {decoder})")).unwrap_or_default();
+        self.text += &format!("           the reader {}{confirmed}\n", safe(&witness.outcome));
+    }
+
+    fn fix(&mut self, fix: &Fix, found: &Diagnostic, place: &Place) {
+        self.line(2, GREEN, "fix", &format!("{} (re-checked)", fix.summary));
+        for (path, lines) in patch::changed_lines(fix) {
+            if path != found.at.source.path {
+                self.text += &format!("       in {}\n", safe(&place.show(&path)));
+            }
+            for line in lines.iter().take(PATCH_LINES) {
+                let colour = if line.starts_with('-') { "31" } else { "32" };
+                self.text += &format!("       {}\n", self.paint(colour, &printable(line)));
+            }
+            if lines.len() > PATCH_LINES {
+                self.text += &format!("       and {}\n", count(lines.len() - PATCH_LINES, "more line"));
+            }
+        }
+        if let Some(cost) = &fix.cost {
+            self.line(2, YELLOW, "cost", cost);
+        }
+    }
+
+    fn tally<'a>(&mut self, findings: impl Iterator<Item = &'a Diagnostic>) {
+        let mut counts = BTreeMap::new();
+        for found in findings {
+            *counts.entry((std::cmp::Reverse(found.level), found.rule)).or_insert(0) += 1;
+        }
+        if !counts.is_empty() {
+            self.text += "not shown here; `--output json` lists every finding:\n";
+            for ((level, rule), number) in counts {
+                self.text += &format!("  {number:>6} {}[{}]\n", level.0.name(), rule.id);
+            }
+            self.text.push('\n');
+        }
+    }
+
+    fn subjects(&mut self, report: &Report) {
+        let mut subjects: Vec<&SubjectReport> = judged(report).collect();
+        subjects.sort_by_key(|subject| subject.status);
+        let listed = &subjects[..subjects.len().min(SUBJECTS_LISTED)];
+        let width = listed.iter().map(|subject| subject.status.name().len()).max().unwrap_or(0);
+        for subject in listed {
+            let colour = if subject.status <= Status::Incompatible { RED } else { GREEN };
+            let status = self.paint(colour, &format!("{:width$}", subject.status.name()));
+            let terms = subject.verdicts.map(|own| format!(" under {}: {}", subject.mode, own.rollout().advice()));
+            let path = report.place.show(&subject.path);
+            let name = if path.contains(&subject.name) { path } else { format!("{} ({path})", subject.name) };
+            self.text += &format!("{status}  {}{}\n", safe(&name), terms.unwrap_or_default());
+        }
+        if subjects.len() > listed.len() {
+            self.text += &format!("and {}\n", count(subjects.len() - listed.len(), "more subject"));
+        }
+    }
+
+    fn summary(&mut self, report: &Report) {
+        if report.diagnostics().next().is_none() {
+            self.rollouts(report);
+        }
+        let summary = report.summary();
+        let (outcome, rest) = summary.split_once(": ").unwrap_or_default();
+        self.line(0, if report.passed() { GREEN } else { RED }, outcome, rest);
+    }
+
+    /// A clean run gives the order of all its subjects in one line.
+    fn rollouts(&mut self, report: &Report) {
+        let mut groups = BTreeMap::<_, Vec<&str>>::new();
+        for (subject, verdicts) in judged(report).filter_map(|subject| Some((subject, subject.verdicts?))) {
+            groups.entry(verdicts.rollout()).or_default().push(&subject.name);
+        }
+        let named = |names: &[&str]| if names.len() > 3 { count(names.len(), "subject") } else { names.join(", ") };
+        let parts: Vec<String> =
+            groups.iter().rev().map(|(rollout, names)| format!("{} ({})", rollout.advice(), named(names))).collect();
+        if !parts.is_empty() {
+            self.line(0, CYAN, "rollout", &parts.join("; "));
+        }
+    }
+}
+
+fn judged(report: &Report) -> impl Iterator<Item = &SubjectReport> {
+    report.subjects.iter().filter(|subject| subject.status != Status::Unchanged)
+}
+
+/// "writer (old, 3f2a9c1): has `amount`".
+fn label(excerpt: &Excerpt) -> String {
+    let version = excerpt.version.as_ref().map_or_else(|| "new".to_owned(), |version| format!("old, {version}"));
+    let text = shorten(&excerpt.label, TEXT_WIDTH / 2);
+    match excerpt.side {
+        Some(Side::Reader) => format!("reader ({version}): {text}"),
+        Some(Side::Writer) => format!("writer ({version}): {text}"),
+        None => text,
+    }
+}
+
+fn safe(text: &str) -> String {
+    printable(&shorten(text, TEXT_WIDTH))
+}
