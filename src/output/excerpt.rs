@@ -6,7 +6,7 @@ use miette::{
 };
 
 use super::Style;
-use crate::text::{Location, printable, steers};
+use crate::text::{LOG_COMMAND, Location, printable, steers};
 
 /// Characters shown on each side of the place, so that a minified file cannot flood the terminal.
 const MARGIN: usize = 70;
@@ -61,6 +61,7 @@ pub(super) fn draw(at: &Location, title: &str, label: &str, style: Style) -> Str
     // Writing to a string cannot fail, and the line always answers.
     let _ =
         GraphicalReportHandler::new_themed(theme).with_context_lines(0).render_report(&mut drawn, diagnostic.as_ref());
+    let drawn = drawn.replace(LOG_COMMAND, "##\u{FFFD}");
     // The caller prints the message itself, so miette's empty heading goes.
     drawn.lines().skip_while(|line| !line.contains('╭')).map(|line| format!(" {}\n", line.trim_end())).collect()
 }

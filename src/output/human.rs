@@ -197,7 +197,7 @@ fn judged(report: &Report) -> impl Iterator<Item = &SubjectReport> {
 }
 
 /// "writer (old, 3f2a9c1): has `amount`".
-fn label(excerpt: &Excerpt) -> String {
+pub(super) fn label(excerpt: &Excerpt) -> String {
     let version = excerpt.version.as_ref().map_or_else(|| "new".to_owned(), |version| format!("old, {version}"));
     let text = shorten(&excerpt.label, TEXT_WIDTH / 2);
     match excerpt.side {

@@ -10,7 +10,7 @@ use crate::formats::Format;
 use crate::mode::{Direction, Mode};
 use crate::report::{Diagnostic, Report, Status, SubjectReport};
 use crate::rules::Level;
-use crate::text::Place;
+use crate::text::{LOG_COMMAND, Place, steers};
 use crate::verdict::{Rollout, Verdicts};
 
 #[derive(Serialize)]
@@ -112,9 +112,17 @@ pub(super) fn render(report: &Report) -> String {
     pretty(&json)
 }
 
-/// Indented JSON with a final newline.
+/// Indented JSON with a final newline. What could steer a terminal or a log is written as a JSON escape.
 pub(crate) fn pretty(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n"
+    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.replace(LOG_COMMAND, "##\\u005b").chars() {
+        match character != '\n' && steers(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    escaped + "\n"
 }
 
 fn subject<'a>(subject: &'a SubjectReport, place: &Place) -> JsonSubject<'a> {

@@ -1,10 +1,16 @@
 //! A report in each output format. Nothing is decided here.
 
 pub(crate) mod diff;
+mod entry;
 mod excerpt;
+mod github;
+mod gitlab;
 pub(crate) mod human;
 mod json;
+mod junit;
+mod markdown;
 mod patch;
+mod sarif;
 
 use crate::report::Report;
 
@@ -12,6 +18,11 @@ use crate::report::Report;
 pub(crate) enum OutputFormat {
     Human,
     Json,
+    Github,
+    Sarif,
+    Junit,
+    Gitlab,
+    Markdown,
 }
 
 /// How text for people is drawn.
@@ -26,5 +37,10 @@ pub(crate) fn render(report: &Report, format: OutputFormat, style: Style) -> Str
     match format {
         OutputFormat::Human => human::render(report, style),
         OutputFormat::Json => json::render(report),
+        OutputFormat::Github => github::render(report),
+        OutputFormat::Sarif => sarif::render(report),
+        OutputFormat::Junit => junit::render(report),
+        OutputFormat::Gitlab => gitlab::render(report),
+        OutputFormat::Markdown => markdown::render(report),
     }
 }

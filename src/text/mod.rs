@@ -34,13 +34,17 @@ pub(crate) fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// `text` with control and direction-changing characters spelled out, so that it cannot steer a terminal.
+/// GitHub's runner obeys a command that starts like this anywhere in a line of the log.
+pub(crate) const LOG_COMMAND: &str = "##[";
+
+/// `text` with control and direction-changing characters spelled out, so that it cannot steer a terminal or a log.
 pub(crate) fn printable(text: &str) -> String {
     let spell = |character: char| match steers(character) {
         true => character.escape_default().collect(),
         false => String::from(character),
     };
-    if text.contains(steers) { text.chars().map(spell).collect() } else { text.to_owned() }
+    let text = text.replace(LOG_COMMAND, "##\\[");
+    if text.contains(steers) { text.chars().map(spell).collect() } else { text }
 }
 
 pub(crate) fn steers(character: char) -> bool {

@@ -1,0 +1,81 @@
+//! What the CI formats share: a finding's file, its text without drawings, and its fingerprint.
+
+use std::collections::HashMap;
+
+use super::human;
+use crate::finding::Evidence;
+use crate::mode::Direction;
+use crate::report::{Diagnostic, Report, SubjectReport};
+use crate::text::{Place, RelPath, digest, printable, shorten};
+
+const TEXT_WIDTH: usize = 400;
+
+/// CI services want paths from the repository's root, wherever the job stands.
+pub(super) struct Paths<'a> {
+    place: &'a Place,
+    in_repository: bool,
+}
+
+impl<'a> Paths<'a> {
+    pub(super) fn of(report: &'a Report) -> Self {
+        Self { place: &report.place, in_repository: report.place.root().join(".git").exists() }
+    }
+
+    pub(super) fn show(&self, path: &RelPath) -> String {
+        if self.in_repository { path.to_string() } else { self.place.show(path) }
+    }
+}
+
+/// Text that may come from a schema, as one line of modest length.
+pub(super) fn one_line(text: &str) -> String {
+    printable(&shorten(text, TEXT_WIDTH))
+}
+
+/// The lines under a finding's message, such as "help: ...". Each starts with a word of ours.
+/// `quote` sets off paths and values.
+pub(super) fn details(found: &Diagnostic, paths: &Paths, quote: fn(&str) -> String) -> Vec<String> {
+    if let Some(reason) = &found.waived {
+        return vec![one_line(&format!("waived: {reason}"))];
+    }
+    let mut lines = Vec::new();
+    for excerpt in found.excerpts.iter().filter(|excerpt| excerpt.side.is_some()) {
+        let at = format!("{}:{}", paths.show(&excerpt.at.source.path), excerpt.at.line());
+        lines.push(format!("{}, at {}", human::label(excerpt), quote(&at)));
+    }
+    match &found.evidence {
+        Some(Evidence::Witness(witness)) => {
+            let value = quote(&shorten(&witness.value.to_string(), TEXT_WIDTH / 2));
+            let confirmed = witness.confirmed_by.map(|decoder| format!(" (confirmed by {decoder})"));
+            let outcome = format!("{}{}", witness.outcome, confirmed.unwrap_or_default());
+            lines.push(format!("witness: the writer sends {value}; the reader {outcome}"));
+        }
+        other => lines.extend(other.iter().flat_map(Evidence::absence).map(|why| format!("witness: {why}"))),
+    }
+    lines.extend(found.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(found.help.iter().map(|help| format!("help: {help}")));
+    if let Some(fix) = &found.fix {
+        lines.push(format!("fix: {} (re-checked)", fix.summary));
+        lines.extend(fix.cost.iter().map(|cost| format!("cost: {cost}")));
+    }
+    lines.iter().map(|line| one_line(line)).collect()
+}
+
+/// The message and its details as plain text.
+pub(super) fn full_text(found: &Diagnostic, paths: &Paths) -> String {
+    let mut lines = details(found, paths, str::to_owned);
+    lines.insert(0, one_line(&found.message));
+    lines.join("\n")
+}
+
+/// Each finding but the repeats, with an id that is unique in the report and outlives moved lines and new wording.
+pub(super) fn fingerprinted(report: &Report) -> impl Iterator<Item = (Option<&SubjectReport>, &Diagnostic, String)> {
+    let mut seen = HashMap::<String, usize>::new();
+    report.diagnostics().filter(|(_, found)| !found.repeat).map(move |(subject, found)| {
+        let (file, name) = subject.map_or((&found.at.source.path, ""), |subject| (&subject.path, &subject.name));
+        let (file, direction) = (file.as_str(), found.direction.map_or("", Direction::name));
+        let identity = digest(&[file, name, found.rule.id, &found.path, &found.detail, direction]);
+        let occurrence = seen.entry(identity.clone()).or_default();
+        *occurrence += 1;
+        (subject, found, format!("{identity}:{occurrence}"))
+    })
+}

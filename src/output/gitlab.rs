@@ -1,0 +1,32 @@
+//! GitLab's Code Quality report.
+
+use serde_json::{Value, json};
+
+use super::entry::{self, Paths};
+use super::json::pretty;
+use crate::report::{Diagnostic, Report};
+use crate::rules::Level;
+
+pub(super) fn render(report: &Report) -> String {
+    let paths = Paths::of(report);
+    let issues: Vec<Value> = entry::fingerprinted(report).map(|(_, found, id)| issue(found, &id, &paths)).collect();
+    pretty(&issues)
+}
+
+fn issue(found: &Diagnostic, fingerprint: &str, paths: &Paths) -> Value {
+    let severity = match found.level {
+        Level::Error => "major",
+        Level::Warning => "minor",
+        Level::Note | Level::Off => "info",
+    };
+    let waived = found.waived.as_ref().map(|reason| format!(" (waived: {reason})")).unwrap_or_default();
+    json!({
+        "type": "issue",
+        "check_name": found.rule.id,
+        "description": entry::one_line(&format!("{}{waived}", found.message)),
+        "categories": ["Compatibility"],
+        "severity": severity,
+        "fingerprint": fingerprint,
+        "location": {"path": paths.show(&found.at.source.path), "lines": {"begin": found.at.line()}},
+    })
+}
