@@ -21,5 +21,14 @@ pub(crate) const WITNESS_STEPS: usize = 100_000;
 /// How many findings of one run get a witness and a fix.
 pub(crate) const PROVEN_FINDINGS: usize = 50;
 
+/// Largest reply that is read from a registry, in bytes.
+pub(crate) const REPLY_BYTES: u64 = 32 << 20;
+
+/// Most pages of one listing that are read from a registry.
+pub(crate) const REGISTRY_PAGES: usize = 1_000;
+
+/// Most requests to a registry that are under way at once.
+pub(crate) const PARALLEL_REQUESTS: usize = 4;
+
 /// Stack size of every thread that parses or compares: room for the depths above in a debug build.
 pub(crate) const STACK_BYTES: usize = 256 << 20;

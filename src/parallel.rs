@@ -11,11 +11,20 @@ use crate::limits;
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
 pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    map_on(*CORES, items, work)
+}
+
+/// [`map`] on so many threads, for work that waits rather than computes.
+pub(crate) fn map_on<T: Send, R: Send>(
+    threads: usize,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
     let items: Vec<T> = items.into_iter().collect();
     if items.len() < 2 {
         return items.into_iter().map(work).collect();
     }
-    let others = items.len().min(*CORES) - 1;
+    let others = items.len().min(threads) - 1;
     let queue = Mutex::new(items.into_iter().enumerate());
     let drain = || -> Vec<(usize, R)> {
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();

@@ -1,0 +1,57 @@
+//! The proxy for a URL. ureq's own choice would send HTTPS through `HTTP_PROXY`, and skip a proxy that it cannot use.
+
+use ureq::{Proxy, ProxyProtocol};
+use url::Url;
+
+use super::secrets::{Secrets, decoded};
+use crate::error::{Error, Result};
+use crate::registry::address::web_address;
+use crate::registry::environment::{first_variable, variable};
+
+pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
+    let own = if url.scheme() == "https" { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
+    let mut names = own.into_iter().chain(["all_proxy", "ALL_PROXY"]);
+    let Some((name, text)) = names.find_map(|name| Some((name, variable(name)?))) else { return Ok(None) };
+    let exempt = first_variable(&["no_proxy", "NO_PROXY"]).unwrap_or_default();
+    if exempt.split(',').any(|entry| exempts(entry.trim(), url)) {
+        return Ok(None);
+    }
+    let text = if text.contains("://") { text } else { format!("http://{text}") };
+    web_address(&text).and_then(|address| at(&address, secrets)).map(Some).ok_or_else(|| {
+        Error::new(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
+            .help("mend it, or list the registry's host in NO_PROXY")
+    })
+}
+
+fn at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
+    let protocol = if address.scheme() == "https" { ProxyProtocol::Https } else { ProxyProtocol::Http };
+    let mut proxy = Proxy::builder(protocol).host(address.host_str()?).port(address.port_or_known_default()?);
+    if !address.username().is_empty() {
+        let password = decoded(address.password().unwrap_or_default());
+        secrets.add(&password);
+        proxy = proxy.username(&decoded(address.username())).password(&password);
+    }
+    proxy.build().ok()
+}
+
+/// An entry of NO_PROXY is `*`, or a host or domain with or without a port.
+fn exempts(entry: &str, url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
+    let domain = entry.strip_suffix(&port).unwrap_or(entry).trim_start_matches(['*', '.']).to_ascii_lowercase();
+    entry == "*" || host == domain || (!domain.is_empty() && host.ends_with(&format!(".{domain}")))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_proxy_matches_whole_labels() {
+        let url = "https://sr.corp.test:8081".parse().unwrap();
+        let entries =
+            ["*", "corp.test", ".corp.test", "*.corp.test", "SR.corp.test:8081", "rp.test", "corp.test:1", ""];
+        assert_eq!(
+            entries.map(|entry| super::exempts(entry, &url)),
+            [true, true, true, true, true, false, false, false]
+        );
+    }
+}
