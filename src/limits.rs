@@ -15,6 +15,9 @@ pub(crate) const COMPARISON_DEPTH: usize = 10_000;
 /// Most pairs of nodes that one comparison of a reader with a writer may visit.
 pub(crate) const COMPARISON_STEPS: usize = 5_000_000;
 
+/// Steps after which a JSON Schema comparison reuses failures instead of following every path through a recursion.
+pub(crate) const EXACT_JSON_STEPS: usize = 100_000;
+
 /// Most steps that the search for one witness may take.
 pub(crate) const WITNESS_STEPS: usize = 100_000;
 

@@ -1,6 +1,7 @@
 //! JSON values that remember where they were written. Avro and JSON Schema are both read from these.
 
 pub(crate) mod json;
+pub(crate) mod yaml;
 
 use foldhash::HashMap;
 
@@ -119,6 +120,7 @@ impl Node {
 pub(crate) enum SyntaxError {
     Malformed { span: Span, message: String },
     TooDeep(Span),
+    Exceeds { span: Span, message: String },
 }
 
 impl SyntaxError {
@@ -135,6 +137,9 @@ impl SyntaxError {
             )
             .at(source.at(span), "the limit is passed here")
             .help("flatten the schema"),
+            Self::Exceeds { span, message } => Finding::new(rules::schema::LIMIT_EXCEEDED, "", message)
+                .at(source.at(span), "the limit is passed here")
+                .help("share repeated or nested parts with `$ref`"),
         }
     }
 }

@@ -1,58 +1,102 @@
 #![allow(unused_variables)]
+//! JSON Schema, drafts 4 to 2020-12, in JSON or YAML.
+//!
+//! `read` turns files into a [`Graph`] of subschemas. `registry` gives the registry's verdict on two of them, and
+//! `proof` asks what they really admit.
+
+mod bundle;
+mod differences;
+mod file;
+mod graph;
+mod keyword;
+mod literal;
+mod naming;
+mod pattern;
+mod read;
+mod recognise;
+mod registry;
+mod table;
 
 use std::sync::Arc;
 
+use self::graph::Graph;
+use self::registry::{Rejection, Tree};
 use super::language::{Language, Outline, Pair, Part, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::text::Source;
 
-pub(crate) struct Schema;
+pub(crate) struct Schema {
+    sources: Vec<Arc<Source>>,
+    graph: Graph,
+    tree: Tree,
+}
 
 impl Language for Schema {
-    type Cause = ();
+    /// Only rejections have evidence to find, or fixes.
+    type Cause = Option<Rejection>;
+
     fn recognises(source: &Arc<Source>) -> bool {
-        false
+        recognise::recognises(source)
     }
+
     fn outline(source: &Arc<Source>) -> Outline {
-        Outline::default()
+        recognise::outline(source)
     }
+
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        todo!()
+        let graph = read::read(request)?;
+        let tree = Tree::build(&graph).map_err(|finding| vec![*finding])?;
+        let sources = graph.files.iter().map(|file| Arc::clone(&file.source)).collect();
+        Ok(Self { sources, graph, tree })
     }
+
     fn sources(&self) -> &[Arc<Source>] {
-        todo!()
+        &self.sources
     }
+
     fn record_name(&self) -> Option<String> {
-        todo!()
+        self.graph.root().file().root.get("title")?.as_str().map(str::to_owned)
     }
+
     fn reference_name(&self) -> Option<String> {
-        todo!()
+        let main = self.graph.root().file();
+        Some(main.id().unwrap_or(main.source.path.file_name()).to_owned())
     }
+
     fn canonical(&self) -> String {
-        todo!()
+        bundle::canonical(&self.graph)
     }
+
     fn parts(&self) -> Vec<Part> {
-        todo!()
+        bundle::parts(&self.graph)
     }
+
     fn inlined(&self) -> Result<String, String> {
-        todo!()
+        bundle::inlined(&self.graph)
     }
-    fn lints(&self) -> Vec<Found<()>> {
-        todo!()
+
+    fn lints(&self) -> Vec<Found<Self::Cause>> {
+        Vec::new()
     }
-    fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<()>>, Box<Finding>> {
-        todo!()
+
+    fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>> {
+        let found = registry::rejections(pair)?.into_iter();
+        Ok(found.map(|Found { finding, cause }| Found { finding, cause: Some(cause) }).collect())
     }
-    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<()>> {
-        todo!()
+
+    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Self::Cause>> {
+        Vec::new()
     }
-    fn evidence(pair: Pair<'_, Self>, cause: &()) -> Evidence {
-        todo!()
+
+    fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence {
+        Evidence::NotFound
     }
-    fn fixes(pair: Pair<'_, Self>, cause: &()) -> Vec<Fix> {
-        todo!()
+
+    fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix> {
+        Vec::new()
     }
+
     fn differences(&self, old: &Self) -> Vec<Difference> {
-        todo!()
+        differences::between(&bundle::whole(&old.graph), &bundle::whole(&self.graph))
     }
 }

@@ -1,0 +1,211 @@
+//! The drafts, types and keywords of JSON Schema.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Draft {
+    V4,
+    V6,
+    V7,
+    V2019,
+    V2020,
+}
+
+impl Draft {
+    /// The draft that a `$schema` names, if the registry knows it.
+    pub(super) fn named(uri: &str) -> Option<Self> {
+        let address = uri.strip_prefix("http://").or_else(|| uri.strip_prefix("https://"))?;
+        match address.strip_suffix('#').unwrap_or(address).strip_prefix("json-schema.org/")? {
+            "schema" | "draft-04/schema" => Some(Self::V4),
+            "draft-06/schema" => Some(Self::V6),
+            "draft-07/schema" => Some(Self::V7),
+            "draft/2019-09/schema" => Some(Self::V2019),
+            "draft/2020-12/schema" => Some(Self::V2020),
+            _ => None,
+        }
+    }
+
+    /// The registry has two loaders: a modern one from 2019-09 on, and a classic one before.
+    pub(super) fn is_modern(self) -> bool {
+        self >= Self::V2019
+    }
+
+    pub(super) fn id_key(self) -> &'static str {
+        if self == Self::V4 { "id" } else { "$id" }
+    }
+
+    /// A string in `format`, if this draft defines that format and validators commonly check it.
+    pub(super) fn format_example(self, format: &str) -> Option<&'static str> {
+        let (since, example) = match format {
+            "date-time" => (Self::V4, "2024-01-31T12:00:00Z"),
+            "email" => (Self::V4, "a@example.com"),
+            "hostname" => (Self::V4, "example.com"),
+            "ipv4" => (Self::V4, "192.0.2.1"),
+            "ipv6" => (Self::V4, "2001:db8::1"),
+            "uri" => (Self::V4, "https://example.com/"),
+            "json-pointer" | "uri-reference" | "uri-template" => (Self::V6, "/a"),
+            "date" => (Self::V7, "2024-01-31"),
+            "time" => (Self::V7, "12:00:00Z"),
+            "regex" => (Self::V7, "a"),
+            "relative-json-pointer" => (Self::V7, "0"),
+            "duration" => (Self::V2019, "P1D"),
+            "uuid" => (Self::V2019, "123e4567-e89b-42d3-a456-426614174000"),
+            _ => return None,
+        };
+        (self >= since).then_some(example)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Type {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Object,
+    Array,
+    Null,
+}
+
+impl Type {
+    pub(super) const ALL: [Self; 7] =
+        [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::Object, Self::Array, Self::Null];
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| known.name() == name)
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Object => "object",
+            Self::Array => "array",
+            Self::Null => "null",
+        }
+    }
+
+    /// The type whose keywords apply: integers have those of numbers.
+    pub(super) fn group(self) -> Self {
+        if self == Self::Integer { Self::Number } else { self }
+    }
+}
+
+/// Declares the keywords, each with the type that it constrains.
+macro_rules! keywords {
+    ($($group:expr => $($variant:ident $name:literal),*;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Keyword {
+            $($($variant,)*)*
+        }
+
+        impl Keyword {
+            pub(super) fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($($name => Some(Self::$variant),)*)*
+                    _ => None,
+                }
+            }
+
+            pub(super) fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$variant => $name,)*)*
+                }
+            }
+
+            pub(super) fn group(self) -> Option<Type> {
+                match self {
+                    $($(Self::$variant)|* => $group,)*
+                }
+            }
+        }
+    };
+}
+
+keywords! {
+    None => Type "type", Enum "enum", Const "const", AllOf "allOf", AnyOf "anyOf", OneOf "oneOf", Not "not", If "if",
+        Then "then", Else "else", Ref "$ref", DynamicRef "$dynamicRef", Defs "$defs", ReadOnly "readOnly",
+        WriteOnly "writeOnly", ConnectType "connect.type";
+    Some(Type::String) => MinLength "minLength", MaxLength "maxLength", Pattern "pattern", Format "format";
+    Some(Type::Number) => Minimum "minimum", Maximum "maximum", ExclusiveMinimum "exclusiveMinimum",
+        ExclusiveMaximum "exclusiveMaximum", MultipleOf "multipleOf";
+    Some(Type::Array) => Items "items", PrefixItems "prefixItems", AdditionalItems "additionalItems",
+        MinItems "minItems", MaxItems "maxItems", UniqueItems "uniqueItems", Contains "contains",
+        MinContains "minContains", MaxContains "maxContains", UnevaluatedItems "unevaluatedItems";
+    Some(Type::Object) => Properties "properties", Required "required", MinProperties "minProperties",
+        MaxProperties "maxProperties", PatternProperties "patternProperties",
+        AdditionalProperties "additionalProperties", PropertyNames "propertyNames",
+        DependentRequired "dependentRequired", DependentSchemas "dependentSchemas",
+        UnevaluatedProperties "unevaluatedProperties";
+}
+
+impl Keyword {
+    /// The classic drafts write tuples under `items`, and both forms of dependency under `dependencies`.
+    pub(super) fn spelling(self, draft: Draft) -> &'static str {
+        match self {
+            Self::PrefixItems if !draft.is_modern() => "items",
+            Self::DependentRequired | Self::DependentSchemas if !draft.is_modern() => "dependencies",
+            _ => self.name(),
+        }
+    }
+
+    /// Whether the registry's loader for `draft` takes notice of a key of this name.
+    pub(super) fn is_read_in(self, draft: Draft) -> bool {
+        match self {
+            Self::Const | Self::Contains | Self::PropertyNames => draft >= Draft::V6,
+            Self::If | Self::Then | Self::Else | Self::ReadOnly | Self::WriteOnly => draft >= Draft::V7,
+            Self::AdditionalItems => !draft.is_modern(),
+            Self::DynamicRef
+            | Self::Defs
+            | Self::PrefixItems
+            | Self::DependentRequired
+            | Self::DependentSchemas
+            | Self::UnevaluatedItems
+            | Self::UnevaluatedProperties => draft.is_modern(),
+            _ => true,
+        }
+    }
+
+    /// Whether it can make a validator refuse a value.
+    pub(super) fn constrains(self) -> bool {
+        !matches!(self, Self::Defs | Self::ReadOnly | Self::WriteOnly | Self::ConnectType)
+    }
+
+    pub(super) fn is_upper_bound(self) -> bool {
+        use Keyword::*;
+        matches!(self, MaxLength | Maximum | ExclusiveMaximum | MaxItems | MaxProperties | MaxContains)
+    }
+}
+
+/// Keys that describe a schema and constrain nothing.
+pub(super) fn is_annotation(key: &str) -> bool {
+    matches!(
+        key,
+        "$schema" | "$id" | "id" | "$comment" | "title" | "description" | "default" | "examples" | "deprecated"
+    )
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Keywords(u64);
+
+impl Keywords {
+    pub(super) fn of(keywords: impl IntoIterator<Item = Keyword>) -> Self {
+        Self(keywords.into_iter().fold(0, |bits, keyword| bits | 1 << keyword as u8))
+    }
+
+    pub(super) fn has(self, keyword: Keyword) -> bool {
+        self.0 & 1 << keyword as u8 != 0
+    }
+
+    pub(super) fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(super) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
