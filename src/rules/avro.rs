@@ -1,1 +1,24 @@
-rules! {}
+//! The rules for Avro.
+
+rules! {
+    SYNTAX = "avro/syntax-error", Invalid, Error, [];
+    MALFORMED = "avro/malformed-schema", Invalid, Error, [];
+    INVALID_NAME = "avro/invalid-name", Invalid, Error, [];
+    DUPLICATE_NAME = "avro/duplicate-name", Invalid, Error, [];
+    INVALID_UNION = "avro/invalid-union", Invalid, Error, [];
+    INVALID_DEFAULT = "avro/invalid-default", Invalid, Error, [];
+    UNKNOWN_TYPE = "avro/unknown-type", Invalid, Error, [];
+    AMBIGUOUS_TYPE = "avro/ambiguous-type", Invalid, Error, [];
+    TYPE_REDEFINED = "avro/type-redefined", Invalid, Error, [];
+    REFERENCE_CYCLE = "avro/reference-cycle", Invalid, Error, [];
+    UNRESOLVED_IMPORT = "avro/unresolved-import", Invalid, Error, [];
+
+    WRITER_MISSING_READER_FIELD = "avro/writer-missing-reader-field", Rejection, Error,
+        ["READER_FIELD_MISSING_DEFAULT_VALUE"];
+    TYPE_MISMATCH = "avro/type-mismatch", Rejection, Error, ["TYPE_MISMATCH"];
+    NAME_MISMATCH = "avro/name-mismatch", Rejection, Error, ["NAME_MISMATCH"];
+    FIXED_SIZE_MISMATCH = "avro/fixed-size-mismatch", Rejection, Error, ["FIXED_SIZE_MISMATCH"];
+    READER_MISSING_ENUM_SYMBOL = "avro/reader-missing-enum-symbol", Rejection, Error, ["MISSING_ENUM_SYMBOLS"];
+    READER_MISSING_UNION_BRANCH = "avro/reader-missing-union-branch", Rejection, Error, ["MISSING_UNION_BRANCH"];
+    AMBIGUOUS_FIELD_ALIAS = "avro/ambiguous-field-alias", Rejection, Error, [];
+}

@@ -1,58 +1,111 @@
-#![allow(unused_variables)]
+//! Apache Avro, as `.avsc` and as IDL.
+//!
+//! `load` and `idl` build the `model`. `compare` mirrors the registry and alone decides verdicts. `hazards` and
+//! `lints` add what the registry lets through, `evidence` shows it with a message, and `fix` proposes edits.
+
+mod compare;
+mod idl;
+mod load;
+mod model;
+mod name;
+mod print;
+mod wording;
 
 use std::sync::Arc;
 
+use self::compare::resolution::Fault;
+use self::compare::trail::Trail;
+pub(crate) use self::model::Schema;
 use super::language::{Language, Outline, Pair, Part, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::limits;
 use crate::text::Source;
 
-pub(crate) struct Schema;
+type Versions<'a> = Pair<'a, Schema>;
+
+#[derive(Clone)]
+pub(crate) struct Cause(Reason);
+
+#[derive(Clone)]
+enum Reason {
+    /// `was` is the writer's field that a missing reader field seems to be.
+    Fault { trail: Arc<Trail>, fault: Fault, was: Option<usize> },
+}
 
 impl Language for Schema {
-    type Cause = ();
+    type Cause = Cause;
+
     fn recognises(source: &Arc<Source>) -> bool {
-        false
+        load::outline::recognises(source)
     }
+
     fn outline(source: &Arc<Source>) -> Outline {
-        Outline::default()
+        load::outline::outline(source)
     }
+
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        todo!()
+        load::load(request)
     }
+
     fn sources(&self) -> &[Arc<Source>] {
-        todo!()
+        &self.sources
     }
+
     fn record_name(&self) -> Option<String> {
-        todo!()
+        self[self.root].named.as_ref().map(|named| named.full.text.to_string())
     }
+
     fn reference_name(&self) -> Option<String> {
-        todo!()
+        self.record_name()
     }
+
     fn canonical(&self) -> String {
-        todo!()
+        let mut whole = print::whole(self);
+        whole.sort_all_objects();
+        whole.to_string()
     }
+
     fn parts(&self) -> Vec<Part> {
-        todo!()
+        let path_of = |file: usize| self.sources[file].path.clone();
+        if self.links.is_empty() {
+            return vec![Part { path: path_of(0), text: print::whole(self).to_string(), references: Vec::new() }];
+        }
+        let part = |link: &model::Link| Part {
+            path: path_of(link.file),
+            text: self.sources[link.file].text.clone(),
+            references: link.references.iter().map(|(name, file)| (name.clone(), path_of(*file))).collect(),
+        };
+        self.links.iter().map(part).collect()
     }
+
     fn inlined(&self) -> Result<String, String> {
-        todo!()
+        if self.reached().any(|(_, depth)| depth > limits::NESTING) {
+            return Err(format!("as one text it would nest deeper than the limit of {} levels", limits::NESTING));
+        }
+        Ok(format!("{:#}", print::whole(self)))
     }
-    fn lints(&self) -> Vec<Found<()>> {
-        todo!()
+
+    fn lints(&self) -> Vec<Found<Cause>> {
+        Vec::new()
     }
-    fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<()>>, Box<Finding>> {
-        todo!()
+
+    fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
+        compare::rejections::rejections(pair)
     }
-    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<()>> {
-        todo!()
+
+    fn hazards(pair: Versions<'_>) -> Vec<Found<Cause>> {
+        Vec::new()
     }
-    fn evidence(pair: Pair<'_, Self>, cause: &()) -> Evidence {
-        todo!()
+
+    fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {
+        Evidence::NotFound
     }
-    fn fixes(pair: Pair<'_, Self>, cause: &()) -> Vec<Fix> {
-        todo!()
+
+    fn fixes(pair: Versions<'_>, cause: &Cause) -> Vec<Fix> {
+        Vec::new()
     }
+
     fn differences(&self, old: &Self) -> Vec<Difference> {
-        todo!()
+        Vec::new()
     }
 }
