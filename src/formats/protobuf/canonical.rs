@@ -1,0 +1,161 @@
+//! One text for all the spellings that the registry takes for one version. Like the registry's own form, it drops
+//! comments and layout, groups declarations by kind, and keeps their order within a kind.
+
+use std::collections::BTreeSet;
+
+use super::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Unit};
+use super::syntax::lexer::{Kind, Lexer};
+use super::syntax::{Form, Numbers, Reserved, Setting, literal};
+
+pub(super) fn canonical(schema: &Schema) -> String {
+    let mut printer = Printer { schema, out: String::new() };
+    printer.options(schema.main(), &schema.main().file.options);
+    for path in outside_imports(schema) {
+        printer.words(["import", path, ";"]);
+    }
+    // Files of one package and syntax are printed as one, so that a schema equals its inlined form.
+    let key = |&unit: &usize| (schema.units[unit].package(), schema.units[unit].file.syntax.describe());
+    let mut units: Vec<usize> = schema.own_units().collect();
+    units.sort_by_cached_key(|unit| (key(unit) != key(&0), key(unit)));
+    for files in units.chunk_by(|left, right| key(left) == key(right)) {
+        let (package, syntax) = key(&files[0]);
+        printer.words(["\n", &syntax, "package", package, ";"]);
+        printer.files(files);
+    }
+    printer.out
+}
+
+/// The imports that no file of the tree answers.
+pub(super) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
+    let units = schema.own_units().map(|unit| &schema.units[unit]);
+    let imports = units.flat_map(|unit| unit.file.imports.iter().zip(&unit.imports));
+    imports.filter(|(_, unit)| unit.is_none_or(|unit| schema.units[unit].builtin)).map(|(own, _)| &*own.path).collect()
+}
+
+/// A stretch of source without its layout, comments, optional punctuation and choice of quotes.
+pub(super) fn tokens(text: &str) -> String {
+    let mut parts: Vec<String> = Vec::new();
+    let mut lexer = Lexer::new(text).peekable();
+    while let Some((kind, token)) = lexer.next() {
+        match kind {
+            Kind::Sign(b',' | b';' | b':') => {}
+            Kind::Text => {
+                let mut value = literal::bytes(token);
+                while let Some((_, more)) = lexer.next_if(|(kind, _)| *kind == Kind::Text) {
+                    value.extend(literal::bytes(more));
+                }
+                parts.push(format!("\"{}\"", value.escape_ascii()));
+            }
+            _ => parts.push(token.to_owned()),
+        }
+    }
+    parts.join(" ")
+}
+
+struct Printer<'a> {
+    schema: &'a Schema,
+    out: String,
+}
+
+impl<'a> Printer<'a> {
+    fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) {
+        for word in words {
+            self.out.push_str(word);
+            self.out.push(' ');
+        }
+    }
+
+    fn files(&mut self, units: &[usize]) {
+        let schema = self.schema;
+        let top_level = |&unit: &usize| {
+            schema.units[unit].file.top_level.iter().map(move |&index| schema.message(MessageId { unit, index }))
+        };
+        self.blocks(units.iter().flat_map(top_level).collect());
+        // Enums come apart from their messages, under their full paths.
+        let mut enums: Vec<_> = units.iter().flat_map(|&unit| schema.enums(unit)).collect();
+        enums.sort_by_cached_key(|declared| declared.parent().map(MessageRef::local_name));
+        for declared in enums {
+            self.enumeration(declared);
+        }
+        for unit in units.iter().map(|&unit| &schema.units[unit]) {
+            for service in &unit.file.services {
+                self.words(["service", unit.slice(service.name), "{"]);
+                self.options(unit, &service.options);
+                for method in &service.methods {
+                    self.words(["rpc", unit.slice(method.name), &tokens(unit.slice(method.signature))]);
+                    self.options(unit, &method.options);
+                }
+                self.words(["}"]);
+            }
+        }
+    }
+
+    fn blocks(&mut self, mut blocks: Vec<MessageRef<'a>>) {
+        let keyword = |block: &MessageRef<'_>| match block.def.form {
+            Form::Group => "group",
+            Form::Extend(_) => "extend",
+            Form::Message | Form::Map | Form::WrittenEntry => "message",
+        };
+        blocks.retain(|block| block.def.form != Form::Map);
+        blocks.sort_by_key(keyword);
+        for block in blocks {
+            self.words([keyword(&block), block.name(), "{"]);
+            self.options(block.unit, &block.def.options);
+            self.reserved(&block.def.reserved);
+            self.numbers("extensions", &block.def.extension_ranges);
+            let mut fields: Vec<_> = block.fields().collect();
+            fields.sort_by_key(|field| (field.def.oneof, field.is_group()));
+            for field in fields {
+                self.field(field);
+            }
+            for oneof in &block.def.oneofs {
+                self.words(["oneof", block.unit.slice(oneof.name)]);
+                self.options(block.unit, &oneof.options);
+            }
+            self.blocks(block.nested_blocks().collect());
+            self.words(["}"]);
+        }
+    }
+
+    fn field(&mut self, field: FieldRef<'a>) {
+        self.words(field.oneof_name().into_iter().flat_map(|name| ["in", name]));
+        self.words(field.def.label.map(|label| label.name()));
+        self.words([&tokens(field.unit().slice(field.def.type_span)), field.name(), &field.def.number.to_string()]);
+        self.options(field.unit(), &field.def.options);
+        self.words([";"]);
+    }
+
+    fn enumeration(&mut self, declared: EnumRef<'a>) {
+        let parent = declared.parent().map(MessageRef::local_name).unwrap_or_default();
+        self.words(["enum", &parent, declared.name(), "{"]);
+        self.options(declared.unit, &declared.def.options);
+        self.reserved(&declared.def.reserved);
+        for (name, value) in declared.values() {
+            self.words([name, &value.number.to_string()]);
+            self.options(declared.unit, &value.options);
+        }
+        self.words(["}"]);
+    }
+
+    fn reserved(&mut self, reserved: &Reserved) {
+        self.numbers("reserved", &reserved.numbers);
+        for name in &reserved.names {
+            self.words(["reserved", &format!("\"{}\"", name.as_bytes().escape_ascii())]);
+        }
+    }
+
+    fn numbers(&mut self, keyword: &str, numbers: &Numbers) {
+        for range in numbers.ranges() {
+            self.words([keyword, &format!("{}-{}", range.start(), range.end())]);
+        }
+    }
+
+    /// Sorted by name, since the registry moves `default` and `json_name` when it prints a field.
+    fn options(&mut self, unit: &Unit, options: &[Setting]) {
+        let mut sorted: Vec<_> = options.iter().map(|option| (tokens(unit.slice(option.name)), option.value)).collect();
+        sorted.sort();
+        for (name, value) in sorted {
+            self.words(["[", &name, "=", &tokens(unit.slice(value)), "]"]);
+        }
+    }
+}

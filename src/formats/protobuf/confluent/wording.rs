@@ -1,0 +1,204 @@
+//! Turns the registry's objections into findings.
+
+use super::{Break, Change};
+use crate::finding::{Finding, Side};
+use crate::formats::protobuf::Versions;
+use crate::formats::protobuf::link::builtin;
+use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape};
+use crate::formats::protobuf::phrases::{NEW_NUMBER, listed};
+use crate::formats::protobuf::syntax::Label;
+use crate::rules::protobuf as rules;
+
+pub(in crate::formats::protobuf) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
+    let Versions { schemas, candidate } = versions;
+    let finding = match found.change {
+        Change::Package => package(versions),
+        Change::MessageMissing { writer, reader_parent } => message_missing(
+            versions,
+            schemas.writer.message(writer),
+            reader_parent.map(|id| schemas.reader.message(id)),
+        ),
+        Change::MessageRenamed { messages, .. } => message_renamed(schemas.messages(messages), candidate),
+        Change::Type(fields) | Change::NamedType(fields) => type_changed(schemas.fields(fields), candidate),
+        Change::Label(fields) => label_changed(schemas.fields(fields), candidate),
+        Change::RequiredOnlyInReader { reader, writer } => {
+            writer_lacks_required(schemas.reader.field(reader), schemas.writer.message(writer), candidate)
+        }
+        Change::RequiredOnlyInWriter { writer, reader } => {
+            reader_lacks_required(schemas.writer.field(writer), schemas.reader.message(reader), candidate)
+        }
+        Change::RequiredRenumbered(fields) => required_renumbered(schemas.fields(fields), candidate),
+        Change::OneofMemberMissing { writer, reader, oneof } => {
+            member_missing(schemas.writer.field(writer), schemas.reader.message(reader), oneof, candidate)
+        }
+        Change::MovedIntoOneof { ref moved, beside } => moved_into_oneof(versions, moved, beside),
+    };
+    let finding =
+        found.via.into_iter().fold(finding, |finding, via| point_into_own_files(finding, schemas.fields(via)));
+    finding.codes(found.codes.iter().copied())
+}
+
+/// A built-in file is no place to send the user to: the field that uses it is.
+fn point_into_own_files(mut finding: Finding, via: Both<FieldRef<'_>>) -> Finding {
+    for mark in &mut finding.marks {
+        if let Some(field) = mark.side.map(|side| via.side(side))
+            && builtin::is_source(&mark.at.source)
+        {
+            mark.label = format!("in this built-in type: {}", mark.label);
+            mark.at = field.type_at();
+        }
+    }
+    finding
+}
+
+fn package(Versions { schemas, .. }: Versions<'_>) -> Finding {
+    let units = schemas.map(|schema| schema.main());
+    let names = units.map(|unit| if unit.package().is_empty() { "(none)" } else { unit.package() });
+    let message = format!("reader package `{}` differs from writer package `{}`", names.reader, names.writer);
+    Finding::new(rules::PACKAGE_CHANGED, "package", message)
+        .detail(format!("{} -> {}", names.writer, names.reader))
+        .reader(units.reader.heading(), format!("package `{}`", names.reader))
+        .writer(units.writer.heading(), format!("package `{}`", names.writer))
+        .help("keep the package, or register the new one under a new subject")
+}
+
+fn message_missing(versions: Versions<'_>, message: MessageRef<'_>, parent: Option<MessageRef<'_>>) -> Finding {
+    let path = message.path();
+    let place = parent.map_or_else(|| versions.schemas.reader.main().heading(), MessageRef::at);
+    let help = match versions.candidate {
+        Side::Reader => {
+            "keep the message here, marked `option deprecated = true;`: the registry lets none leave its file or parent"
+        }
+        Side::Writer => {
+            "declare the new message in a file of its own and import it: in this direction the registry lets no file gain one"
+        }
+    };
+    Finding::new(rules::READER_MISSING_WRITER_MESSAGE, &path, format!("reader missing writer message `{path}`"))
+        .reader(place, format!("no `{}` in this {}", message.name(), if parent.is_some() { "message" } else { "file" }))
+        .writer(message.at(), "declared here")
+        .help(help)
+}
+
+fn message_renamed(messages: Both<MessageRef<'_>>, candidate: Side) -> Finding {
+    let paths = messages.map(MessageRef::path);
+    let message = format!("reader has message `{}` in place of writer message `{}`", paths.reader, paths.writer);
+    Finding::new(rules::MESSAGE_RENAMED, messages.side(candidate).path(), message)
+        .detail(format!("{} -> {}", paths.writer, paths.reader))
+        .reader(messages.reader.at(), format!("named `{}`", messages.reader.local_name()))
+        .writer(messages.writer.at(), format!("named `{}`", messages.writer.local_name()))
+        .help("keep the old name and place; or keep the old message and add the new one, used by new fields")
+}
+
+fn type_changed(fields: Both<FieldRef<'_>>, candidate: Side) -> Finding {
+    let path = fields.side(candidate).path();
+    let mut types = fields.map(FieldRef::type_name);
+    if types.reader == types.writer {
+        types = fields.map(|field| format!("{} {}", kind(field), field.type_name()));
+    }
+    let message = format!("reader type `{}` cannot read writer type `{}` at `{path}`", types.reader, types.writer);
+    let help = match fields.side(candidate).declared().oneof() {
+        Some(_) => "keep the old member as it was, and add the new type under a new name and number",
+        None => NEW_NUMBER,
+    };
+    Finding::new(rules::FIELD_TYPE_CHANGED, path, message)
+        .detail(format!("{} -> {}", types.writer, types.reader))
+        .reader(fields.reader.type_at(), format!("reads `{}`", types.reader))
+        .writer(fields.writer.type_at(), format!("writes `{}`", types.writer))
+        .help(help)
+}
+
+fn kind(field: FieldRef<'_>) -> &'static str {
+    match field.shape() {
+        Shape::Scalar(_) => "scalar",
+        Shape::Enum(_) => "enum",
+        Shape::Message(entry) if entry.is_map_entry() => "map",
+        Shape::Message(_) | Shape::Unresolved(_) => "message",
+    }
+}
+
+fn label_changed(fields: Both<FieldRef<'_>>, candidate: Side) -> Finding {
+    let path = fields.side(candidate).path();
+    let Both { reader, writer } = fields.map(|field| field.label().map_or("", Label::name));
+    let help = if fields.reader.is_required() || fields.writer.is_required() {
+        "keep the label: `required` can be neither added to nor taken from a number, bool or enum"
+    } else {
+        NEW_NUMBER
+    };
+    let message = format!("reader label `{reader}` differs from writer label `{writer}` at `{path}`");
+    Finding::new(rules::FIELD_LABEL_CHANGED, path, message)
+        .detail(format!("{writer} -> {reader}"))
+        .reader(fields.reader.at(), reader)
+        .writer(fields.writer.at(), writer)
+        .help(help)
+}
+
+const OPTIONAL_INSTEAD: &str = "make the field `optional`, and check for it in the consumer";
+const REQUIRED_STAYS: &str = "keep the field as it was and go on writing it: a required field is for ever";
+
+fn writer_lacks_required(field: FieldRef<'_>, writer: MessageRef<'_>, candidate: Side) -> Finding {
+    let message = format!("writer missing reader field `{}`, which is required", field.path());
+    let (place, label) = match writer.by_tag(field.def.tag) {
+        Some(other) => (other.at(), "not a plain field here".to_owned()),
+        None => (writer.at(), format!("has no field {}", field.def.number)),
+    };
+    Finding::new(rules::WRITER_MISSING_REQUIRED_FIELD, field.path(), message)
+        .reader(field.at(), "required here")
+        .writer(place, label)
+        .help(Both { reader: OPTIONAL_INSTEAD, writer: REQUIRED_STAYS }.side(candidate))
+}
+
+fn reader_lacks_required(field: FieldRef<'_>, reader: MessageRef<'_>, candidate: Side) -> Finding {
+    let message = format!("reader missing writer field `{}`, which is required", field.path());
+    Finding::new(rules::READER_MISSING_REQUIRED_FIELD, field.path(), message)
+        .reader(reader.at(), format!("has no field {}", field.def.number))
+        .writer(field.at(), "required here")
+        .help(Both { reader: REQUIRED_STAYS, writer: OPTIONAL_INSTEAD }.side(candidate))
+}
+
+fn required_renumbered(fields: Both<FieldRef<'_>>, candidate: Side) -> Finding {
+    let path = fields.side(candidate).path();
+    let Both { reader, writer } = fields.map(|field| field.def.number);
+    let message = format!("reader requires `{path}` as number {reader}, which the writer sends as number {writer}");
+    Finding::new(rules::REQUIRED_FIELD_RENUMBERED, path, message)
+        .detail(format!("{writer} -> {reader}"))
+        .reader(fields.reader.at(), format!("number {reader}"))
+        .writer(fields.writer.at(), format!("number {writer}"))
+        .help("keep the old number: on the wire a field is known by its number alone")
+}
+
+fn member_missing(field: FieldRef<'_>, reader: MessageRef<'_>, oneof: usize, candidate: Side) -> Finding {
+    let (span, number) = (reader.def.oneofs[oneof].name, field.def.number);
+    let message = format!("reader oneof `{}` missing writer field `{}`", reader.unit.slice(span), field.path());
+    let (place, label) = match reader.by_tag(field.def.tag) {
+        Some(other) => (other.at(), format!("field {number} is outside that oneof")),
+        None => (reader.unit.at(span), format!("has no field {number}")),
+    };
+    let help = match candidate {
+        Side::Reader => "keep the member in its oneof under its number, marked `[deprecated = true]`",
+        Side::Writer => {
+            "declare the field outside the oneof: in this direction the registry lets no oneof gain a member"
+        }
+    };
+    Finding::new(rules::READER_MISSING_ONEOF_FIELD, field.path(), message)
+        .reader(place, label)
+        .writer(field.at(), "a member here")
+        .help(help)
+}
+
+fn moved_into_oneof(versions: Versions<'_>, moved: &[Both<FieldId>], beside: Option<Both<FieldId>>) -> Finding {
+    let members: Vec<_> = moved.iter().copied().chain(beside).map(|ids| versions.schemas.fields(ids)).collect();
+    let first = members[0];
+    let oneof = first.reader.oneof().map_or(first.reader.def.name, |oneof| oneof.name);
+    let path = format!("{}.{}", first.reader.block.path(), first.reader.unit().slice(oneof));
+    let names: Vec<_> = members.iter().map(|fields| fields.writer.name()).collect();
+    let message = format!("reader oneof `{path}` joins {}, which the writer can set together", listed(&names));
+    let help = match versions.candidate {
+        Side::Reader => "keep the fields outside the oneof, or give its members new numbers and reserve the old ones",
+        Side::Writer => "keep the fields in their oneof, or give them new numbers outside it and reserve the old ones",
+    };
+    Finding::new(rules::FIELDS_MOVED_INTO_ONEOF, path, message)
+        .detail(names[..moved.len()].join(", "))
+        .reader(first.reader.unit().at(oneof), "keeps only one member")
+        .writer(first.writer.at(), "outside any oneof")
+        .help(help)
+}

@@ -1,0 +1,106 @@
+//! Resolves type names as the registry does, which is simpler and laxer than protoc.
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::formats::protobuf::model::{EnumId, MessageId, Target, Unit};
+use crate::formats::protobuf::syntax::Form;
+
+/// The tree of packages and types. A scope is an index into it, and scope 0 is the root.
+struct Scopes<'a> {
+    children: HashMap<(usize, &'a str), usize>,
+    parents: Vec<usize>,
+    /// The types whose full name each scope is. Several files may define one.
+    types: Vec<Vec<Target>>,
+}
+
+/// The target of each type name of each file. `order` lists each file after those that it imports.
+pub(super) fn resolve(units: &[Unit], order: &[usize]) -> Vec<Vec<Option<Target>>> {
+    let mut scopes = Scopes { children: HashMap::new(), parents: vec![0], types: vec![Vec::new()] };
+    let places: Vec<_> = units.iter().enumerate().map(|(index, unit)| scopes.declare(index, unit)).collect();
+    let reach = Reach::of(units, order);
+    let resolve_unit = |(index, (unit, (package, blocks))): (usize, (&Unit, &(usize, Vec<usize>)))| {
+        // The registry sees every direct and indirect reference and every built-in, imported or not.
+        let visible = |target: &&Target| units[target.unit()].builtin || reach.holds(index, target.unit());
+        let choose = |types: &[Target]| {
+            let rank = |target: &&Target| (target.unit() != index, units[target.unit()].builtin);
+            types.iter().rev().filter(visible).min_by_key(rank).copied()
+        };
+        let mut known = HashMap::new();
+        let names = unit.file.type_names.iter();
+        names
+            .map(|used| (used.scope.map_or(*package, |block| blocks[block]), used.name.text(unit.text())))
+            .map(|(scope, name)| *known.entry((scope, name)).or_insert_with(|| scopes.find(scope, name, choose)))
+            .collect()
+    };
+    units.iter().zip(&places).enumerate().map(resolve_unit).collect()
+}
+
+impl<'a> Scopes<'a> {
+    fn child(&mut self, parent: usize, name: &'a str) -> usize {
+        *self.children.entry((parent, name)).or_insert_with(|| {
+            self.parents.push(parent);
+            self.types.push(Vec::new());
+            self.parents.len() - 1
+        })
+    }
+
+    /// Adds a file's types. Returns the scope of its package, and of each of its blocks.
+    fn declare(&mut self, unit_index: usize, unit: &'a Unit) -> (usize, Vec<usize>) {
+        let package = unit.package().split_terminator('.').fold(0, |scope, part| self.child(scope, part));
+        let mut blocks: Vec<usize> = Vec::with_capacity(unit.file.messages.len());
+        for (index, message) in unit.file.messages.iter().enumerate() {
+            let mut scope = message.parent.map_or(package, |parent| blocks[parent]);
+            if !matches!(message.form, Form::Map | Form::Extend(_)) {
+                scope = self.child(scope, unit.slice(message.name));
+                self.define(scope, Target::Message(MessageId { unit: unit_index, index }));
+            }
+            blocks.push(scope);
+        }
+        for (index, declared) in unit.file.enums.iter().enumerate() {
+            let scope = self.child(declared.parent.map_or(package, |parent| blocks[parent]), unit.slice(declared.name));
+            self.define(scope, Target::Enum(EnumId { unit: unit_index, index }));
+        }
+        (package, blocks)
+    }
+
+    /// Of a name that one file repeats, the last counts.
+    fn define(&mut self, scope: usize, target: Target) {
+        self.types[scope].pop_if(|last| last.unit() == target.unit());
+        self.types[scope].push(target);
+    }
+
+    /// Tries the whole name under `scope`, then under each scope around it.
+    fn find(&self, scope: usize, name: &str, choose: impl Fn(&[Target]) -> Option<Target>) -> Option<Target> {
+        let (scope, name) = name.strip_prefix('.').map_or((scope, name), |absolute| (0, absolute));
+        std::iter::successors(Some(scope), |&scope| (scope != 0).then(|| self.parents[scope])).find_map(|scope| {
+            let found = name.split('.').try_fold(scope, |scope, part| self.children.get(&(scope, part)).copied())?;
+            choose(&self.types[found])
+        })
+    }
+}
+
+/// One bit for each pair of files: whether the first is the second or imports it, however indirectly.
+struct Reach {
+    row_words: usize,
+    bits: Vec<u64>,
+}
+
+impl Reach {
+    fn of(units: &[Unit], order: &[usize]) -> Self {
+        let row_words = units.len().div_ceil(64);
+        let mut bits = vec![0; row_words * units.len()];
+        for &unit in order {
+            bits[unit * row_words + unit / 64] |= 1 << (unit % 64);
+            for imported in units[unit].imports.iter().flatten() {
+                for word in 0..row_words {
+                    bits[unit * row_words + word] |= bits[imported * row_words + word];
+                }
+            }
+        }
+        Self { row_words, bits }
+    }
+
+    fn holds(&self, from: usize, to: usize) -> bool {
+        self.bits[from * self.row_words + to / 64] & (1 << (to % 64)) != 0
+    }
+}

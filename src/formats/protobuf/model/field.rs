@@ -1,0 +1,175 @@
+use super::{EnumRef, FieldId, MessageRef, Target, Unit};
+use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, literal};
+use crate::text::Location;
+
+#[derive(Clone, Copy)]
+pub(in crate::formats::protobuf) struct FieldRef<'a> {
+    /// The block that declares it.
+    pub(in crate::formats::protobuf) block: MessageRef<'a>,
+    pub(super) index: usize,
+    pub(in crate::formats::protobuf) def: &'a Field,
+}
+
+/// What a field holds.
+#[derive(Clone, Copy)]
+pub(in crate::formats::protobuf) enum Shape<'a> {
+    Scalar(Scalar),
+    Enum(EnumRef<'a>),
+    /// Also a group's body and a map's entry.
+    Message(MessageRef<'a>),
+    /// A map's value type that nothing defines.
+    Unresolved(&'a str),
+}
+
+impl<'a> FieldRef<'a> {
+    pub(in crate::formats::protobuf) fn id(self) -> FieldId {
+        FieldId { block: self.block.id, index: self.index }
+    }
+
+    pub(in crate::formats::protobuf) fn unit(self) -> &'a Unit {
+        self.block.unit
+    }
+
+    pub(in crate::formats::protobuf) fn name(self) -> &'a str {
+        match (self.block.def.form, self.index) {
+            (Form::Map, 0) => "key",
+            (Form::Map, _) => "value",
+            _ => self.unit().slice(self.def.name),
+        }
+    }
+
+    /// `Order.amount`; `Order.labels.value` for a map's value.
+    pub(in crate::formats::protobuf) fn path(self) -> String {
+        format!("{}.{}", self.block.path(), self.name())
+    }
+
+    /// The field that a map's key or value belongs to, or else this one.
+    pub(in crate::formats::protobuf) fn declared(self) -> Self {
+        self.block.map_field().map_or(self, Self::declared)
+    }
+
+    /// The declaration up to its number.
+    pub(in crate::formats::protobuf) fn at(self) -> Location {
+        self.unit().at(self.def.span.to(self.def.number_span))
+    }
+
+    pub(in crate::formats::protobuf) fn type_at(self) -> Location {
+        self.unit().at(self.def.type_span)
+    }
+
+    pub(in crate::formats::protobuf) fn shape(self) -> Shape<'a> {
+        let (schema, unit) = (self.block.schema, self.unit());
+        match self.def.written_type {
+            Type::Scalar(scalar) => Shape::Scalar(scalar),
+            Type::Inline(index) => Shape::Message(self.block.sibling(index)),
+            Type::Named(name) => match unit.targets[name] {
+                Some(Target::Message(id)) => Shape::Message(schema.message(id)),
+                Some(Target::Enum(id)) => Shape::Enum(schema.enumeration(id)),
+                None => Shape::Unresolved(unit.file.type_names[name].name.text(unit.text())),
+            },
+        }
+    }
+
+    pub(in crate::formats::protobuf) fn message(self) -> Option<MessageRef<'a>> {
+        if let Shape::Message(message) = self.shape() { Some(message) } else { None }
+    }
+
+    /// The type for people to read, the same however its name is spelt.
+    pub(in crate::formats::protobuf) fn type_name(self) -> String {
+        match self.shape() {
+            Shape::Scalar(scalar) => scalar.name().to_owned(),
+            Shape::Enum(declared) => declared.path(),
+            Shape::Unresolved(name) => name.to_owned(),
+            Shape::Message(entry) if entry.def.form == Form::Map => {
+                format!("map<{}>", entry.fields().map(Self::type_name).collect::<Vec<_>>().join(", "))
+            }
+            Shape::Message(body) if body.def.form == Form::Group => format!("group {}", body.name()),
+            Shape::Message(message) => message.path(),
+        }
+    }
+
+    /// The label, if it has one, and the type.
+    pub(in crate::formats::protobuf) fn signature(self) -> String {
+        self.label().map_or_else(|| self.type_name(), |label| format!("{} {}", label.name(), self.type_name()))
+    }
+
+    /// The label that is written, or that an edition's feature stands for.
+    pub(in crate::formats::protobuf) fn label(self) -> Option<Label> {
+        let is_required = || self.feature("features.field_presence") == Some("LEGACY_REQUIRED");
+        self.def.label.or_else(|| is_required().then_some(Label::Required))
+    }
+
+    pub(in crate::formats::protobuf) fn is_required(self) -> bool {
+        self.label() == Some(Label::Required)
+    }
+
+    pub(in crate::formats::protobuf) fn is_map(self) -> bool {
+        self.message().is_some_and(MessageRef::is_map_entry)
+    }
+
+    pub(in crate::formats::protobuf) fn is_repeated(self) -> bool {
+        self.def.label == Some(Label::Repeated) || self.is_map()
+    }
+
+    /// Whether it is written with the keyword `group`.
+    pub(in crate::formats::protobuf) fn is_group(self) -> bool {
+        matches!(self.def.written_type, Type::Inline(_)) && !self.is_map()
+    }
+
+    /// Whether a message goes between a start and an end tag, rather than after its length.
+    pub(in crate::formats::protobuf) fn is_delimited(self) -> bool {
+        let in_map = self.is_map() || self.block.is_map_entry();
+        self.is_group() || (!in_map && self.feature("features.message_encoding") == Some("DELIMITED"))
+    }
+
+    /// Whether repeated numbers are written as one run of bytes.
+    pub(in crate::formats::protobuf) fn is_packed(self) -> bool {
+        match self.unit().file.syntax {
+            Syntax::Proto2 => self.setting("packed") == Some("true"),
+            Syntax::Proto3 => self.setting("packed") != Some("false"),
+            Syntax::Edition(_) => self.feature("features.repeated_field_encoding") != Some("EXPANDED"),
+        }
+    }
+
+    /// Whether a decoder refuses a string that is not UTF-8.
+    pub(in crate::formats::protobuf) fn verifies_utf8(self) -> bool {
+        self.unit().file.syntax != Syntax::Proto2 && self.feature("features.utf8_validation") != Some("NONE")
+    }
+
+    pub(in crate::formats::protobuf) fn oneof(self) -> Option<&'a Oneof> {
+        self.block.def.oneofs.get(self.def.oneof?)
+    }
+
+    pub(in crate::formats::protobuf) fn oneof_name(self) -> Option<&'a str> {
+        self.oneof().map(|oneof| self.unit().slice(oneof.name))
+    }
+
+    /// Whether setting either field clears the other.
+    pub(in crate::formats::protobuf) fn excludes(self, other: Self) -> bool {
+        self.def.oneof.is_some() && self.def.oneof == other.def.oneof && self.index != other.index
+    }
+
+    pub(in crate::formats::protobuf) fn setting(self, name: &str) -> Option<&'a str> {
+        self.unit().setting(&self.def.options, name)
+    }
+
+    /// Its key in Protobuf's JSON form.
+    pub(in crate::formats::protobuf) fn json_name(self) -> String {
+        if let Some(name) = self.setting("json_name") {
+            return literal::string(name);
+        }
+        let mut name = String::with_capacity(self.name().len());
+        let mut after_underscore = false;
+        for letter in self.name().chars() {
+            if letter != '_' {
+                name.push(if after_underscore { letter.to_ascii_uppercase() } else { letter });
+            }
+            after_underscore = letter == '_';
+        }
+        name
+    }
+
+    fn feature(self, name: &str) -> Option<&'a str> {
+        self.unit().feature(&self.def.options, name)
+    }
+}

@@ -1,0 +1,131 @@
+use foldhash::HashMap;
+
+use super::{FieldId, FieldRef, MessageId, Schema, Target, Unit};
+use crate::formats::protobuf::syntax::{Form, Message, Type};
+use crate::text::Location;
+
+/// A message, or another block of fields: a group, a map's entry or an `extend` block.
+#[derive(Clone, Copy)]
+pub(in crate::formats::protobuf) struct MessageRef<'a> {
+    pub(in crate::formats::protobuf) schema: &'a Schema,
+    pub(in crate::formats::protobuf) unit: &'a Unit,
+    pub(in crate::formats::protobuf) id: MessageId,
+    pub(in crate::formats::protobuf) def: &'a Message,
+}
+
+/// A message as a decoder sees it.
+pub(super) struct Layout {
+    by_tag: HashMap<i32, FieldId>,
+    required: Vec<FieldId>,
+}
+
+impl<'a> MessageRef<'a> {
+    pub(in crate::formats::protobuf) fn name(self) -> &'a str {
+        match self.map_field() {
+            Some(field) => field.name(),
+            None => self.unit.slice(self.def.name),
+        }
+    }
+
+    pub(in crate::formats::protobuf) fn parent(self) -> Option<Self> {
+        self.def.parent.map(|index| self.sibling(index))
+    }
+
+    /// Its own name, then those of the messages around it.
+    pub(in crate::formats::protobuf) fn names(self) -> impl Iterator<Item = &'a str> {
+        let blocks = std::iter::successors(Some(self), |block| block.parent());
+        blocks.filter(|block| !matches!(block.def.form, Form::Extend(_))).map(Self::name)
+    }
+
+    /// `Outer.Inner`, without the package.
+    pub(in crate::formats::protobuf) fn local_name(self) -> String {
+        let mut names: Vec<_> = self.names().collect();
+        names.reverse();
+        names.join(".")
+    }
+
+    pub(in crate::formats::protobuf) fn full_name(self) -> String {
+        self.unit.qualify(self.local_name())
+    }
+
+    /// What findings call it: imported messages get their package. An `extend` block is called by what it extends.
+    pub(in crate::formats::protobuf) fn path(self) -> String {
+        let message = self.extended().unwrap_or(self);
+        if message.in_main_file() { message.local_name() } else { message.full_name() }
+    }
+
+    pub(in crate::formats::protobuf) fn at(self) -> Location {
+        self.unit.at(self.def.name)
+    }
+
+    pub(in crate::formats::protobuf) fn in_main_file(self) -> bool {
+        self.id.unit == 0
+    }
+
+    pub(in crate::formats::protobuf) fn is_map_entry(self) -> bool {
+        matches!(self.def.form, Form::Map | Form::WrittenEntry)
+    }
+
+    /// The field that `map<K, V>` declares this entry for.
+    pub(in crate::formats::protobuf) fn map_field(self) -> Option<FieldRef<'a>> {
+        let block = self.parent().filter(|_| self.def.form == Form::Map)?;
+        let index = block.def.fields.partition_point(|field| field.span.end() < self.def.span.end());
+        let def = block.def.fields.get(index).filter(|field| matches!(field.written_type, Type::Inline(_)))?;
+        Some(FieldRef { block, index, def })
+    }
+
+    /// The message that an `extend` block adds to.
+    pub(in crate::formats::protobuf) fn extended(self) -> Option<Self> {
+        let Form::Extend(name) = self.def.form else { return None };
+        let Target::Message(id) = self.unit.targets[name]? else { return None };
+        Some(self.schema.message(id))
+    }
+
+    pub(in crate::formats::protobuf) fn nested_blocks(self) -> impl Iterator<Item = Self> {
+        self.def.nested.iter().map(move |&index| self.sibling(index))
+    }
+
+    pub(in crate::formats::protobuf) fn nested_messages(self) -> impl Iterator<Item = Self> {
+        self.nested_blocks().filter(|block| block.def.form == Form::Message)
+    }
+
+    /// The fields written in this block.
+    pub(in crate::formats::protobuf) fn fields(self) -> impl Iterator<Item = FieldRef<'a>> {
+        self.def.fields.iter().enumerate().map(move |(index, def)| FieldRef { block: self, index, def })
+    }
+
+    /// The fields that can be on the wire: extensions too, and of a repeated number only the last.
+    pub(in crate::formats::protobuf) fn wire_fields(self) -> impl Iterator<Item = FieldRef<'a>> {
+        let by_tag = &self.layout().by_tag;
+        self.with_extensions().filter(move |field| by_tag.get(&field.def.tag) == Some(&field.id()))
+    }
+
+    pub(in crate::formats::protobuf) fn by_tag(self, tag: i32) -> Option<FieldRef<'a>> {
+        self.layout().by_tag.get(&tag).map(|&id| self.schema.field(id))
+    }
+
+    pub(in crate::formats::protobuf) fn by_name(self) -> HashMap<&'a str, FieldRef<'a>> {
+        self.fields().map(|field| (field.name(), field)).collect()
+    }
+
+    pub(in crate::formats::protobuf) fn required_fields(self) -> impl ExactSizeIterator<Item = FieldRef<'a>> {
+        self.layout().required.iter().map(move |&id| self.schema.field(id))
+    }
+
+    pub(super) fn sibling(self, index: usize) -> Self {
+        self.schema.message(MessageId { unit: self.id.unit, index })
+    }
+
+    fn with_extensions(self) -> impl Iterator<Item = FieldRef<'a>> {
+        let blocks = self.schema.extensions.get(&self.id).into_iter().flatten();
+        self.fields().chain(blocks.flat_map(move |&id| self.schema.message(id).fields()))
+    }
+
+    fn layout(self) -> &'a Layout {
+        self.unit.layouts[self.id.index].get_or_init(|| {
+            let by_tag: HashMap<_, _> = self.with_extensions().map(|field| (field.def.tag, field.id())).collect();
+            let required = self.fields().filter(|field| field.is_required() && by_tag[&field.def.tag] == field.id());
+            Box::new(Layout { required: required.map(FieldRef::id).collect(), by_tag })
+        })
+    }
+}

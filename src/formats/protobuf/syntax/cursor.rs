@@ -1,0 +1,199 @@
+//! The parser's place in the file, and the steps that every statement is made of.
+
+use super::lexer::{Kind, Lexer, Token};
+use super::{Construct, File, Name, SyntaxError, Unsupported, literal};
+use crate::limits;
+use crate::text::{Span, shorten};
+
+pub(super) type Parsed<T> = Result<T, Box<SyntaxError>>;
+
+pub(super) struct Parser<'a> {
+    pub(super) text: &'a str,
+    pub(super) file: File,
+    /// The next token.
+    pub(super) token: Token,
+    /// The last token that was taken.
+    pub(super) taken: Span,
+    lexer: Lexer<'a>,
+    depth: usize,
+}
+
+pub(super) fn malformed<T>(span: Span, message: impl Into<String>, help: Option<&'static str>) -> Parsed<T> {
+    Err(Box::new(SyntaxError::Malformed { span, message: message.into(), help }))
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        let mut lexer = Lexer::new(text);
+        Self { text, file: File::default(), token: lexer.token(), taken: Span::default(), lexer, depth: 0 }
+    }
+
+    pub(super) fn advance(&mut self) -> Span {
+        self.taken = self.token.span;
+        self.token = self.lexer.token();
+        self.taken
+    }
+
+    /// The next token's text.
+    pub(super) fn peek(&self) -> &'a str {
+        self.slice(self.token.span)
+    }
+
+    /// The tokens after the next.
+    pub(super) fn ahead(&self) -> Lexer<'a> {
+        self.lexer.clone()
+    }
+
+    pub(super) fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    pub(super) fn sees(&self, sign: u8) -> bool {
+        self.token.kind == Kind::Sign(sign)
+    }
+
+    pub(super) fn eat(&mut self, sign: u8) -> bool {
+        let seen = self.sees(sign);
+        if seen {
+            self.advance();
+        }
+        seen
+    }
+
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let seen = self.peek() == word;
+        if seen {
+            self.advance();
+        }
+        seen
+    }
+
+    pub(super) fn require(&mut self, sign: u8) -> Parsed<Span> {
+        if self.eat(sign) {
+            Ok(self.taken)
+        } else if sign == b';' && matches!(self.token.kind, Kind::Word | Kind::Sign(b'}') | Kind::End) {
+            // The next token is usually on a later line, which is not where the fault lies.
+            malformed(self.taken, format!("expected `;` after `{}`", shorten(self.slice(self.taken), 40)), None)
+        } else {
+            self.expected(&format!("`{}`", char::from(sign)))
+        }
+    }
+
+    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
+        let span = self.token.span;
+        let is_marker = |marker: &&str| self.text[span.start()..].starts_with(marker);
+        match self.token.kind {
+            Kind::UnclosedComment => malformed(span, "the comment is never closed", Some("end it with `*/`")),
+            Kind::UnclosedText => malformed(span, "the string is not closed on its line", None),
+            Kind::End => malformed(self.taken, format!("expected {what}, but the file ends"), None),
+            _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(is_marker) => {
+                malformed(span, "the file holds a merge conflict marker", Some("resolve the conflict"))
+            }
+            _ => malformed(span, format!("expected {what}, found `{}`", shorten(self.peek(), 40)), None),
+        }
+    }
+
+    pub(super) fn unsupported(&mut self, construct: Construct, span: Span) {
+        self.file.unsupported.push(Unsupported { construct, span });
+    }
+
+    /// Runs `inside` one level deeper.
+    pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            return Err(Box::new(SyntaxError::TooDeep(self.token.span)));
+        }
+        self.file.depth = self.file.depth.max(self.depth);
+        let result = inside(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads `{ ... }`, calling `statement` for each statement in it.
+    pub(super) fn block(&mut self, mut statement: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let open = self.require(b'{')?;
+        self.nested(|parser| {
+            while !parser.eat(b'}') {
+                if parser.token.kind == Kind::End {
+                    return malformed(open, "the `{` is never closed", Some("add the missing `}`"));
+                }
+                if !parser.eat(b';') {
+                    statement(parser)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// A name without dots.
+    pub(super) fn identifier(&mut self, what: &str) -> Parsed<Span> {
+        if self.token.kind != Kind::Word || self.peek().bytes().any(|byte| byte == b'.') {
+            return self.expected(what);
+        }
+        Ok(self.advance())
+    }
+
+    pub(super) fn name(&mut self, what: &str) -> Parsed<Name> {
+        if self.token.kind != Kind::Word {
+            return self.expected(what);
+        }
+        let first = self.advance();
+        while self.token.kind == Kind::Word && (self.slice(self.taken).ends_with('.') || self.peek().starts_with('.')) {
+            self.advance();
+        }
+        let span = first.to(self.taken);
+        let joined = (span != first).then(|| Lexer::new(self.slice(span)).map(|(_, part)| part).collect());
+        let name = Name { span, joined };
+        if name.joined.is_some() {
+            self.unsupported(Construct::SpacedName, span);
+        }
+        let text = name.text(self.text);
+        let is_part = |part: &str| part.bytes().next().is_some_and(|first| !first.is_ascii_digit());
+        if !text.strip_prefix('.').unwrap_or(text).split('.').all(is_part) {
+            return malformed(span, format!("`{}` is not a valid name", shorten(text, 40)), None);
+        }
+        Ok(name)
+    }
+
+    pub(super) fn integer(&mut self, what: &str) -> Parsed<(i32, Span)> {
+        let start = self.token.span;
+        let sign = if self.eat(b'-') { -1 } else { 1 };
+        if self.token.kind != Kind::Number {
+            return self.expected(what);
+        }
+        // `09` is no octal number, but the registry reads it.
+        let Some(value) = literal::integer(self.peek()).or_else(|| self.peek().parse().ok()) else {
+            return self.expected(what);
+        };
+        let span = start.to(self.advance());
+        match i32::try_from(sign * value) {
+            Ok(value) => Ok((value, span)),
+            Err(_) => malformed(span, "the number does not fit in 32 bits", None),
+        }
+    }
+
+    /// One quoted string, or several side by side.
+    pub(super) fn strings(&mut self, what: &str) -> Parsed<Span> {
+        if self.token.kind != Kind::Text {
+            return self.expected(what);
+        }
+        let first = self.advance();
+        while self.token.kind == Kind::Text {
+            self.advance();
+        }
+        Ok(first.to(self.taken))
+    }
+
+    /// Takes the `;` of a field or enum value. A `/* */` after it must end its line for the registry.
+    pub(super) fn end_of_member(&mut self) -> Parsed<Span> {
+        let end = self.require(b';')?;
+        let gap = &self.text[end.end()..self.token.span.start()];
+        if let Some(comment) = gap.trim_start_matches([' ', '\t']).strip_prefix("/*")
+            && comment.split_once("*/").is_some_and(|(_, after)| !after.contains('\n'))
+            && self.token.kind != Kind::End
+        {
+            self.unsupported(Construct::CodeAfterComment, self.token.span);
+        }
+        Ok(end)
+    }
+}

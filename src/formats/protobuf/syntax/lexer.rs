@@ -1,0 +1,112 @@
+//! Splits a file into tokens. It never fails: what it cannot finish becomes a token that the parser refuses.
+
+use crate::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::formats::protobuf) enum Kind {
+    /// A name with its dots, or a keyword.
+    Word,
+    Number,
+    /// A string with its quotes.
+    Text,
+    /// Any other character, by its first byte.
+    Sign(u8),
+    UnclosedText,
+    UnclosedComment,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::formats::protobuf) struct Token {
+    pub(in crate::formats::protobuf) kind: Kind,
+    pub(in crate::formats::protobuf) span: Span,
+}
+
+#[derive(Clone)]
+pub(in crate::formats::protobuf) struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+const IN_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.';
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Lexer<'a> {
+    pub(in crate::formats::protobuf) fn new(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+
+    pub(super) fn token(&mut self) -> Token {
+        let bytes = self.text.as_bytes();
+        loop {
+            let start = self.at;
+            let rest = &bytes[start..];
+            let (kind, length) = match rest {
+                [] => (Kind::End, 0),
+                [b' ' | b'\t'..=b'\r', ..] => {
+                    self.at += 1;
+                    continue;
+                }
+                [b'/', b'/', ..] => {
+                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                    continue;
+                }
+                [b'/', b'*', comment @ ..] => {
+                    if let Some(end) = memchr::memmem::find(comment, b"*/") {
+                        self.at += end + 4;
+                        continue;
+                    }
+                    self.at = bytes.len();
+                    return Token { kind: Kind::UnclosedComment, span: Span::new(start, start + 2) };
+                }
+                [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
+                [first, ..] if IN_WORD[usize::from(*first)] => (Kind::Word, word_length(rest)),
+                [quote @ (b'"' | b'\''), ..] => quoted(rest, *quote),
+                [first, ..] => (Kind::Sign(*first), self.text.ceil_char_boundary(start + 1) - start),
+            };
+            self.at += length;
+            return Token { kind, span: Span::new(start, self.at) };
+        }
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = (Kind, &'a str);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Token { kind, span } = self.token();
+        (kind != Kind::End).then(|| (kind, &self.text[span.range()]))
+    }
+}
+
+fn word_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(bytes.len())
+}
+
+fn number_length(bytes: &[u8]) -> usize {
+    let length = word_length(bytes);
+    match bytes.split_at(length) {
+        ([.., b'e' | b'E'], [b'+' | b'-', exponent @ ..]) => length + 1 + word_length(exponent),
+        _ => length,
+    }
+}
+
+fn quoted(bytes: &[u8], quote: u8) -> (Kind, usize) {
+    let mut at = 1;
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\n' => return (Kind::UnclosedText, at),
+            b'\\' => at += 2,
+            _ if byte == quote => return (Kind::Text, at + 1),
+            _ => at += 1,
+        }
+    }
+    (Kind::UnclosedText, bytes.len())
+}

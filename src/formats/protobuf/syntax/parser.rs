@@ -1,0 +1,400 @@
+//! The grammar. It accepts what either protoc or the registry accepts, and notes where the registry would not.
+
+use super::cursor::{Parsed, Parser, malformed};
+use super::lexer::Kind;
+use super::{
+    Construct, Enum, EnumValue, Field, File, Form, Import, Label, MAX_NUMBER, Message, Method, Name, Numbers, Oneof,
+    Reserved, Scalar, Service, Setting, Syntax, SyntaxError, Type, TypeName, literal, setting,
+};
+use crate::text::{Span, shorten};
+
+pub(in crate::formats::protobuf) fn parse(text: &str) -> Result<File, SyntaxError> {
+    let mut parser = Parser::new(text);
+    if text.trim().is_empty() {
+        parser.unsupported(Construct::EmptyFile, Span::default());
+    }
+    while parser.token.kind != Kind::End {
+        if !parser.eat(b';') {
+            parser.top_level_statement().map_err(|error| *error)?;
+        }
+    }
+    Ok(parser.file)
+}
+
+impl Parser<'_> {
+    fn top_level_statement(&mut self) -> Parsed<()> {
+        let start = self.token.span;
+        match self.peek() {
+            "syntax" | "edition" => self.syntax()?,
+            "package" => self.package()?,
+            "import" => self.import()?,
+            "option" => self.option_statement().map(|option| self.file.options.push(option))?,
+            "service" => return self.service(),
+            _ if self.declaration(None)? => return Ok(()),
+            _ => return self.expected("a declaration such as `message`"),
+        }
+        self.file.preamble.push(start.to(self.taken));
+        Ok(())
+    }
+
+    fn syntax(&mut self) -> Parsed<()> {
+        let (keyword, start) = (self.peek(), self.token.span);
+        if self.taken != Span::default() {
+            return malformed(start, format!("`{keyword}` must be the first statement"), Some("move it to the top"));
+        }
+        self.advance();
+        self.require(b'=')?;
+        let span = self.strings("a quoted string")?;
+        let value = literal::string(self.slice(span));
+        self.file.syntax = match (keyword, value.as_str(), value.parse()) {
+            ("syntax", "proto2", _) => Syntax::Proto2,
+            ("syntax", "proto3", _) => Syntax::Proto3,
+            ("edition", _, Ok(year @ 2023..)) => {
+                self.unsupported(Construct::Edition, start.to(span));
+                Syntax::Edition(year)
+            }
+            _ => {
+                let message = format!("unknown {keyword} `{}`", shorten(&value, 40));
+                return malformed(span, message, Some("write `syntax = \"proto3\";` or `syntax = \"proto2\";`"));
+            }
+        };
+        self.require(b';').map(drop)
+    }
+
+    fn package(&mut self) -> Parsed<()> {
+        let start = self.advance();
+        if self.file.package.is_some() {
+            return malformed(start, "the file has a second `package`", Some("keep one of them"));
+        }
+        if self.peek().starts_with('.') {
+            return self.expected("a package name");
+        }
+        self.file.package = Some(self.name("a package name")?);
+        self.require(b';').map(drop)
+    }
+
+    fn import(&mut self) -> Parsed<()> {
+        let start = self.advance();
+        let public = self.peek() == "public";
+        if public || self.peek() == "weak" || (self.in_edition() && self.peek() == "option") {
+            self.advance();
+        }
+        let path = self.strings("a quoted path")?;
+        let span = start.to(self.require(b';')?);
+        self.file.imports.push(Import { path: literal::string(self.slice(path)), public, span });
+        Ok(())
+    }
+
+    fn in_edition(&self) -> bool {
+        matches!(self.file.syntax, Syntax::Edition(_))
+    }
+
+    /// Reads a message, enum or `extend` block, if one comes next.
+    fn declaration(&mut self, parent: Option<usize>) -> Parsed<bool> {
+        let start = self.token.span;
+        if self.in_edition()
+            && matches!(self.peek(), "export" | "local")
+            && matches!(self.ahead().next(), Some((_, "message" | "enum")))
+        {
+            self.advance();
+        }
+        if self.eat_word("message") {
+            let name = self.identifier("the message's name")?;
+            self.body(Message { name, span: start, parent, ..Message::default() })?;
+        } else if self.eat_word("enum") {
+            self.enumeration(start, parent)?;
+        } else if self.eat_word("extend") {
+            let name = self.name("the name of the message to extend")?;
+            let (span, form) = (name.span, Form::Extend(self.use_type(name, parent)));
+            self.body(Message { form, name: span, span: start, parent, ..Message::default() })?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, message: Message) -> usize {
+        let index = self.file.messages.len();
+        match message.parent {
+            Some(parent) => self.file.messages[parent].nested.push(index),
+            None => self.file.top_level.push(index),
+        }
+        self.file.messages.push(message);
+        index
+    }
+
+    fn use_type(&mut self, name: Name, scope: Option<usize>) -> usize {
+        self.file.type_names.push(TypeName { name, scope });
+        self.file.type_names.len() - 1
+    }
+
+    fn body(&mut self, message: Message) -> Parsed<usize> {
+        let form = message.form;
+        let index = self.add(message);
+        self.block(|parser| {
+            let start = parser.token.span;
+            if matches!(form, Form::Extend(_)) || !parser.other_member(index)? {
+                return parser.field(index, None);
+            }
+            if form == Form::Group {
+                parser.unsupported(Construct::DeclarationInGroup, start);
+            }
+            Ok(())
+        })?;
+        let message = &mut self.file.messages[index];
+        message.span = message.span.to(self.taken);
+        message.reserved.numbers.settle();
+        message.extension_ranges.settle();
+        if form == Form::Message && setting(&message.options, "map_entry", self.text) == Some("true") {
+            message.form = Form::WrittenEntry;
+        }
+        Ok(index)
+    }
+
+    /// Reads the next member of a message, unless it is a field.
+    fn other_member(&mut self, message: usize) -> Parsed<bool> {
+        match self.peek() {
+            "option" => self.option_statement().map(|option| self.file.messages[message].options.push(option))?,
+            "oneof" => self.oneof(message)?,
+            "reserved" => {
+                let mut reserved = std::mem::take(&mut self.file.messages[message].reserved);
+                self.reserved(&mut reserved, MAX_NUMBER)?;
+                self.file.messages[message].reserved = reserved;
+            }
+            "extensions" => {
+                self.advance();
+                let mut ranges = std::mem::take(&mut self.file.messages[message].extension_ranges);
+                self.range(&mut ranges, MAX_NUMBER)?;
+                while self.eat(b',') {
+                    self.range(&mut ranges, MAX_NUMBER)?;
+                }
+                self.file.messages[message].extension_ranges = ranges;
+                self.option_list()?;
+                self.require(b';')?;
+            }
+            _ => return self.declaration(Some(message)),
+        }
+        Ok(true)
+    }
+
+    fn oneof(&mut self, message: usize) -> Parsed<()> {
+        let start = self.advance();
+        let name = self.identifier("the oneof's name")?;
+        let index = self.file.messages[message].oneofs.len();
+        let mut options = Vec::new();
+        self.block(|parser| match parser.peek() {
+            "option" => parser.option_statement().map(|option| options.push(option)),
+            _ => parser.field(message, Some(index)),
+        })?;
+        self.file.messages[message].oneofs.push(Oneof { name, span: start.to(self.taken), options });
+        Ok(())
+    }
+
+    fn reserved(&mut self, reserved: &mut Reserved, max: i32) -> Parsed<()> {
+        self.advance();
+        loop {
+            if self.token.kind == Kind::Text {
+                let name = self.strings("a name")?;
+                reserved.names.push(literal::string(self.slice(name)));
+            } else if self.token.kind == Kind::Word && self.in_edition() {
+                let name = self.identifier("a name")?;
+                reserved.names.push(self.slice(name).to_owned());
+            } else {
+                self.range(&mut reserved.numbers, max)?;
+            }
+            if !self.eat(b',') {
+                return self.require(b';').map(drop);
+            }
+        }
+    }
+
+    fn range(&mut self, numbers: &mut Numbers, max: i32) -> Parsed<()> {
+        let (first, _) = self.integer("a number")?;
+        let last = if !self.eat_word("to") {
+            first
+        } else if self.eat_word("max") {
+            max
+        } else {
+            self.integer("a number or `max`")?.0
+        };
+        numbers.0.push(first..=last);
+        Ok(())
+    }
+
+    fn field(&mut self, message: usize, oneof: Option<usize>) -> Parsed<()> {
+        let start = self.token.span;
+        let label = self.label(oneof.is_some())?;
+        let type_start = self.token.span;
+        let is_group = self.file.syntax == Syntax::Proto2 && self.eat_word("group");
+        let plain_type = if is_group { None } else { Some(self.field_type(message)?) };
+        let type_span = type_start.to(self.taken);
+        let name = self.identifier("the field's name")?;
+        self.require(b'=')?;
+        let (tag, number_span) = self.integer("the field's number")?;
+        // The registry takes no leading zero for octal.
+        let number = self.slice(number_span).parse().unwrap_or(tag);
+        let options = self.option_list()?;
+
+        let is_map = matches!(plain_type, Some(Type::Inline(_)));
+        if is_map && label.is_some() {
+            return malformed(start, "a map cannot have a label", Some("remove the label"));
+        }
+        if label.is_none() && !is_map && oneof.is_none() && self.file.syntax == Syntax::Proto2 {
+            let help = "start it with `optional` or `repeated`, or start the file with `syntax = \"proto3\";`";
+            return malformed(start.to(name), "a proto2 field needs a label", Some(help));
+        }
+        let written_type = match plain_type {
+            Some(written_type) => self.end_of_field(written_type, &options).map(|()| written_type)?,
+            None => Type::Inline(self.group(message, name, start, &options)?),
+        };
+        let span = start.to(self.taken);
+        let field = Field { name, span, label, written_type, type_span, number, tag, number_span, oneof, options };
+        self.file.messages[message].fields.push(field);
+        Ok(())
+    }
+
+    fn label(&mut self, in_oneof: bool) -> Parsed<Option<Label>> {
+        let label = match self.peek() {
+            "optional" => Label::Optional,
+            "required" => Label::Required,
+            "repeated" => Label::Repeated,
+            _ => return Ok(None),
+        };
+        let span = self.advance();
+        let place = match (label, self.file.syntax) {
+            _ if in_oneof => "a oneof",
+            (Label::Required, Syntax::Proto3) => "proto3",
+            (Label::Required | Label::Optional, Syntax::Edition(_)) => "an edition",
+            _ => return Ok(Some(label)),
+        };
+        malformed(span, format!("a field cannot be `{}` in {place}", label.name()), Some("remove the label"))
+    }
+
+    fn end_of_field(&mut self, written_type: Type, options: &[Setting]) -> Parsed<()> {
+        if matches!(written_type, Type::Scalar(Scalar::Bytes))
+            && let Some(default) = options.iter().find(|option| self.slice(option.name) == "default")
+        {
+            let value = literal::bytes(self.slice(default.value));
+            if value.is_empty() || value.contains(&b' ') {
+                self.unsupported(Construct::BytesDefault, default.value);
+            }
+        }
+        self.end_of_member().map(drop)
+    }
+
+    fn group(&mut self, parent: usize, name: Span, start: Span, options: &[Setting]) -> Parsed<usize> {
+        if let Some(option) = options.first() {
+            self.unsupported(Construct::GroupOptions, option.name);
+        }
+        if self.file.messages[parent].form == Form::Group {
+            self.unsupported(Construct::DeclarationInGroup, start.to(name));
+        }
+        self.body(Message { form: Form::Group, name, span: start, parent: Some(parent), ..Message::default() })
+    }
+
+    fn field_type(&mut self, message: usize) -> Parsed<Type> {
+        if let Some(scalar) = Scalar::named(self.peek()) {
+            self.advance();
+            return Ok(Type::Scalar(scalar));
+        }
+        let name = self.name("a field's type")?;
+        if self.sees(b'<') && name.text(self.text) == "map" {
+            return self.nested(|parser| parser.map_entry(name.span, message)).map(Type::Inline);
+        }
+        Ok(Type::Named(self.use_type(name, Some(message))))
+    }
+
+    fn map_entry(&mut self, start: Span, parent: usize) -> Parsed<usize> {
+        let entry = self.add(Message { form: Form::Map, name: start, parent: Some(parent), ..Message::default() });
+        self.advance();
+        if !Scalar::named(self.peek()).is_some_and(|key| key == Scalar::String || key.range().is_some()) {
+            return self.expected("an integer type, `bool` or `string` as the map's key");
+        }
+        for (number, after) in [(1, b','), (2, b'>')] {
+            let first = self.token.span;
+            let written_type = self.field_type(entry)?;
+            let span = first.to(self.taken);
+            self.require(after)?;
+            self.file.messages[entry].fields.push(Field {
+                name: span,
+                span,
+                label: None,
+                written_type,
+                type_span: span,
+                number,
+                tag: number,
+                number_span: span,
+                oneof: None,
+                options: Vec::new(),
+            });
+        }
+        self.file.messages[entry].span = start.to(self.taken);
+        Ok(entry)
+    }
+
+    fn enumeration(&mut self, start: Span, parent: Option<usize>) -> Parsed<()> {
+        let mut declared = Enum { name: self.identifier("the enum's name")?, parent, ..Enum::default() };
+        self.block(|parser| match parser.peek() {
+            "option" => parser.option_statement().map(|option| declared.options.push(option)),
+            "reserved" => parser.reserved(&mut declared.reserved, i32::MAX),
+            _ => parser.enum_value().map(|value| declared.values.push(value)),
+        })?;
+        declared.span = start.to(self.taken);
+        declared.reserved.numbers.settle();
+        self.file.enums.push(declared);
+        Ok(())
+    }
+
+    fn enum_value(&mut self) -> Parsed<EnumValue> {
+        let name = self.identifier("an enum value's name")?;
+        self.require(b'=')?;
+        let (number, span) = self.integer("the value's number")?;
+        if self.slice(span).starts_with('-') && self.slice(self.taken).contains(['x', 'X']) {
+            self.unsupported(Construct::NegativeHex, span);
+        }
+        let options = self.option_list()?;
+        Ok(EnumValue { name, span: name.to(self.end_of_member()?), number, options })
+    }
+
+    fn service(&mut self) -> Parsed<()> {
+        self.advance();
+        let name = self.identifier("the service's name")?;
+        let (mut methods, mut options) = (Vec::new(), Vec::new());
+        self.block(|parser| match parser.peek() {
+            "option" => parser.option_statement().map(|option| options.push(option)),
+            "rpc" => parser.method().map(|method| methods.push(method)),
+            _ => parser.expected("`rpc` or `option`"),
+        })?;
+        self.file.services.push(Service { name, methods, options });
+        Ok(())
+    }
+
+    fn method(&mut self) -> Parsed<Method> {
+        self.advance();
+        let name = self.identifier("the method's name")?;
+        let start = self.token.span;
+        self.method_type()?;
+        if !self.eat_word("returns") {
+            return self.expected("`returns`");
+        }
+        let signature = start.to(self.method_type()?);
+        let mut options = Vec::new();
+        if self.sees(b'{') {
+            self.block(|parser| match parser.peek() {
+                "option" => parser.option_statement().map(|option| options.push(option)),
+                _ => parser.expected("`option`"),
+            })?;
+        } else {
+            self.require(b';')?;
+        }
+        Ok(Method { name, signature, options })
+    }
+
+    fn method_type(&mut self) -> Parsed<Span> {
+        self.require(b'(')?;
+        self.eat_word("stream");
+        let name = self.name("a message's name")?;
+        self.use_type(name, None);
+        self.require(b')')
+    }
+}
