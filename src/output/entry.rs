@@ -6,24 +6,15 @@ use super::human;
 use crate::finding::Evidence;
 use crate::mode::Direction;
 use crate::report::{Diagnostic, Report, SubjectReport};
-use crate::text::{Place, RelPath, digest, printable, shorten};
+use crate::text::{Place, digest, printable, shorten};
 
 const TEXT_WIDTH: usize = 400;
 
 /// CI services want paths from the repository's root, wherever the job stands.
-pub(super) struct Paths<'a> {
-    place: &'a Place,
-    in_repository: bool,
-}
-
-impl<'a> Paths<'a> {
-    pub(super) fn of(report: &'a Report) -> Self {
-        Self { place: &report.place, in_repository: report.place.root().join(".git").exists() }
-    }
-
-    pub(super) fn show(&self, path: &RelPath) -> String {
-        if self.in_repository { path.to_string() } else { self.place.show(path) }
-    }
+pub(super) fn repository_view(report: &Report) -> Place {
+    let root = report.place.root();
+    let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+    repository.map_or_else(|| report.place.clone(), |repository| Place::new(root.to_owned(), repository))
 }
 
 /// Text that may come from a schema, as one line of modest length.
@@ -33,13 +24,13 @@ pub(super) fn one_line(text: &str) -> String {
 
 /// The lines under a finding's message, such as "help: ...". Each starts with a word of ours.
 /// `quote` sets off paths and values.
-pub(super) fn details(found: &Diagnostic, paths: &Paths, quote: fn(&str) -> String) -> Vec<String> {
+pub(super) fn details(found: &Diagnostic, place: &Place, quote: fn(&str) -> String) -> Vec<String> {
     if let Some(reason) = &found.waived {
         return vec![one_line(&format!("waived: {reason}"))];
     }
     let mut lines = Vec::new();
     for excerpt in found.excerpts.iter().filter(|excerpt| excerpt.side.is_some()) {
-        let at = format!("{}:{}", paths.show(&excerpt.at.source.path), excerpt.at.line());
+        let at = format!("{}:{}", place.show(&excerpt.at.source.path), excerpt.at.line());
         lines.push(format!("{}, at {}", human::label(excerpt), quote(&at)));
     }
     match &found.evidence {
@@ -61,8 +52,8 @@ pub(super) fn details(found: &Diagnostic, paths: &Paths, quote: fn(&str) -> Stri
 }
 
 /// The message and its details as plain text.
-pub(super) fn full_text(found: &Diagnostic, paths: &Paths) -> String {
-    let mut lines = details(found, paths, str::to_owned);
+pub(super) fn full_text(found: &Diagnostic, place: &Place) -> String {
+    let mut lines = details(found, place, str::to_owned);
     lines.insert(0, one_line(&found.message));
     lines.join("\n")
 }

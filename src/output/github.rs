@@ -1,18 +1,18 @@
 //! GitHub Actions workflow commands, which become annotations on the lines concerned.
 
-use super::entry::{self, Paths};
+use super::entry;
 use crate::report::{Diagnostic, Report};
 use crate::rules::Level;
-use crate::text::steers;
+use crate::text::{Place, steers};
 
 pub(super) fn render(report: &Report) -> String {
-    let paths = Paths::of(report);
-    let findings = report.diagnostics().filter(|(_, found)| !found.repeat).map(|(_, found)| annotation(found, &paths));
+    let place = entry::repository_view(report);
+    let findings = report.diagnostics().filter(|(_, found)| !found.repeat).map(|(_, found)| annotation(found, &place));
     let notes = report.notes.iter().map(|note| format!("::notice title=schemaward::{}", data(&entry::one_line(note))));
     findings.chain(notes).chain([entry::one_line(&report.summary())]).map(|line| line + "\n").collect()
 }
 
-fn annotation(found: &Diagnostic, paths: &Paths) -> String {
+fn annotation(found: &Diagnostic, place: &Place) -> String {
     let command = match found.level {
         Level::Error => "error",
         Level::Warning => "warning",
@@ -20,11 +20,11 @@ fn annotation(found: &Diagnostic, paths: &Paths) -> String {
     };
     format!(
         "::{command} file={},line={},col={},title={}::{}",
-        property(&paths.show(&found.at.source.path)),
+        property(&place.show(&found.at.source.path)),
         found.at.line(),
         found.at.column(),
         found.rule.id,
-        data(&entry::full_text(found, paths)),
+        data(&entry::full_text(found, place)),
     )
 }
 

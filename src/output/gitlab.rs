@@ -2,18 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::entry::{self, Paths};
+use super::entry;
 use super::json::pretty;
 use crate::report::{Diagnostic, Report};
 use crate::rules::Level;
+use crate::text::Place;
 
 pub(super) fn render(report: &Report) -> String {
-    let paths = Paths::of(report);
-    let issues: Vec<Value> = entry::fingerprinted(report).map(|(_, found, id)| issue(found, &id, &paths)).collect();
+    let place = entry::repository_view(report);
+    let issues: Vec<Value> = entry::fingerprinted(report).map(|(_, found, id)| issue(found, &id, &place)).collect();
     pretty(&issues)
 }
 
-fn issue(found: &Diagnostic, fingerprint: &str, paths: &Paths) -> Value {
+fn issue(found: &Diagnostic, fingerprint: &str, place: &Place) -> Value {
     let severity = match found.level {
         Level::Error => "major",
         Level::Warning => "minor",
@@ -27,6 +28,6 @@ fn issue(found: &Diagnostic, fingerprint: &str, paths: &Paths) -> Value {
         "categories": ["Compatibility"],
         "severity": severity,
         "fingerprint": fingerprint,
-        "location": {"path": paths.show(&found.at.source.path), "lines": {"begin": found.at.line()}},
+        "location": {"path": place.show(&found.at.source.path), "lines": {"begin": found.at.line()}},
     })
 }

@@ -1,8 +1,8 @@
 //! JUnit XML: a test case for each subject, and one for the run, so that the suite is never empty.
 
-use super::entry::{self, Paths};
+use super::entry;
 use crate::report::{Diagnostic, Report};
-use crate::text::printable;
+use crate::text::{Place, printable};
 
 struct Case<'a> {
     name: &'a str,
@@ -13,10 +13,10 @@ struct Case<'a> {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let paths = Paths::of(report);
+    let place = entry::repository_view(report);
     let subjects = report.subjects.iter().map(|subject| Case {
         name: &subject.name,
-        file: Some(paths.show(&subject.path)),
+        file: Some(place.show(&subject.path)),
         findings: &subject.findings,
         remarks: vec![match subject.verdicts {
             Some(own) => format!("{} under {}: {}", subject.status.name(), subject.mode, own.rollout().advice()),
@@ -30,17 +30,17 @@ pub(super) fn render(report: &Report) -> String {
 
     let failures = cases.iter().filter(|case| case.findings.iter().any(|found| report.fails_on(found))).count();
     let totals = format!(r#"name="schemaward" tests="{}" failures="{failures}" errors="0""#, cases.len());
-    let body: String = cases.iter().map(|case| test_case(case, report, &paths)).collect();
+    let body: String = cases.iter().map(|case| test_case(case, report, &place)).collect();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <testsuites {totals}>\n  <testsuite {totals} skipped=\"0\">\n{body}  </testsuite>\n</testsuites>\n"
     )
 }
 
-fn test_case(case: &Case, report: &Report, paths: &Paths) -> String {
+fn test_case(case: &Case, report: &Report, place: &Place) -> String {
     let describe = |found: &Diagnostic| {
-        let at = format!("{}:{}", printable(&paths.show(&found.at.source.path)), found.at.line());
-        format!("{}[{}] {at}: {}", found.level.name(), found.rule.id, entry::full_text(found, paths))
+        let at = format!("{}:{}", printable(&place.show(&found.at.source.path)), found.at.line());
+        format!("{}[{}] {at}: {}", found.level.name(), found.rule.id, entry::full_text(found, place))
     };
     let (failing, others): (Vec<_>, Vec<_>) = case.findings.iter().partition(|found| report.fails_on(found));
     let origin = match case.file.as_deref().map(attribute) {

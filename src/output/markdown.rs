@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::entry::{self, Paths};
+use super::entry;
 use super::patch;
 use crate::report::{Diagnostic, Report, Status, SubjectReport};
-use crate::text::{count, printable};
+use crate::text::{Place, count, printable};
 
 /// Bytes for each part. Together they stay under GitHub's smaller limit: a comment's 65,536 characters.
 const SUBJECT_BYTES: usize = 12_000;
@@ -14,7 +14,7 @@ const FINDING_BYTES: usize = 45_000;
 const PATCH_LINES: usize = 12;
 
 pub(super) fn render(report: &Report) -> String {
-    let paths = Paths::of(report);
+    let place = entry::repository_view(report);
     let summary = report.summary();
     let (outcome, rest) = summary.split_once(": ").unwrap_or_default();
     let mut page = format!("## Schema check {outcome}\n\nResult: {}\n", prose(&entry::one_line(rest)));
@@ -24,7 +24,7 @@ pub(super) fn render(report: &Report) -> String {
     subjects.sort_by_key(|subject| subject.status);
     if !subjects.is_empty() {
         page += "\n| Subject | File | Mode | Status | Rollout |\n|---|---|---|---|---|\n";
-        page += &within(SUBJECT_BYTES, "more subject", subjects.iter().map(|subject| row(subject, &paths)));
+        page += &within(SUBJECT_BYTES, "more subject", subjects.iter().map(|subject| row(subject, &place)));
     }
 
     let notes = report.notes.iter().map(|note| format!("\nNote: {}\n", prose(&entry::one_line(note))));
@@ -32,7 +32,7 @@ pub(super) fn render(report: &Report) -> String {
 
     let mut findings: Vec<_> = report.diagnostics().map(|(_, found)| found).filter(|found| !found.repeat).collect();
     findings.sort_by_key(|found| Reverse(found.level));
-    page + &within(FINDING_BYTES, "more finding", findings.iter().map(|found| section(found, &paths)))
+    page + &within(FINDING_BYTES, "more finding", findings.iter().map(|found| section(found, &place)))
 }
 
 /// As many whole `items` as fit in `bytes`, then the count of the rest.
@@ -47,20 +47,20 @@ fn within(bytes: usize, noun: &str, items: impl ExactSizeIterator<Item = String>
     text
 }
 
-fn row(subject: &SubjectReport, paths: &Paths) -> String {
+fn row(subject: &SubjectReport, place: &Place) -> String {
     // Renderers disagree on a `\|` that follows a backslash, so no bar is left in a cell.
     let cell = |text: &str| code(&entry::one_line(text).replace('|', "\\u{7c}"));
-    let (name, file) = (cell(&subject.name), cell(&paths.show(&subject.path)));
+    let (name, file) = (cell(&subject.name), cell(&place.show(&subject.path)));
     let weight = if subject.status <= Status::Incompatible { "**" } else { "" };
     let rollout = subject.verdicts.map_or("", |verdicts| verdicts.rollout().advice());
     format!("| {name} | {file} | {} | {weight}{}{weight} | {rollout} |\n", subject.mode, subject.status.name())
 }
 
-fn section(found: &Diagnostic, paths: &Paths) -> String {
-    let at = entry::one_line(&format!("{}:{}", paths.show(&found.at.source.path), found.at.line()));
+fn section(found: &Diagnostic, place: &Place) -> String {
+    let at = entry::one_line(&format!("{}:{}", place.show(&found.at.source.path), found.at.line()));
     let message = prose(&entry::one_line(&found.message));
     let mut text = format!("\n### {}: {message}\n\n- rule `{}`, at {}\n", found.level.name(), found.rule.id, code(&at));
-    for line in entry::details(found, paths, |quoted| format!("`{quoted}`")) {
+    for line in entry::details(found, place, |quoted| format!("`{quoted}`")) {
         text += &format!("- {}\n", prose(&line));
     }
     for (_, lines) in found.fix.iter().filter(|_| found.waived.is_none()).flat_map(patch::changed_lines) {

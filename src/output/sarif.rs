@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::entry::{self, Paths};
+use super::entry;
 use super::json::pretty;
 use crate::finding::{Edit, Fix};
 use crate::report::{Diagnostic, Report, SubjectReport};
 use crate::rules::{Level, Rule};
-use crate::text::{Location, RelPath};
+use crate::text::{Location, Place, RelPath};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub(super) fn render(report: &Report) -> String {
-    let paths = Paths::of(report);
+    let place = entry::repository_view(report);
     let rules: BTreeSet<Rule> = report.diagnostics().map(|(_, found)| found.rule).collect();
-    let results = entry::fingerprinted(report).map(|(subject, found, id)| result(subject, found, &id, &paths));
+    let results = entry::fingerprinted(report).map(|(subject, found, id)| result(subject, found, &id, &place));
     let notes = report.notes.iter().map(|note| json!({"level": "note", "message": message(&entry::one_line(note))}));
     let mut run = json!({
         "tool": {"driver": {
@@ -47,13 +47,13 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-fn result(subject: Option<&SubjectReport>, found: &Diagnostic, fingerprint: &str, paths: &Paths) -> Value {
+fn result(subject: Option<&SubjectReport>, found: &Diagnostic, fingerprint: &str, place: &Place) -> Value {
     let mut result = json!({
         "ruleId": found.rule.id,
         "level": level(found.level),
-        "message": message(&entry::full_text(found, paths)),
+        "message": message(&entry::full_text(found, place)),
         "locations": [{"physicalLocation": {
-            "artifactLocation": artifact(&found.at.source.path, paths),
+            "artifactLocation": artifact(&found.at.source.path, place),
             "region": region(&found.at),
         }}],
         "partialFingerprints": {"schemaward/v1": fingerprint},
@@ -70,18 +70,18 @@ fn result(subject: Option<&SubjectReport>, found: &Diagnostic, fingerprint: &str
         result["suppressions"] = json!([{"kind": "external", "justification": entry::one_line(reason)}]);
     }
     if let Some(own) = &found.fix {
-        result["fixes"] = json!([fix(own, paths)]);
+        result["fixes"] = json!([fix(own, place)]);
     }
     result
 }
 
-fn fix(fix: &Fix, paths: &Paths) -> Value {
+fn fix(fix: &Fix, place: &Place) -> Value {
     let mut edits: Vec<&Edit> = fix.edits.iter().collect();
     edits.sort_by_key(|edit| (&edit.at.source.path, edit.at.span));
     let replacement = |edit: &&Edit| json!({"deletedRegion": region(&edit.at), "insertedContent": {"text": edit.text}});
     let changes = edits.chunk_by(|left, right| left.at.source.path == right.at.source.path).map(|edits| {
         json!({
-            "artifactLocation": artifact(&edits[0].at.source.path, paths),
+            "artifactLocation": artifact(&edits[0].at.source.path, place),
             "replacements": edits.iter().map(replacement).collect::<Value>(),
         })
     });
@@ -99,8 +99,8 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }
 
-fn artifact(path: &RelPath, paths: &Paths) -> Value {
-    json!({"uri": utf8_percent_encode(&paths.show(path), ENCODED_IN_URI).to_string(), "uriBaseId": "%SRCROOT%"})
+fn artifact(path: &RelPath, place: &Place) -> Value {
+    json!({"uri": utf8_percent_encode(&place.show(path), ENCODED_IN_URI).to_string(), "uriBaseId": "%SRCROOT%"})
 }
 
 fn region(at: &Location) -> Value {
