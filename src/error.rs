@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::Location;
+use crate::text::{Location, Unreadable};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -31,5 +31,11 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)
+    }
+}
+
+impl From<Unreadable> for Error {
+    fn from(file: Unreadable) -> Self {
+        Self::new(format!("{}: {}", file.at.source.path.file_name(), file.reason)).help(file.help).at(file.at)
     }
 }

@@ -1,0 +1,111 @@
+//! The git program, asked only to read: no call here writes to the repository or reaches the network.
+
+mod base;
+mod blobs;
+mod ci;
+mod commits;
+mod listing;
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+pub(crate) use self::base::Base;
+use self::blobs::Blobs;
+pub(crate) use self::commits::{Chain, HistoryKind, short};
+pub(crate) use self::listing::{Change, Entry, ObjectId};
+use crate::error::{Error, Result};
+
+pub(crate) struct Git {
+    root: PathBuf,
+    git_dir: PathBuf,
+    /// The environment names the repository, as in a linked work tree's hook.
+    named: bool,
+    shallow: bool,
+    blobs: Blobs,
+}
+
+impl Git {
+    /// The repository that holds the canonical folder `start`, if any does.
+    pub(crate) fn discover(start: &Path) -> Result<Option<Self>> {
+        let marked_root = start.ancestors().find(|folder| folder.join(".git").exists());
+        let named = env::var_os("GIT_DIR").is_some();
+        if marked_root.is_none() && !named {
+            return Ok(None);
+        }
+        let mut command = git(&["rev-parse", "--is-shallow-repository", "--absolute-git-dir", "--show-toplevel"]);
+        if !named {
+            command.current_dir(start);
+        }
+        let output = run(&mut command, None)?;
+        let answer = String::from_utf8_lossy(&output.stdout);
+        let [shallow, git_dir, top] = answer.lines().collect::<Vec<_>>()[..] else {
+            let outside = String::from_utf8_lossy(&output.stderr).contains("not a git repository (or any");
+            return if outside { Ok(None) } else { Err(failure("rev-parse", &output)) };
+        };
+        // Given GIT_DIR alone, git takes any working folder for the top, and would see every file as moved.
+        let root = marked_root.filter(|_| named && env::var_os("GIT_WORK_TREE").is_none()).unwrap_or(Path::new(top));
+        Ok(Some(Self {
+            root: root.canonicalize().map_err(|error| Error::new(format!("cannot open {top}: {error}")))?,
+            git_dir: git_dir.into(),
+            named,
+            shallow: shallow == "true",
+            blobs: Blobs::default(),
+        }))
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = git(args);
+        command.current_dir(&self.root);
+        if self.named {
+            command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
+        }
+        command
+    }
+
+    fn output(&self, args: &[&str], input: Option<&str>) -> Result<Vec<u8>> {
+        let output = run(&mut self.command(args), input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(args[0], &output)) }
+    }
+
+    /// The trimmed output of a question to which failure is an answer.
+    fn answer(&self, args: &[&str]) -> Option<String> {
+        self.output(args, None).ok().map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned())
+    }
+}
+
+fn git(args: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    command.args(args).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
+    command.env("GIT_TERMINAL_PROMPT", "0").env_remove("GIT_LITERAL_PATHSPECS");
+    command
+}
+
+fn run(command: &mut Command, input: Option<&str>) -> Result<Output> {
+    let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
+    let finished = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().and_then(|mut child| {
+        std::thread::scope(|scope| {
+            if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
+                scope.spawn(move || pipe.write_all(input.as_bytes()));
+            }
+            child.wait_with_output()
+        })
+    });
+    finished.map_err(|error| Error::new(format!("cannot run git: {error}")).help("install git and put it on the PATH"))
+}
+
+fn failure(verb: &str, output: &Output) -> Error {
+    let said = String::from_utf8_lossy(&output.stderr);
+    let (first, rest) = said.trim().split_once('\n').unwrap_or((said.trim(), ""));
+    let error = Error::new(format!("`git {verb}` failed: {first}"));
+    match rest {
+        _ if said.contains("lazy fetching disabled") || said.contains("promisor") => error.help(blobs::REFETCH),
+        "" => error,
+        advice => error.help(advice),
+    }
+}

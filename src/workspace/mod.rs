@@ -1,0 +1,136 @@
+//! The repository or folder that a command works in, and the subjects that it holds.
+
+mod catalog;
+mod version;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use self::catalog::{Catalog, Skip, Subject, is_settings_file, recognise};
+pub(crate) use self::version::{Loaded, Resolver, Version};
+use crate::config;
+use crate::error::{Error, Result};
+use crate::git::Git;
+use crate::text::{Place, RelPath};
+use crate::tree::{Storage, Tree};
+
+pub(crate) struct Workspace {
+    pub(crate) storage: Arc<Storage>,
+    /// The files and folders that the user named; all of the workspace if none.
+    scope: Vec<RelPath>,
+}
+
+impl Workspace {
+    pub(crate) fn open(paths: &[PathBuf]) -> Result<Self> {
+        let working_folder = working_folder()?;
+        let absolute: Vec<PathBuf> = paths.iter().map(|path| canonical(&working_folder.join(path))).collect();
+        let folders: Vec<&Path> =
+            absolute.iter().filter_map(|path| path.ancestors().find(|above| above.is_dir())).collect();
+        let start = common_folder(&folders).unwrap_or(&working_folder);
+        let git = Git::discover(start)?;
+        let root = git.as_ref().map_or_else(|| root_without_git(start, &working_folder), Git::root);
+        let place = Place::new(root.to_owned(), &working_folder);
+        let outside = |path: &Path| Error::new(format!("{} lies outside the repository", path.display()));
+        let scope =
+            absolute.iter().map(|path| place.inside(path).ok_or_else(|| outside(path))).collect::<Result<_>>()?;
+        Ok(Self { storage: Storage::new(place, git), scope })
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.storage.place
+    }
+
+    pub(crate) fn git(&self) -> Option<&Git> {
+        self.storage.git.as_ref()
+    }
+
+    pub(crate) fn covers(&self, path: &RelPath) -> bool {
+        self.scope.is_empty() || self.scope.iter().any(|named| path.below(named).is_some())
+    }
+
+    /// The work tree or, if `staged`, the index, with no baseline.
+    pub(crate) fn catalog(&self, staged: bool) -> Result<Catalog> {
+        let tree = match self.git() {
+            Some(git) => Tree::checkout(&self.storage, git, &git.empty_tree()?, staged)?.1,
+            None if staged => return Err(not_a_repository("--staged")),
+            None => match Tree::walk(&self.storage, &RelPath::default()) {
+                (_, Some(failure)) => return Err(failure),
+                (tree, None) => tree,
+            },
+        };
+        Catalog::new(tree)
+    }
+
+    /// Every subject in scope, sorted by path. Finding none is an error.
+    pub(crate) fn subjects(&self, catalog: &Catalog) -> Result<Vec<Subject>> {
+        self.require_schemas(&[catalog])?;
+        Ok(catalog.subjects(|path| self.covers(path)))
+    }
+
+    /// Fails on a named path that does not exist, and where no catalog has a schema in scope: a mistyped path
+    /// must not pass.
+    pub(crate) fn require_schemas(&self, catalogs: &[&Catalog]) -> Result<()> {
+        let known =
+            |named: &RelPath| catalogs.iter().any(|catalog| catalog.tree.any_path(|path| path.below(named).is_some()));
+        if let Some(named) = self.scope.iter().find(|named| !self.place().on_disk(named).exists() && !known(named)) {
+            return Err(Error::new(format!("{} does not exist", self.place().show(named))).help("check the path"));
+        }
+        if catalogs.iter().any(|catalog| catalog.has_subject(|path| self.covers(path))) {
+            return Ok(());
+        }
+        const LISTED: usize = 20;
+        let skipped = self.skipped(catalogs[0])?;
+        let mut help =
+            vec!["schemaward reads .avsc, .avdl and .proto files, and JSON or YAML that holds a schema;".to_owned()];
+        help.push(format!("name others under [[subjects]] in {}", config::FILE_NAME));
+        let describe = |(path, why): &(RelPath, Skip)| {
+            format!("skipped {}: {}", self.place().show(path), why.describe(self.place()))
+        };
+        help.extend(skipped.iter().take(LISTED).map(describe));
+        help.extend((skipped.len() > LISTED).then(|| format!("and {} more", skipped.len() - LISTED)));
+        Err(Error::new("no schema found").help(help.join("\n")))
+    }
+
+    /// The files in scope that could have been schemas and are not checked.
+    pub(crate) fn skipped(&self, catalog: &Catalog) -> Result<Vec<(RelPath, Skip)>> {
+        let mut skipped = catalog.skipped(|path| self.covers(path));
+        let ignored = self.git().map(Git::ignored).transpose()?.unwrap_or_default();
+        let in_scope = |path: &RelPath| self.covers(path) || self.scope.iter().any(|named| named.below(path).is_some());
+        let notable = |path: &RelPath| catalog::could_be_schema(path) || self.place().on_disk(path).is_dir();
+        skipped.extend(
+            ignored.into_iter().filter(|path| in_scope(path) && notable(path)).map(|path| (path, Skip::Ignored)),
+        );
+        skipped.sort_by(|left, right| left.0.cmp(&right.0));
+        Ok(skipped)
+    }
+}
+
+pub(crate) fn not_a_repository(flag: &str) -> Error {
+    Error::new(format!("`{flag}` needs a git repository, and this folder is in none")).help("run it inside one")
+}
+
+pub(crate) fn working_folder() -> Result<PathBuf> {
+    std::env::current_dir()
+        .and_then(|folder| folder.canonicalize())
+        .map_err(|error| Error::new(format!("cannot open the working folder: {error}")))
+}
+
+/// The deepest folder that holds all of `folders`.
+pub(crate) fn common_folder<'a>(folders: &[&'a Path]) -> Option<&'a Path> {
+    folders.first()?.ancestors().find(|above| folders.iter().all(|folder| folder.starts_with(above)))
+}
+
+/// Canonical as far as the path exists: a deleted file can be named too.
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => canonical(folder).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+/// With no repository to bound it: the nearest config's folder, else the working folder if that holds `start`.
+fn root_without_git<'a>(start: &'a Path, working_folder: &'a Path) -> &'a Path {
+    let configured = start.ancestors().find(|folder| folder.join(config::FILE_NAME).is_file());
+    let holds_start = start.starts_with(working_folder) && working_folder.parent().is_some();
+    configured.unwrap_or(if holds_start { working_folder } else { start })
+}
