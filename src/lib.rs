@@ -1,9 +1,14 @@
 //! Checks Avro, Protobuf and JSON Schema changes offline, with the schema registry's verdict.
 #![allow(dead_code, unused_imports)]
 
+mod baseline;
+mod check;
+mod cli;
+mod config;
 mod error;
 mod finding;
 mod formats;
+mod git;
 mod limits;
 mod mode;
 mod output;
@@ -14,4 +19,9 @@ mod rules;
 mod save;
 mod snapshot;
 mod text;
+mod tree;
 mod verdict;
+mod waivers;
+mod workspace;
+
+pub use cli::run;

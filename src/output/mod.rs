@@ -12,6 +12,7 @@ mod markdown;
 mod patch;
 mod sarif;
 
+pub(crate) use self::json::pretty as pretty_json;
 use crate::report::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -8,6 +8,7 @@ use crate::mode::{Direction, Mode};
 use crate::rules::{Level, Rule};
 use crate::text::{Location, Place, RelPath, count};
 use crate::verdict::Verdicts;
+use crate::waivers::Break;
 
 pub(crate) struct Report {
     /// Paths in the report are relative to this place's root, which in git is the repository's.
@@ -95,6 +96,8 @@ pub(crate) struct Diagnostic {
     pub(crate) fix: Option<Fix>,
     /// The reason that a waiver gives.
     pub(crate) waived: Option<String>,
+    /// What a waiver must name to cover it. Only `accept` asks for this.
+    pub(crate) waivable: Option<Break>,
     /// More to know, one line each, such as the other subjects that the same edit breaks.
     pub(crate) notes: Vec<String>,
     /// An earlier diagnostic shows the same edit and names this one in its notes. Outputs for people skip it.

@@ -26,6 +26,7 @@ pub(crate) mod avro;
 pub(crate) mod json;
 pub(crate) mod protobuf;
 pub(crate) mod schema;
+pub(crate) mod workflow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -42,7 +43,7 @@ pub(crate) enum Class {
 }
 
 /// How much a finding counts. In a report it is never `Off`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     Off,
@@ -78,7 +79,7 @@ pub(crate) struct Rule(&'static Row);
 
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL].into_iter().flatten().copied()
+        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL].into_iter().flatten().copied()
     }
 
     pub(crate) fn with_id(id: &str) -> Option<Self> {

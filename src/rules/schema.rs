@@ -3,4 +3,6 @@
 rules! {
     UNREADABLE = "schema/unreadable", Invalid, Error, [];
     LIMIT_EXCEEDED = "schema/limit-exceeded", Invalid, Error, [];
+    FORMAT_CHANGED = "schema/format-changed", Rejection, Error, [];
+    ENCODING = "schema/encoding", Workflow, Warning, [];
 }

@@ -1,0 +1,184 @@
+//! The baseline of `compare`: files that the user names, each resolved in its own folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::{Basis, Case, Overrides, Plan, stored};
+use crate::config::{self, Config, Settings};
+use crate::error::{Error, Result};
+use crate::formats::{Format, Lookup};
+use crate::text::{Place, RelPath};
+use crate::tree::{Content, Link, Storage, Tree, read_file, telling_format};
+use crate::workspace::{Subject, Version, canonical, common_folder, recognise, working_folder};
+
+/// `paths` come oldest first, and the last is the candidate.
+pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Place)> {
+    let files = NamedFiles::open(paths, format)?;
+    let Some((newest, older)) = files.mains.split_last() else { return Err(Error::new("no file to compare")) };
+    let case = |subject: Subject| {
+        let has_member =
+            |main: &&Main| subject.member.as_ref().is_none_or(|name| main.is_single() || main.members().contains(name));
+        let earlier = older.iter().rev().filter(has_member).map(|main| files.version(main, subject.member.as_ref()));
+        let (candidate, earlier) = (files.version(newest, subject.member.as_ref()), stored(earlier.collect()));
+        Case::new(subject, candidate, earlier, Basis::Files, flags)
+    };
+    let place = files.storage.place.clone();
+    let baseline = match older {
+        [only] => place.show(&only.path),
+        _ => format!("{} earlier files", older.len()),
+    };
+    let against_single = older.last().is_some_and(Main::is_single);
+    let members = newest.members();
+    let members: Vec<Option<String>> =
+        if members.is_empty() || against_single { vec![None] } else { members.into_iter().map(Some).collect() };
+    let subjects = members
+        .into_iter()
+        .map(|member| Subject::new(newest.path.clone(), member, newest.format, files.settings.clone()));
+    Ok((Plan { baseline, cases: subjects.map(case).collect(), ..Plan::default() }, place))
+}
+
+/// One file on its own, with its references resolved as `compare` would.
+pub(crate) fn single(path: &Path) -> Result<Option<(Version, Place)>> {
+    let files = NamedFiles::open(&[path.to_owned()], None)?;
+    Ok(files.mains.first().map(|main| (files.version(main, None), files.storage.place.clone())))
+}
+
+struct NamedFiles {
+    storage: Arc<Storage>,
+    mains: Vec<Main>,
+    /// References may read below these: the working folder and the files' own.
+    bounds: Arc<[RelPath]>,
+    /// Those of the candidate.
+    settings: Settings,
+}
+
+#[derive(Clone)]
+struct Main {
+    path: RelPath,
+    content: Content,
+    format: Format,
+}
+
+impl Main {
+    fn is_single(&self) -> bool {
+        !self.path.has_extension("avdl")
+    }
+
+    fn members(&self) -> Vec<String> {
+        self.content
+            .iter()
+            .filter(|_| !self.is_single())
+            .flat_map(|source| self.format.outline(source).members)
+            .collect()
+    }
+}
+
+impl NamedFiles {
+    fn open(paths: &[PathBuf], format: Option<Format>) -> Result<Self> {
+        let working_folder = working_folder()?;
+        // The file itself may be a link or a pipe, so only its folder is resolved.
+        let locate = |path: &PathBuf| {
+            let path = working_folder.join(path);
+            path.parent().zip(path.file_name()).map_or(path.clone(), |(folder, name)| canonical(folder).join(name))
+        };
+        let absolute: Vec<PathBuf> = paths.iter().map(locate).collect();
+        let config_file = absolute.last().and_then(|candidate| nearest_config(candidate));
+        let mut folders: Vec<&Path> = absolute.iter().filter_map(|path| path.parent()).collect();
+        folders.push(&working_folder);
+        let with_config: Vec<&Path> =
+            folders.iter().copied().chain(config_file.as_deref().and_then(Path::parent)).collect();
+        let root = common_folder(&with_config).ok_or_else(|| Error::new("the files lie on different drives"))?;
+        let place = Place::new(root.to_owned(), &working_folder);
+        let read = |on_disk: &Path| {
+            let path = place.inside(on_disk).unwrap_or_default();
+            let failure =
+                |error| Error::new(format!("cannot read {}: {error}", place.show(&path))).help("check the path");
+            read_file(on_disk, &path).map_err(failure).map(|content| (path.clone(), content))
+        };
+        let config = config_file.map(|file| Config::parse(&read(&file)?.1?)).transpose()?;
+        let settings_of = |path: &RelPath| config.as_ref().map(|config| config.settings(path)).unwrap_or_default();
+        let main = |on_disk: &PathBuf| {
+            let (path, content) = read(on_disk)?;
+            let configured = || settings_of(&path).keys.format.map(|set| set.value);
+            let format =
+                telling_format(&path).or(format).or_else(configured).or_else(|| recognise(&path, &content, true));
+            let is_json = ["json", "yaml", "yml"].iter().any(|extension| path.has_extension(extension));
+            let format = format.or(is_json.then_some(Format::Json)).ok_or_else(|| {
+                Error::new(format!("cannot tell the format of {}", place.show(&path)))
+                    .help("pass `--format avro`, `--format protobuf` or `--format json`")
+            })?;
+            Ok(Main { path, content, format })
+        };
+        let mains: Vec<Main> = absolute.iter().map(main).collect::<Result<_>>()?;
+        Ok(Self {
+            settings: mains.last().map(|newest| settings_of(&newest.path)).unwrap_or_default(),
+            bounds: folders.iter().filter_map(|folder| place.inside(folder)).collect(),
+            storage: Storage::new(place, None),
+            mains,
+        })
+    }
+
+    fn version(&self, main: &Main, member: Option<&String>) -> Version {
+        let lookup = Folder {
+            storage: Arc::clone(&self.storage),
+            main: main.clone(),
+            bounds: Arc::clone(&self.bounds),
+            config: self.settings.config.clone(),
+            below: OnceLock::new(),
+        };
+        Version {
+            label: self.storage.place.show(&main.path),
+            path: main.path.clone(),
+            member: member.filter(|_| !main.is_single()).cloned(),
+            format: main.format,
+            lookup: Arc::new(lookup),
+        }
+    }
+}
+
+/// The search ends at a repository's top.
+fn nearest_config(file: &Path) -> Option<PathBuf> {
+    let holds = |folder: &Path, name: &str| folder.join(name).exists();
+    let folder = file.ancestors().skip(1).find(|folder| holds(folder, config::FILE_NAME) || holds(folder, ".git"))?;
+    holds(folder, config::FILE_NAME).then(|| folder.join(config::FILE_NAME))
+}
+
+/// Reads by path within the bounds, and searches only the main file's folder, which is walked on first need.
+struct Folder {
+    storage: Arc<Storage>,
+    main: Main,
+    bounds: Arc<[RelPath]>,
+    config: Option<Arc<Config>>,
+    below: OnceLock<Tree>,
+}
+
+impl Folder {
+    fn below(&self) -> &Tree {
+        self.below.get_or_init(|| Tree::walk(&self.storage, &self.main.path.folder()).0)
+    }
+}
+
+impl Lookup for Folder {
+    fn read(&self, path: &RelPath) -> Option<Content> {
+        if *path == self.main.path {
+            return Some(self.main.content.clone());
+        }
+        Some(self.storage.read(&*self.storage.unlisted(path, &self.bounds)?).clone())
+    }
+
+    fn named(&self, key: &str) -> Vec<RelPath> {
+        self.below().named(key)
+    }
+
+    fn defining(&self, key: &str) -> Vec<RelPath> {
+        self.below().linked(self.main.format, Link::Defines, &[key])
+    }
+
+    fn pinned(&self, _from: &RelPath, name: &str) -> Option<RelPath> {
+        self.config.as_ref()?.references.get(name).cloned()
+    }
+
+    fn roots(&self) -> &[RelPath] {
+        self.config.as_ref().map_or(&[], |config| &config.import_roots)
+    }
+}

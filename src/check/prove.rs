@@ -1,0 +1,114 @@
+//! Witnesses and re-checked fixes. This runs only on findings, and only on so many.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::judge::{Judged, Raised};
+use super::policy::Entry;
+use crate::baseline::Basis;
+use crate::finding::{Edit, Evidence, Fix};
+use crate::formats::{Cause, Pair, Schema};
+use crate::limits;
+use crate::mode::Direction;
+use crate::parallel;
+use crate::rules::{Class, Level};
+use crate::text::Source;
+
+/// Returns a note if there were more findings than get proof.
+pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<String> {
+    let mut wanted: Vec<(usize, usize)> = Vec::new();
+    for (subject, own) in entries.iter().enumerate() {
+        let provable = |entry: &Entry| {
+            entry.diagnostic.waived.is_none() && !matches!(judged[subject].raised[entry.raised].cause, Cause::Other)
+        };
+        wanted.extend((0..own.len()).filter(|&index| provable(&own[index])).map(|index| (subject, index)));
+    }
+    wanted.sort_by_key(|&(subject, index)| {
+        let own = &entries[subject][index].diagnostic;
+        (std::cmp::Reverse(own.level), own.repeat)
+    });
+    let skipped = wanted.split_off(wanted.len().min(limits::PROVEN_FINDINGS));
+    let proofs = parallel::map(&wanted, |&(subject, index)| {
+        let (own, entry) = (&judged[subject], &entries[subject][index]);
+        let raised = &own.raised[entry.raised];
+        (evidence(own, raised), entry.leader.is_none().then(|| fix(own, raised, judged)).flatten())
+    });
+    for (&(subject, index), (evidence, fix)) in wanted.iter().zip(proofs) {
+        let of_leader =
+            entries[subject][index].leader.and_then(|(subject, index)| entries[subject][index].diagnostic.fix.clone());
+        let diagnostic = &mut entries[subject][index].diagnostic;
+        diagnostic.evidence = diagnostic.evidence.take().or(evidence);
+        diagnostic.fix = fix.or(of_leader);
+    }
+    let shown_without = skipped.iter().any(|&(subject, index)| !entries[subject][index].diagnostic.repeat);
+    shown_without
+        .then(|| format!("witnesses and fixes were sought for the first {} findings only", limits::PROVEN_FINDINGS))
+}
+
+fn pair_of<'a>(judged: &'a Judged, raised: &Raised) -> Option<Pair<'a, Schema>> {
+    let candidate = &judged.candidate.as_ref()?.schema;
+    let older = judged.earlier.get(raised.age.unwrap_or(0)).map(|older| &older.schema);
+    let older = older.filter(|older| older.format() == candidate.format()).unwrap_or(candidate);
+    Some(judged.pair(raised.direction.unwrap_or(Direction::Backward), candidate, older))
+}
+
+fn evidence(judged: &Judged, raised: &Raised) -> Option<Evidence> {
+    pair_of(judged, raised).filter(|_| raised.finding.rule.class == Class::Rejection)?.evidence(&raised.cause)
+}
+
+/// The first proposal that mends the finding and breaks nothing, here or in a dependant.
+fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
+    pair_of(judged, raised)?.fixes(&raised.cause).into_iter().find_map(|fix| {
+        let files = Edit::apply(&fix.edits).filter(|files| files.iter().all(|(before, _)| may_edit(judged, before)))?;
+        let edited: Vec<Arc<Source>> = files.into_iter().map(|(_, after)| after).collect();
+        let (schema, remaining) = recheck(judged, &edited)?;
+        let same_edit = |other: &Raised| {
+            other.finding.rule.class == Class::Rejection
+                && other.finding.path == raised.finding.path
+                && other.direction != raised.direction
+        };
+        let mended = !remaining.iter().any(|other| other.key() == raised.key() || same_edit(other));
+        let undone =
+            || judged.earlier.first().is_some_and(|previous| previous.schema.canonical() == schema.canonical());
+        let mut dependants = everyone.iter().filter(|other| !std::ptr::eq(*other, judged) && uses_any(other, &edited));
+        if !mended || undone() || !dependants.all(|other| recheck(other, &edited).is_some()) {
+            return None;
+        }
+        let brought = newly_raised(judged, &remaining)
+            .find(|new| judged.subject.settings.level(new.finding.rule) >= Level::Warning);
+        Some(Fix { cost: fix.cost.clone().or_else(|| brought.map(|new| new.finding.message.clone())), ..fix })
+    })
+}
+
+/// The dependants of a shared file are known only if that file has changed.
+fn may_edit(judged: &Judged, file: &Arc<Source>) -> bool {
+    let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
+    let own = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources()).any(|own| own.path == file.path);
+    own && (judged.basis == Basis::Files
+        || file.path == judged.subject.path
+        || !previous.iter().any(|old| old.same_text(file)))
+}
+
+fn uses_any(judged: &Judged, files: &[Arc<Source>]) -> bool {
+    let mut sources = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources());
+    sources.any(|source| files.iter().any(|file| file.path == source.path))
+}
+
+/// The edited schema and what it raises, if it is valid and brings no new rejection or error.
+fn recheck(judged: &Judged, edited: &[Arc<Source>]) -> Option<(Schema, Vec<Raised>)> {
+    let candidate = judged.candidate.as_ref()?;
+    let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
+    let (raised, _) = judged.review(&schema).ok()?;
+    let harms = |new: &Raised| {
+        new.finding.rule.class == Class::Rejection || judged.subject.settings.level(new.finding.rule) == Level::Error
+    };
+    let harmless =
+        schema.refusals().len() <= candidate.schema.refusals().len() && !newly_raised(judged, &raised).any(harms);
+    harmless.then_some((schema, raised))
+}
+
+fn newly_raised<'a>(judged: &'a Judged, after: &'a [Raised]) -> impl Iterator<Item = &'a Raised> {
+    let before: HashSet<_> = judged.raised.iter().map(Raised::key).collect();
+    after.iter().filter(move |own| !before.contains(&own.key()))
+}

@@ -1,0 +1,100 @@
+//! `check`, `compare` and `diff`: one pipeline, with different baselines and outputs.
+
+use super::args::{BaselineArgs, CheckArgs, CompareArgs, DiffArgs, Output};
+use super::terminal::{self, Progress};
+use super::{Outcome, fix};
+use crate::baseline::{self, Plan};
+use crate::check::{self, Options};
+use crate::error::{Error, Result};
+use crate::git::HistoryKind;
+use crate::output::{self, OutputFormat, Style};
+use crate::report::Report;
+use crate::save;
+use crate::tree::Storage;
+use crate::workspace::{Workspace, not_a_repository};
+
+pub(super) fn check(args: &CheckArgs) -> Result<Outcome> {
+    let options = Options {
+        all_modes: args.baseline.all_modes,
+        deny_warnings: args.report.deny_warnings,
+        prove: true,
+        ..Options::default()
+    };
+    let judge = || {
+        let workspace = Workspace::open(&args.baseline.paths)?;
+        run_plan(plan(&workspace, &args.baseline)?, &workspace.storage, options)
+    };
+    let report = if args.fix { fix::until_none_is_left(judge)? } else { judge()? };
+    emit(&report, &args.report.output, output::render)?;
+    Ok(outcome(&report))
+}
+
+pub(super) fn compare(args: &CompareArgs) -> Result<Outcome> {
+    let (plan, place) = baseline::files::plan(&args.files, args.format, args.terms.overrides())?;
+    let options = Options { deny_warnings: args.report.deny_warnings, prove: true, ..Options::default() };
+    let report = run_plan(plan, &Storage::new(place, None), options)?;
+    emit(&report, &args.report.output, output::render)?;
+    Ok(outcome(&report))
+}
+
+/// It describes and does not judge, so a break does not fail it.
+pub(super) fn diff(args: &DiffArgs) -> Result<Outcome> {
+    let workspace = Workspace::open(&args.baseline.paths)?;
+    // All seven modes are given where the history is there; a shallow clone leaves the transitive ones unknown.
+    let all_modes = args.baseline.all_modes || workspace.git().is_some_and(|git| !git.is_shallow());
+    let options = Options { all_modes, differences: true, ..Options::default() };
+    let report = run_plan(plan(&workspace, &args.baseline)?, &workspace.storage, options)?;
+    emit(&report, &args.output, |report, format, style| match format {
+        OutputFormat::Human => output::diff::render(report),
+        _ => output::render(report, format, style),
+    })?;
+    Ok(Outcome::Passed)
+}
+
+pub(super) fn plan(workspace: &Workspace, args: &BaselineArgs) -> Result<Plan> {
+    let BaselineArgs { against, staged, history, terms, .. } = args;
+    let options = baseline::git::Options {
+        against: against.as_deref(),
+        staged: *staged,
+        history: *history,
+        flags: terms.overrides(),
+    };
+    match workspace.git() {
+        Some(git) => baseline::git::plan(workspace, git, &options),
+        None if against.is_some() => Err(not_a_repository("--against")),
+        None if *staged => Err(not_a_repository("--staged")),
+        None if *history != HistoryKind::default() => Err(not_a_repository("--history")),
+        None => baseline::without_git(workspace, options.flags),
+    }
+}
+
+pub(super) fn run_plan(plan: Plan, storage: &Storage, options: Options) -> Result<Report> {
+    let progress = Progress::new(plan.cases.len());
+    check::run(plan, storage, options, || progress.advance())
+}
+
+pub(super) fn outcome(report: &Report) -> Outcome {
+    if report.passed() { Outcome::Passed } else { Outcome::Failed }
+}
+
+/// Files are written first. If nothing else goes to standard output, the report for people does.
+pub(super) fn emit(
+    report: &Report,
+    outputs: &[Output],
+    render: fn(&Report, OutputFormat, Style) -> String,
+) -> Result<()> {
+    let mut printed: Vec<OutputFormat> =
+        outputs.iter().filter(|own| own.file.is_none()).map(|own| own.format).collect();
+    printed.dedup();
+    let is_document = |format: &OutputFormat| !matches!(format, OutputFormat::Human | OutputFormat::Github);
+    if printed.len() > 1 && printed.iter().any(is_document) {
+        return Err(Error::new("several outputs would be mixed on standard output")
+            .help("send one to a file: `--output FORMAT=FILE`"));
+    }
+    for Output { format, file } in outputs {
+        file.iter().try_for_each(|file| save::replace(file, render(report, *format, Style::default()).as_bytes()))?;
+    }
+    let style = terminal::style_of(&std::io::stdout());
+    let printed = if printed.is_empty() { &[OutputFormat::Human] } else { &printed[..] };
+    printed.iter().try_for_each(|&format| terminal::print(&render(report, format, style)))
+}

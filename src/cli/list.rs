@@ -1,0 +1,107 @@
+//! `list`: each subject with its settings and their sources, and what was skipped.
+
+use serde::Serialize;
+
+use super::args::{ListArgs, ListFormat};
+use super::{Outcome, terminal};
+use crate::baseline::Overrides;
+use crate::config::Set;
+use crate::error::Result;
+use crate::formats::Format;
+use crate::mode::{JsonPolicy, Mode};
+use crate::output::pretty_json;
+use crate::text::{Place, count, printable};
+use crate::workspace::{Subject, Workspace};
+
+#[derive(Serialize)]
+struct Listing {
+    version: u32,
+    subjects: Vec<Row>,
+    skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    subject: String,
+    subject_from: String,
+    path: String,
+    format: Format,
+    mode: Mode,
+    mode_from: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json_policy: Option<JsonPolicy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json_policy_from: Option<String>,
+    /// Its number, if it is one of a series of version files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file_version: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    path: String,
+    reason: String,
+}
+
+pub(super) fn run(args: &ListArgs) -> Result<Outcome> {
+    let workspace = Workspace::open(&args.paths)?;
+    let (catalog, place) = (workspace.catalog(args.staged)?, workspace.place());
+    let subjects = workspace.subjects(&catalog)?;
+    let skipped = workspace.skipped(&catalog)?;
+    let listing = Listing {
+        version: 1,
+        subjects: subjects.iter().map(|subject| row(subject, args.terms.overrides(), place)).collect(),
+        skipped: skipped
+            .iter()
+            .map(|(path, why)| Skipped { path: place.show(path), reason: why.describe(place) })
+            .collect(),
+    };
+    let text = if args.output == ListFormat::Json { pretty_json(&listing) } else { table(&listing) };
+    terminal::print(&text).map(|()| Outcome::Passed)
+}
+
+fn row(subject: &Subject, flags: Overrides, place: &Place) -> Row {
+    fn source<T>(flag: Option<&str>, set: Option<&Set<T>>, otherwise: &str, place: &Place) -> String {
+        let line = |set: &Set<T>| format!("{}:{}", place.show(&set.at.source.path), set.at.line());
+        flag.map(str::to_owned).or_else(|| set.map(line)).unwrap_or_else(|| otherwise.to_owned())
+    }
+    let (settings, terms) = (&subject.settings, flags.terms(&subject.settings));
+    let named_by = match (&settings.captured_subject, &subject.member) {
+        (Some(_), _) => "{subject} pattern",
+        (None, Some(_)) => "record name",
+        (None, None) => "file name",
+    };
+    let policy_from =
+        || source(flags.json_policy.map(|_| "--json-policy"), settings.keys.json_policy.as_ref(), "default", place);
+    Row {
+        subject: subject.name.clone(),
+        subject_from: source(None, settings.keys.subject.as_ref(), named_by, place),
+        path: place.show(&subject.path),
+        format: subject.format,
+        mode: terms.mode,
+        mode_from: source(flags.mode.map(|_| "--mode"), settings.keys.mode.as_ref(), "default", place),
+        json_policy: (subject.format == Format::Json).then_some(terms.policy),
+        json_policy_from: (subject.format == Format::Json).then(policy_from),
+        file_version: settings.series.as_ref().map(|own| own.number.to_string()),
+    }
+}
+
+fn table(listing: &Listing) -> String {
+    let cells = |row: &Row| {
+        let version = row.file_version.as_ref().map(|number| format!(", version {number}")).unwrap_or_default();
+        let policy =
+            row.json_policy.zip(row.json_policy_from.as_ref()).map(|(policy, from)| format!(", {policy} ({from})"));
+        let mode = format!("{} ({}){}", row.mode, row.mode_from, policy.unwrap_or_default());
+        vec![row.path.clone(), row.format.to_string(), format!("{} ({}){version}", row.subject, row.subject_from), mode]
+    };
+    let heading = ["FILE", "FORMAT", "SUBJECT", "MODE"].map(str::to_owned).to_vec();
+    let rows: Vec<Vec<String>> = std::iter::once(heading).chain(listing.subjects.iter().map(cells)).collect();
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let aligned =
+        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  ")).collect();
+    let mut lines: Vec<String> = rows.iter().map(aligned).collect();
+    lines.extend(listing.skipped.iter().map(|own| format!("skipped {}: {}", own.path, own.reason)));
+    lines.push(format!("{} found, {} skipped", count(listing.subjects.len(), "schema"), listing.skipped.len()));
+    lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+}

@@ -1,0 +1,83 @@
+//! Standard output, standard error, colour and progress.
+
+use std::env;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::error::{Error, Result};
+use crate::output::{Style, human};
+
+/// A run that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
+    let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
+    let terminal = stream.is_terminal();
+    let forced = set("CLICOLOR_FORCE").is_some_and(|value| value != "0");
+    let capable = terminal && set("TERM").is_none_or(|name| name != "dumb");
+    Style { colour: set("NO_COLOR").is_none() && (forced || capable), terminal }
+}
+
+/// A reader that stops early, such as `head`, is no failure, and leaves the exit code as it is.
+pub(super) fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+/// For what is no part of a report. There is nowhere left to say that it failed.
+pub(super) fn print_aside(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub(super) fn print_error(error: &Error) {
+    print_aside(&human::render_error(error, style_of(&io::stderr())));
+}
+
+/// The outside decoders panic on some input, which is caught and must stay silent.
+pub(super) fn hold_back_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string().replace('\n', " ");
+    }));
+}
+
+pub(super) fn last_panic() -> Error {
+    let message = LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    Error::new(format!("internal error: {message}")).help("this is a bug in schemaward; please report it")
+}
+
+/// Counts work done, on a terminal, once a run has proved to be long.
+pub(super) struct Progress {
+    bar: ProgressBar,
+    shown_from: Option<Instant>,
+}
+
+impl Progress {
+    pub(super) fn new(total: usize) -> Self {
+        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
+        if let Ok(style) = ProgressStyle::with_template("checking {bar:30} {pos}/{len}") {
+            bar.set_style(style);
+        }
+        Self { bar, shown_from: io::stderr().is_terminal().then(|| Instant::now() + PATIENCE) }
+    }
+
+    pub(super) fn advance(&self) {
+        if self.shown_from.is_some_and(|then| Instant::now() > then) && self.bar.is_hidden() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(1);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

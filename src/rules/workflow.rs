@@ -1,0 +1,8 @@
+//! Rules about the repository, its history and the gate itself.
+
+rules! {
+    REMOVED = "history/subject-removed", Workflow, Warning, [];
+    VERSION_SKIPPED = "history/version-skipped", Workflow, Note, [];
+    GATE_WEAKENED = "gate/weakened", Workflow, Warning, [];
+    STALE_WAIVER = "gate/stale-waiver", Workflow, Note, [];
+}
