@@ -21,4 +21,17 @@ rules! {
     READER_MISSING_ENUM_SYMBOL = "avro/reader-missing-enum-symbol", Rejection, Error, ["MISSING_ENUM_SYMBOLS"];
     READER_MISSING_UNION_BRANCH = "avro/reader-missing-union-branch", Rejection, Error, ["MISSING_UNION_BRANCH"];
     AMBIGUOUS_FIELD_ALIAS = "avro/ambiguous-field-alias", Rejection, Error, [];
+
+    READER_MISSING_WRITER_FIELD = "avro/reader-missing-writer-field", Hazard, Warning, [];
+    FIELD_RENAMED_WITHOUT_ALIAS = "avro/field-renamed-without-alias", Hazard, Warning, [];
+    FIELD_ALIAS_MISAPPLIED = "avro/field-alias-misapplied", Hazard, Warning, [];
+    LOGICAL_TYPE_CHANGED = "avro/logical-type-changed", Hazard, Warning, [];
+    LOSSY_PROMOTION = "avro/lossy-promotion", Hazard, Warning, [];
+    ENUM_SYMBOL_READ_AS_DEFAULT = "avro/enum-symbol-read-as-default", Hazard, Warning, [];
+    NAMESPACE_CHANGED = "avro/namespace-changed", Hazard, Warning, [];
+    DEFAULT_NOT_FIRST_BRANCH = "avro/default-not-first-branch", Hazard, Warning, [];
+    MASKED_BREAK = "avro/masked-break", Hazard, Warning, [];
+
+    DEFAULT_DOES_NOT_FIT = "avro/default-does-not-fit", Lint, Warning, [];
+    MISPLACED_LOGICAL_TYPE = "avro/misplaced-logical-type", Lint, Warning, [];
 }

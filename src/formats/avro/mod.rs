@@ -4,18 +4,28 @@
 //! `lints` add what the registry lets through, `evidence` shows it with a message, and `fix` proposes edits.
 
 mod compare;
+mod diff;
+mod evidence;
+mod fix;
+mod hazards;
 mod idl;
+mod lints;
 mod load;
+mod logical;
 mod model;
 mod name;
 mod print;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::sync::Arc;
 
 use self::compare::resolution::Fault;
 use self::compare::trail::Trail;
+use self::lints::Misfit;
 pub(crate) use self::model::Schema;
+use self::model::{Slot, TypeId};
 use super::language::{Language, Outline, Pair, Part, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::limits;
@@ -29,7 +39,34 @@ pub(crate) struct Cause(Reason);
 #[derive(Clone)]
 enum Reason {
     /// `was` is the writer's field that a missing reader field seems to be.
-    Fault { trail: Arc<Trail>, fault: Fault, was: Option<usize> },
+    Fault {
+        trail: Arc<Trail>,
+        fault: Fault,
+        was: Option<usize>,
+    },
+    /// The reader's field seems to be the one that the writer calls `alias`.
+    Rename {
+        record: TypeId,
+        field: usize,
+        alias: Box<str>,
+    },
+    /// The reader's record is the one that the writer calls `alias`, in another namespace.
+    Move {
+        record: TypeId,
+        alias: Box<str>,
+    },
+    Misfit(Misfit),
+    /// The default belongs to this branch of the reader's union.
+    LaterBranch {
+        union: Slot,
+        branch: usize,
+    },
+    StrayLogicalType {
+        record: TypeId,
+        field: usize,
+    },
+    /// Nothing short of undoing the change mends it.
+    Other,
 }
 
 impl Language for Schema {
@@ -86,7 +123,7 @@ impl Language for Schema {
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        Vec::new()
+        lints::lints(self)
     }
 
     fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
@@ -94,18 +131,21 @@ impl Language for Schema {
     }
 
     fn hazards(pair: Versions<'_>) -> Vec<Found<Cause>> {
-        Vec::new()
+        hazards::hazards(pair)
     }
 
     fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {
-        Evidence::NotFound
+        match &cause.0 {
+            Reason::Fault { trail, fault, .. } => evidence::of_rejection(pair, trail, fault),
+            _ => Evidence::NotFound,
+        }
     }
 
     fn fixes(pair: Versions<'_>, cause: &Cause) -> Vec<Fix> {
-        Vec::new()
+        fix::fixes(pair, &cause.0)
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {
-        Vec::new()
+        diff::differences(self, old)
     }
 }

@@ -382,7 +382,7 @@ impl Schema {
     }
 
     /// Each type that the root reaches, once, with how deep it lies when the schema is written as one text.
-    pub(super) fn reached(&self) -> impl Iterator<Item = (&Type, usize)> {
+    pub(super) fn reached(&self) -> impl Iterator<Item = (TypeId, usize)> {
         let mut seen = vec![false; self.types.len()];
         let mut stack = vec![(self.root.id, 0)];
         std::iter::from_fn(move || {
@@ -392,7 +392,7 @@ impl Schema {
                     let start = stack.len();
                     stack.extend(self.types[id].children().map(|child| (child.id, depth + 1)));
                     stack[start..].reverse();
-                    return Some((&self.types[id], depth));
+                    return Some((id, depth));
                 }
             }
         })

@@ -7,7 +7,7 @@ use super::model::{Field, Kind, Schema, Slot, Type, Word};
 use super::name;
 use crate::formats::document::Member;
 
-/// New names for fields, by the record's simple name and the field's name.
+/// New names for fields, by the record's full name and the field's name.
 pub(super) type Renames<'a> = HashMap<(&'a str, &'a str), &'a str>;
 
 pub(super) fn whole(schema: &Schema) -> Value {
@@ -68,7 +68,7 @@ impl<'a> Printer<'a> {
     }
 
     fn field(&mut self, record: &'a Type, field: &'a Field, namespace: &'a str) -> Value {
-        let renamed = self.bare.and_then(|renames| renames.get(&(record.short_key(), &*field.name.text)));
+        let renamed = self.bare.and_then(|renames| renames.get(&(record.key(), &*field.name.text)));
         let mut object = Map::new();
         object.insert("name".into(), renamed.copied().unwrap_or(&field.name.text).into());
         object.insert("type".into(), self.slot(field.slot, namespace));

@@ -22,3 +22,8 @@ pub(super) fn at_path(path: &str) -> String {
 pub(super) fn by_candidate<T>(pair: Versions<'_>, as_reader: T, as_writer: T) -> T {
     if pair.candidate == Side::Reader { as_reader } else { as_writer }
 }
+
+/// A value that fits within a line.
+pub(super) fn brief(value: &serde_json::Value) -> String {
+    shorten(&value.to_string(), 60)
+}

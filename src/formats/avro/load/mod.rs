@@ -26,7 +26,7 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         && let Some((deepest, _)) = schema.reached().find(|&(_, depth)| depth > limits::COMPARISON_DEPTH)
     {
         let message = format!("types nest deeper than the limit of {} levels", limits::COMPARISON_DEPTH);
-        return Err(vec![past_limit(message, schema.locate(deepest.name_place()))]);
+        return Err(vec![past_limit(message, schema.locate(schema.types[deepest].name_place()))]);
     }
     Ok(schema)
 }
