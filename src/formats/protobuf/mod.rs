@@ -6,18 +6,24 @@
 
 mod canonical;
 mod confluent;
+mod differences;
+mod evidence;
 mod export;
+mod fixes;
+mod hazards;
 mod link;
+mod lints;
 mod model;
 mod phrases;
 mod scan;
 mod syntax;
 mod validity;
+mod wire;
 
 use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
-use self::model::{Both, MessageRef};
+use self::model::{Both, EnumId, FieldId, MessageId, MessageRef};
 use super::language::{Language, Outline, Pair, Part, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found, Side};
 use crate::text::Source;
@@ -26,6 +32,25 @@ use crate::text::Source;
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
     Rejection(confluent::Break),
+    /// A field whose new type or label needs a new number.
+    Retyped(Both<FieldId>),
+    /// A field that the reader requires and the writer may leave out.
+    Required(FieldId),
+    /// The names and numbers that a message of the reader's should reserve.
+    FieldsRemoved {
+        from: MessageId,
+        fields: Vec<(String, i32)>,
+    },
+    ValuesRemoved {
+        from: EnumId,
+        values: Vec<(String, i32)>,
+    },
+    NumberReused(FieldId),
+    LeadingZero(FieldId),
+    /// The path of a built-in file whose type is used without its import.
+    NotImported(String),
+    /// Only the author can tell what was meant.
+    Unmendable,
 }
 
 /// The two schemas of a comparison, and the one that the author can edit.
@@ -33,6 +58,16 @@ pub(crate) enum Cause {
 struct Versions<'a> {
     schemas: Both<&'a Schema>,
     candidate: Side,
+}
+
+impl Versions<'_> {
+    /// The candidate's, then the baseline's.
+    fn new_and_old<T>(self, Both { reader, writer }: Both<T>) -> (T, T) {
+        match self.candidate {
+            Side::Reader => (reader, writer),
+            Side::Writer => (writer, reader),
+        }
+    }
 }
 
 impl<'a> From<Pair<'a, Schema>> for Versions<'a> {
@@ -85,7 +120,11 @@ impl Language for Schema {
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        Vec::new()
+        lints::lints(self)
+    }
+
+    fn lints_since(&self, earlier: &[&Self]) -> Vec<Found<Cause>> {
+        lints::since(self, earlier)
     }
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
@@ -94,19 +133,22 @@ impl Language for Schema {
         Ok(confluent::breaks(versions.schemas)?.into_iter().map(describe).collect())
     }
 
-    fn hazards(_pair: Pair<'_, Self>) -> Vec<Found<Cause>> {
-        Vec::new()
+    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Cause>> {
+        hazards::hazards(pair.into())
     }
 
-    fn evidence(_pair: Pair<'_, Self>, _cause: &Cause) -> Evidence {
-        Evidence::NotFound
+    fn evidence(pair: Pair<'_, Self>, cause: &Cause) -> Evidence {
+        match cause {
+            Cause::Rejection(found) => evidence::evidence(Versions::from(pair).schemas, found),
+            _ => Evidence::NotFound,
+        }
     }
 
-    fn fixes(_pair: Pair<'_, Self>, _cause: &Cause) -> Vec<Fix> {
-        Vec::new()
+    fn fixes(pair: Pair<'_, Self>, cause: &Cause) -> Vec<Fix> {
+        fixes::fixes(pair.into(), cause)
     }
 
-    fn differences(&self, _old: &Self) -> Vec<Difference> {
-        Vec::new()
+    fn differences(&self, old: &Self) -> Vec<Difference> {
+        differences::differences(self, old)
     }
 }

@@ -63,13 +63,16 @@ pub(super) enum Change {
     },
 }
 
+/// The fields of each side that the registry objects to.
+#[derive(Default)]
+pub(super) struct Objections {
+    pub(super) reader: HashSet<FieldId>,
+    pub(super) writer: HashSet<FieldId>,
+}
+
 pub(super) fn breaks(schemas: Both<&Schema>) -> Result<Vec<Break>, Box<Finding>> {
-    let mut walk = Walk::default();
-    if !schemas.agree(|schema| schema.main().package()) {
-        walk.report(Change::Package, "PACKAGE_CHANGED", &Place::default());
-    }
-    match walk.types(schemas.writer.top_level(), schemas.reader.top_level(), None, &Place::default()) {
-        Ok(()) => Ok(edits::merge(schemas, walk.breaks)),
+    match compare(schemas) {
+        Ok(breaks) => Ok(edits::merge(schemas, breaks)),
         Err(TooMuchWork) => Err(Box::new(
             Finding::new(LIMIT_EXCEEDED, "", "the imported types are chained too deeply to compare")
                 .reader(schemas.reader.main().heading(), "this version")
@@ -77,6 +80,37 @@ pub(super) fn breaks(schemas: Both<&Schema>) -> Result<Vec<Break>, Box<Finding>>
                 .help("shorten the chain of messages that each hold the next"),
         )),
     }
+}
+
+pub(super) fn objections(schemas: Both<&Schema>) -> Objections {
+    let mut fields = Objections::default();
+    for found in compare(schemas).unwrap_or_default() {
+        match found.change {
+            Change::Type(ids) | Change::NamedType(ids) | Change::Label(ids) => {
+                fields.reader.insert(ids.reader);
+                fields.writer.insert(ids.writer);
+            }
+            Change::RequiredOnlyInReader { reader, .. } => fields.reader.extend([reader]),
+            Change::RequiredOnlyInWriter { writer, .. } | Change::OneofMemberMissing { writer, .. } => {
+                fields.writer.extend([writer]);
+            }
+            Change::MovedIntoOneof { moved, .. } => fields.writer.extend(moved.iter().map(|ids| ids.writer)),
+            Change::Package
+            | Change::MessageMissing { .. }
+            | Change::MessageRenamed { .. }
+            | Change::RequiredRenumbered(_) => {}
+        }
+    }
+    fields
+}
+
+fn compare(schemas: Both<&Schema>) -> Result<Vec<Break>, TooMuchWork> {
+    let mut walk = Walk::default();
+    if !schemas.agree(|schema| schema.main().package()) {
+        walk.report(Change::Package, "PACKAGE_CHANGED", &Place::default());
+    }
+    walk.types(schemas.writer.top_level(), schemas.reader.top_level(), None, &Place::default())?;
+    Ok(walk.breaks)
 }
 
 struct TooMuchWork;

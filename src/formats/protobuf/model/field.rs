@@ -43,6 +43,11 @@ impl<'a> FieldRef<'a> {
         format!("{}.{}", self.block.path(), self.name())
     }
 
+    /// The message that holds it on the wire, which for an extension is the one that it extends.
+    pub(in crate::formats::protobuf) fn owner(self) -> MessageRef<'a> {
+        self.block.extended().unwrap_or(self.block)
+    }
+
     /// The field that a map's key or value belongs to, or else this one.
     pub(in crate::formats::protobuf) fn declared(self) -> Self {
         self.block.map_field().map_or(self, Self::declared)

@@ -116,6 +116,11 @@ impl Schema {
         blocks.filter(|block| block.def.form == Form::Message)
     }
 
+    /// The main file's messages, nested ones too.
+    pub(super) fn own_messages(&self) -> impl Iterator<Item = MessageRef<'_>> {
+        self.blocks(0).filter(|block| block.def.form == Form::Message)
+    }
+
     /// Every block of fields in one file.
     pub(super) fn blocks(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
         (0..self.units[unit].file.messages.len()).map(move |index| self.message(MessageId { unit, index }))

@@ -1,0 +1,120 @@
+//! Changes that the registry accepts and that still hurt. This walk pairs fields as a decoder does, by their
+//! number on the wire, so it also sees the groups, extensions, oneofs and enums that the registry passes over.
+
+mod enums;
+mod fields;
+mod numbers;
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+
+use super::confluent::{self, Objections};
+use super::model::{Both, EnumId, FieldRef, MessageId, MessageRef, Site};
+use super::wire::{Harm, Probe};
+use super::{Cause, Versions};
+use crate::finding::{Finding, Found};
+use crate::limits;
+
+/// How many witnesses of one pair the outside decoder is asked about.
+pub(super) const CONFIRMED_WITNESSES: usize = 4;
+
+pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
+    let mut search = Search {
+        versions,
+        found: Vec::new(),
+        pending: VecDeque::new(),
+        seen: HashSet::default(),
+        seen_enums: HashSet::default(),
+        objections: OnceCell::new(),
+        enum_paths: OnceCell::new(),
+    };
+    search.pair_by_name(versions.schemas.writer.top_level(), versions.schemas.reader.top_level());
+    let mut steps = 0;
+    while let Some((messages, site)) = search.pending.pop_front()
+        && steps < limits::COMPARISON_STEPS
+    {
+        steps += 1 + messages.writer.def.fields.len() + messages.reader.def.fields.len();
+        search.message(messages, Probe { schemas: versions.schemas, site: &site });
+    }
+    let mut identities = HashSet::default();
+    let is_new = |Found { finding, .. }: &Found<Cause>| {
+        identities.insert((finding.rule.id, finding.path.clone(), finding.detail.clone()))
+    };
+    search.found.into_iter().filter(is_new).collect()
+}
+
+struct Search<'a> {
+    versions: Versions<'a>,
+    found: Vec<Found<Cause>>,
+    pending: VecDeque<(Both<MessageRef<'a>>, Site)>,
+    seen: HashSet<Both<MessageId>>,
+    /// With whether the reader required the field that led to them.
+    seen_enums: HashSet<(Both<EnumId>, bool)>,
+    objections: OnceCell<Objections>,
+    enum_paths: OnceCell<Both<HashSet<String>>>,
+}
+
+impl<'a> Search<'a> {
+    fn pair_by_name(
+        &mut self,
+        writers: impl Iterator<Item = MessageRef<'a>>,
+        readers: impl Iterator<Item = MessageRef<'a>>,
+    ) {
+        let readers: HashMap<_, _> = readers.map(|message| (message.name(), message)).collect();
+        for messages in writers.filter_map(|writer| Some(Both { reader: *readers.get(writer.name())?, writer })) {
+            self.visit(messages, || Site::of(messages));
+        }
+    }
+
+    fn visit(&mut self, messages: Both<MessageRef<'a>>, site: impl FnOnce() -> Option<Site>) {
+        let is_same_builtin = messages.reader.unit.builtin && std::ptr::eq(messages.reader.def, messages.writer.def);
+        if !is_same_builtin && self.seen.insert(messages.map(|message| message.id)) {
+            self.pending.extend(site().map(|site| (messages, site)));
+        }
+    }
+
+    fn message(&mut self, messages: Both<MessageRef<'a>>, probe: Probe<'a, '_>) {
+        let pairs = messages.writer.wire_fields().map(|writer| (messages.reader.by_tag(writer.def.tag), writer));
+        let pairs: Vec<_> = pairs.collect();
+        let renumbered = self.renumbered(messages, &pairs, probe);
+        for &(reader, writer) in &pairs {
+            if let Some(reader) = reader.filter(|reader| !renumbered.contains(&reader.def.tag)) {
+                self.field(Both { reader, writer }, probe);
+            }
+        }
+        for required in messages.reader.required_fields() {
+            if messages.writer.by_tag(required.def.tag).is_none() && !self.objections().reader.contains(&required.id())
+            {
+                self.required(required, messages.writer.at(), probe);
+            }
+        }
+        self.merged_oneofs(messages, probe);
+        if messages.all(MessageRef::in_main_file) {
+            self.pair_by_name(messages.writer.nested_messages(), messages.reader.nested_messages());
+        }
+    }
+
+    /// What the registry objects to is reported as that, and not again as a hazard. Most pairs never need to ask.
+    fn objections(&self) -> &Objections {
+        self.objections.get_or_init(|| confluent::objections(self.versions.schemas))
+    }
+
+    fn is_rejected(&self, fields: Both<FieldRef<'_>>) -> bool {
+        self.objections().writer.contains(&fields.writer.id()) || self.objections().reader.contains(&fields.reader.id())
+    }
+
+    /// Reports `finding` if there is a witness for it, and says whether there was.
+    fn report(&mut self, harm: Option<Harm<'a>>, cause: Cause, finding: impl FnOnce() -> Finding) -> bool {
+        let Some(harm) = harm else { return false };
+        let witness = harm.witness(self.found.len() < CONFIRMED_WITNESSES);
+        self.found.push(Found { finding: finding().witness(witness), cause });
+        true
+    }
+
+    /// Reports a change of the JSON form, for which there is no binary witness.
+    fn note(&mut self, finding: Finding) {
+        self.found.push(Found { finding, cause: Cause::Unmendable });
+    }
+}
