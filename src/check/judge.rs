@@ -97,11 +97,9 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     };
     if let Some(previous) = judged.earlier.first() {
         // The registry takes a schema that means the same for the version that it has, unchecked.
-        if basis == Basis::Git
-            && judged.raised.is_empty()
-            && !raised.is_empty()
-            && previous.schema.canonical() == schema.canonical()
-        {
+        // Asked only where it matters: beside findings, and for a record whose file holds others.
+        let in_doubt = judged.raised.is_empty() && (!raised.is_empty() || judged.subject.member.is_some());
+        if basis == Basis::Git && in_doubt && previous.schema.canonical() == schema.canonical() {
             return Ok(Judged { status: Status::Unchanged, ..judged });
         }
         if basis != Basis::Sibling {

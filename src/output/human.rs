@@ -94,7 +94,8 @@ impl Page {
 
     fn explanation(&mut self, found: &Diagnostic, place: &Place) {
         for own in &found.excerpts {
-            self.text += &excerpt::draw(&own.at, &place.show(&own.at.source.path), &label(own), self.style);
+            let file = place.show(&own.at.source.path);
+            self.text += &excerpt::draw(&own.at, &file, &label(own, &file), self.style);
         }
         match &found.evidence {
             Some(Evidence::Witness(witness)) => self.witness(witness),
@@ -197,8 +198,12 @@ fn judged(report: &Report) -> impl Iterator<Item = &SubjectReport> {
 }
 
 /// "writer (old, 3f2a9c1): has `amount`".
-pub(super) fn label(excerpt: &Excerpt) -> String {
-    let version = excerpt.version.as_ref().map_or_else(|| "new".to_owned(), |version| format!("old, {version}"));
+pub(super) fn label(excerpt: &Excerpt, file: &str) -> String {
+    let version = match &excerpt.version {
+        None => "new".to_owned(),
+        Some(version) if version == file => "old".to_owned(),
+        Some(version) => format!("old, {version}"),
+    };
     let text = shorten(&excerpt.label, TEXT_WIDTH / 2);
     match excerpt.side {
         Some(Side::Reader) => format!("reader ({version}): {text}"),

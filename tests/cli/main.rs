@@ -12,3 +12,7 @@ mod protobuf;
 mod corpus;
 
 mod registry;
+
+mod rule_pages;
+
+mod workflows;

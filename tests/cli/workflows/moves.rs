@@ -1,0 +1,54 @@
+//! A file that is moved and edited in one change must not pass as new.
+
+use super::*;
+
+#[test]
+fn a_move_alone_changes_nothing() {
+    let repo = order_repo();
+    repo.remove("order.avsc").write("events/placed.avsc", order(&["id:string"]));
+    assert_eq!(repo.report(&["check"]).statuses(), NOTHING);
+}
+
+#[test]
+fn paired_by_full_name() {
+    let repo = order_repo();
+    repo.remove("order.avsc").write("events/placed.avsc", order(&["id:long", "a:long=0", "b:long=0", "c:long=0"]));
+    assert_eq!(repo.report(&["check"]).statuses(), ["events/placed.avsc: incompatible"]);
+}
+
+#[test]
+fn paired_by_id() {
+    let schema = |kind: &str| {
+        format!(r#"{{"$id": "https://example.com/o", "type": "object", "properties": {{"id": {{"type": "{kind}"}}}}}}"#)
+    };
+    let repo = Scratch::repo_with(&[("a.json", &schema("string"))]);
+    repo.remove("a.json").write("b.json", schema("boolean").replace(", ", ",\n"));
+    assert_eq!(repo.report(&["check"]).statuses(), ["b.json: incompatible"]);
+}
+
+#[test]
+fn paired_by_likeness_but_not_with_a_stranger() {
+    let fields = ["id:string", "total:long", "city:string", "street:string"];
+    let (repo, _) = order_history(&[&fields]);
+    repo.remove("order.avsc").write("user.avsc", record("User", &["age:int"]));
+    assert_eq!(repo.report(&["check"]).statuses(), ["order.avsc: removed", "user.avsc: new"]);
+    repo.write("purchase.avsc", record("Purchase", &fields));
+    assert_eq!(repo.report(&["check"]).statuses(), ["purchase.avsc: incompatible", "user.avsc: new"]);
+}
+
+#[test]
+fn a_change_of_format_is_incompatible() {
+    let repo = order_repo();
+    repo.remove("order.avsc").write("order.proto", "syntax = \"proto3\";\nmessage Order { string id = 1; }\n");
+    assert_eq!(repo.report(&["check"]).rules(), ["error schema/format-changed"]);
+}
+
+#[test]
+fn history_follows_a_move_and_outlives_a_deletion() {
+    let repo = order_repo();
+    repo.remove("order.avsc").write("events/placed.avsc", order(&["id:string", "total:long=0"])).commit();
+    repo.remove("events/placed.avsc").commit();
+    repo.write("events/placed.avsc", order(&["id:string", "total:long=0"])).commit();
+    repo.write("events/placed.avsc", order(&["id:string", "total:long"]));
+    assert_eq!(repo.report(&["check", "--mode", "backward-all"]).rules(), [NO_DEFAULT]);
+}
