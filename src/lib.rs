@@ -8,6 +8,8 @@ mod config;
 mod error;
 mod finding;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod limits;
 mod mode;
