@@ -83,9 +83,9 @@ case $INPUT_DENY_WARNINGS in
   *) give_up "the input 'deny-warnings' must be true or false, not '$INPUT_DENY_WARNINGS'" ;;
 esac
 arguments+=(--)
-while IFS=$' \t\r' read -r path; do
+while read -r path; do
   if [[ -n $path ]]; then arguments+=("$path"); fi
-done <<<"$INPUT_PATHS"
+done <<<"${INPUT_PATHS//$'\r'/}"
 
 run_check
 for ((fetches = 0; status == 2 && fetches < most_fetches; fetches++)); do

@@ -11,6 +11,8 @@ mod protobuf;
 
 mod corpus;
 
+mod outputs;
+
 mod registry;
 
 mod rule_pages;

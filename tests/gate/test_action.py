@@ -143,7 +143,7 @@ def test_a_pull_request_whose_head_is_checked_out(runner: Runner) -> None:
 def test_history_by_tags_fetches_them(runner: Runner) -> None:
     runner.origin.git("tag", "v1")
     runner.origin.commit(SAFE)
-    assert outcome(runner.run(pull_request(runner.origin, BREAKING), PREBUILT | {"history": "tags"})) == FAILED
+    assert outcome(runner.run(push(runner.origin, BREAKING), PREBUILT | {"history": "tags"})) == FAILED
 
 
 @pytest.mark.parametrize("against", ["stable", "origin/stable", "refs/heads/stable", "v1", "commit", "HEAD~3"])
@@ -220,7 +220,7 @@ def test_a_schema_cannot_forge_a_command(runner: Runner) -> None:
 def publish_release(runner: Runner) -> Path:
     """Lays out a release as release.yml does, points the runner at its tag, and returns the archive."""
     runner.action_ref = "v" + tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]["version"]
-    folder = runner.home / "server/owner/schemaward/releases/download" / runner.action_ref
+    folder: Path = runner.home / "server/owner/schemaward/releases/download" / runner.action_ref
     folder.mkdir(parents=True)
     archive = folder / "schemaward-x86_64-unknown-linux-musl.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=0) as packed:
