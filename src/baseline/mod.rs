@@ -6,6 +6,7 @@ mod gate;
 pub(crate) mod git;
 mod history;
 mod moves;
+pub(crate) mod registry;
 mod series;
 
 use crate::config::Settings;

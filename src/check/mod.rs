@@ -8,6 +8,7 @@ mod repeats;
 use std::collections::BTreeSet;
 
 use self::judge::Judged;
+pub(crate) use self::policy::plain;
 use crate::baseline::{Basis, Plan, Settled};
 use crate::error::Result;
 use crate::parallel;

@@ -105,7 +105,7 @@ fn compared(judged: &Judged, raised: &Raised) -> Option<Diagnostic> {
 }
 
 /// A finding that compares no versions.
-pub(super) fn plain(finding: &Finding, level: Level) -> Diagnostic {
+pub(crate) fn plain(finding: &Finding, level: Level) -> Diagnostic {
     diagnostic(finding, level, &RelPath::default(), |_| None)
 }
 

@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::publish::{self, PublishArgs};
+use super::pull::{self, PullArgs};
+use super::registry_args::RegistryBaselineArgs;
 use crate::baseline::Overrides;
 use crate::formats::Format;
 use crate::git::HistoryKind;
@@ -52,6 +55,12 @@ pub(super) enum Command {
     Accept(AcceptArgs),
     /// List each subject with its settings, and what was skipped
     List(ListArgs),
+    /// Save a registry's versions and modes, for offline checks
+    #[command(after_help = pull::EXAMPLES)]
+    Pull(PullArgs),
+    /// Check against a registry, then register what changed
+    #[command(after_help = publish::EXAMPLES)]
+    Publish(PublishArgs),
     /// Print a resolved schema as it would be registered
     Show {
         /// A name that `list` prints, or a file
@@ -143,6 +152,8 @@ pub(super) struct ListArgs {
     /// How to print the list
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     pub(super) output: ListFormat,
+    #[command(flatten)]
+    pub(super) registry: RegistryBaselineArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -159,17 +170,19 @@ pub(super) struct BaselineArgs {
     #[command(flatten)]
     pub(super) terms: TermArgs,
     /// Judge against the merge base of REV and HEAD [default: the CI event's base, or the default branch]
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", conflicts_with_all = ["snapshot", "registry"])]
     pub(super) against: Option<String>,
     /// Judge the git index, not the work tree
     #[arg(long)]
     pub(super) staged: bool,
     /// Which commits count as released versions
-    #[arg(long, value_name = "KIND", default_value = "first-parent")]
+    #[arg(long, value_name = "KIND", default_value = "first-parent", conflicts_with_all = ["snapshot", "registry"])]
     pub(super) history: HistoryKind,
     /// Load the whole history, so that all seven verdicts are known
     #[arg(long)]
     pub(super) all_modes: bool,
+    #[command(flatten)]
+    pub(super) registry: RegistryBaselineArgs,
 }
 
 #[derive(Args)]

@@ -1,8 +1,10 @@
 //! `check`, `compare` and `diff`: one pipeline, with different baselines and outputs.
 
 use super::args::{BaselineArgs, CheckArgs, CompareArgs, DiffArgs, Output};
+use super::registry_args::Sides;
 use super::terminal::{self, Progress};
 use super::{Outcome, fix};
+use crate::baseline::registry::{Floor, Matching};
 use crate::baseline::{self, Plan};
 use crate::check::{self, Options};
 use crate::error::{Error, Result};
@@ -52,7 +54,10 @@ pub(super) fn diff(args: &DiffArgs) -> Result<Outcome> {
 }
 
 pub(super) fn plan(workspace: &Workspace, args: &BaselineArgs) -> Result<Plan> {
-    let BaselineArgs { against, staged, history, terms, .. } = args;
+    let BaselineArgs { against, staged, history, terms, registry, .. } = args;
+    if let Some(Sides { inventory, snapshot, label }) = registry.sides(workspace, *staged)? {
+        return Matching::new(&inventory, &snapshot).plan(workspace, label, terms.overrides(), Floor::YieldsToFlags);
+    }
     let options = baseline::git::Options {
         against: against.as_deref(),
         staged: *staged,
@@ -69,7 +74,7 @@ pub(super) fn plan(workspace: &Workspace, args: &BaselineArgs) -> Result<Plan> {
 }
 
 pub(super) fn run_plan(plan: Plan, storage: &Storage, options: Options) -> Result<Report> {
-    let progress = Progress::new(plan.cases.len());
+    let progress = Progress::new("checking", plan.cases.len());
     check::run(plan, storage, options, || progress.advance())
 }
 

@@ -1,10 +1,13 @@
 //! `list`: each subject with its settings and their sources, and what was skipped.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::args::{ListArgs, ListFormat};
 use super::{Outcome, terminal};
 use crate::baseline::Overrides;
+use crate::baseline::registry::{self, Floor, InRegistry, Local, Matching, Registered, Standing};
 use crate::config::Set;
 use crate::error::Result;
 use crate::formats::Format;
@@ -35,6 +38,8 @@ struct Row {
     /// Its number, if it is one of a series of version files.
     #[serde(skip_serializing_if = "Option::is_none")]
     file_version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    registry: Option<InRegistry>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +53,7 @@ pub(super) fn run(args: &ListArgs) -> Result<Outcome> {
     let (catalog, place) = (workspace.catalog(args.staged)?, workspace.place());
     let subjects = workspace.subjects(&catalog)?;
     let skipped = workspace.skipped(&catalog)?;
-    let listing = Listing {
+    let mut listing = Listing {
         version: 1,
         subjects: subjects.iter().map(|subject| row(subject, args.terms.overrides(), place)).collect(),
         skipped: skipped
@@ -56,6 +61,16 @@ pub(super) fn run(args: &ListArgs) -> Result<Outcome> {
             .map(|(path, why)| Skipped { path: place.show(path), reason: why.describe(place) })
             .collect(),
     };
+    if let Some(sides) = args.registry.sides(&workspace, args.staged)? {
+        let matching = Matching::new(&sides.inventory, &sides.snapshot);
+        let pairs = matching.pairs.iter().map(|pair| ((&pair.0.subject.path, &pair.0.subject.member), pair));
+        let pairs: BTreeMap<_, _> = pairs.collect();
+        for (subject, row) in subjects.iter().zip(&mut listing.subjects) {
+            if let Some((local, standing)) = pairs.get(&(&subject.path, &subject.member)) {
+                add_registry(row, local, standing, args.terms.overrides());
+            }
+        }
+    }
     let text = if args.output == ListFormat::Json { pretty_json(&listing) } else { table(&listing) };
     terminal::print(&text).map(|()| Outcome::Passed)
 }
@@ -83,6 +98,25 @@ fn row(subject: &Subject, flags: Overrides, place: &Place) -> Row {
         json_policy: (subject.format == Format::Json).then_some(terms.policy),
         json_policy_from: (subject.format == Format::Json).then(policy_from),
         file_version: settings.series.as_ref().map(|own| own.number.to_string()),
+        registry: None,
+    }
+}
+
+/// Puts the registry's name and settings in place of those that they overrule.
+fn add_registry(row: &mut Row, local: &Local, standing: &Standing<'_>, flags: Overrides) {
+    row.registry = Some(InRegistry::of(standing));
+    if let Some(name) = standing.name(local).filter(|name| *name != row.subject) {
+        (row.subject, row.subject_from) = (name.to_owned(), local.names.source.to_owned());
+    }
+    let Standing::Registered(Registered { held, .. }) = standing else { return };
+    let terms = registry::terms(held, &local.subject.settings, flags, Floor::YieldsToFlags);
+    if flags.mode.is_none() && held.mode.is_some() {
+        let is_added_to = held.mode != Some(terms.mode) || terms.also.is_some();
+        row.mode_from = if is_added_to { format!("registry and {}", row.mode_from) } else { "registry".to_owned() };
+        row.mode = terms.mode;
+    }
+    if row.json_policy.is_some() && flags.json_policy.is_none() && held.json_policy == Some(terms.policy) {
+        (row.json_policy, row.json_policy_from) = (Some(terms.policy), Some("registry".to_owned()));
     }
 }
 
@@ -92,9 +126,12 @@ fn table(listing: &Listing) -> String {
         let policy =
             row.json_policy.zip(row.json_policy_from.as_ref()).map(|(policy, from)| format!(", {policy} ({from})"));
         let mode = format!("{} ({}){}", row.mode, row.mode_from, policy.unwrap_or_default());
-        vec![row.path.clone(), row.format.to_string(), format!("{} ({}){version}", row.subject, row.subject_from), mode]
+        let subject = format!("{} ({}){version}", row.subject, row.subject_from);
+        let registry = row.registry.as_ref().map(InRegistry::to_string).unwrap_or_default();
+        vec![row.path.clone(), row.format.to_string(), subject, mode, registry]
     };
-    let heading = ["FILE", "FORMAT", "SUBJECT", "MODE"].map(str::to_owned).to_vec();
+    let registry = if listing.subjects.iter().any(|row| row.registry.is_some()) { "REGISTRY" } else { "" };
+    let heading = ["FILE", "FORMAT", "SUBJECT", "MODE", registry].map(str::to_owned).to_vec();
     let rows: Vec<Vec<String>> = std::iter::once(heading).chain(listing.subjects.iter().map(cells)).collect();
     let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
     let widths: Vec<usize> = (0..).map_while(width).collect();

@@ -7,6 +7,9 @@ mod explain;
 mod fix;
 mod init;
 mod list;
+mod publish;
+mod pull;
+mod registry_args;
 mod show;
 mod terminal;
 
@@ -62,6 +65,8 @@ fn execute(command: Command) -> Result<Outcome> {
         Command::Diff(args) => check::diff(&args),
         Command::Accept(args) => accept::run(&args),
         Command::List(args) => list::run(&args),
+        Command::Pull(args) => pull::run(&args),
+        Command::Publish(args) => publish::run(&args),
         Command::Show { subject_or_file } => show::run(&subject_or_file),
         Command::Init { force } => init::run(force),
         Command::Explain { rule, all } => explain::run(rule.as_deref(), all),

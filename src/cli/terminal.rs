@@ -60,9 +60,9 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub(super) fn new(total: usize) -> Self {
+    pub(super) fn new(activity: &str, total: usize) -> Self {
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template("checking {bar:30} {pos}/{len}") {
+        if let Ok(style) = ProgressStyle::with_template(&format!("{activity} {{bar:30}} {{pos}}/{{len}}")) {
             bar.set_style(style);
         }
         Self { bar, shown_from: io::stderr().is_terminal().then(|| Instant::now() + PATIENCE) }

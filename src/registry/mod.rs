@@ -5,12 +5,13 @@ mod confluent;
 mod environment;
 mod glue;
 mod http;
+mod publish;
 mod pull;
 mod rocketmq;
 
 use self::address::Address;
 pub(crate) use self::http::Options;
-pub(crate) use self::pull::Wanted;
+pub(crate) use self::publish::{Publication, Step};
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::mode::Mode;

@@ -1,22 +1,12 @@
 //! Reads subjects, and all that they refer to, into a snapshot.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::Registry;
 use crate::error::{Error, Result};
-use crate::snapshot::{Reference, Snapshot};
+use crate::snapshot::{Reference, Snapshot, Wanted};
 use crate::{limits, parallel};
-
-/// The subjects to read.
-#[derive(Debug, Default)]
-pub(crate) struct Wanted {
-    /// Asked for one by one, since no listing shows an alias.
-    pub(crate) names: BTreeSet<String>,
-    /// Read if the registry has them.
-    pub(crate) guesses: BTreeSet<String>,
-    pub(crate) all_subjects: bool,
-}
 
 /// Told that one more of so many subjects has been read.
 type Progress<'a> = &'a (dyn Fn(usize) + Sync);

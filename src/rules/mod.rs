@@ -25,6 +25,7 @@ macro_rules! rules {
 pub(crate) mod avro;
 pub(crate) mod json;
 pub(crate) mod protobuf;
+pub(crate) mod registry;
 pub(crate) mod schema;
 pub(crate) mod workflow;
 
@@ -79,7 +80,7 @@ pub(crate) struct Rule(&'static Row);
 
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL].into_iter().flatten().copied()
+        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL].into_iter().flatten().copied()
     }
 
     pub(crate) fn with_id(id: &str) -> Option<Self> {

@@ -85,6 +85,16 @@ pub(crate) struct Reference {
     pub(crate) version: u64,
 }
 
+/// The subjects that a snapshot should hold.
+#[derive(Debug)]
+pub(crate) struct Wanted {
+    /// Asked for one by one, since no listing shows an alias.
+    pub(crate) names: BTreeSet<String>,
+    /// Read if the registry has them.
+    pub(crate) guesses: BTreeSet<String>,
+    pub(crate) all_subjects: bool,
+}
+
 impl Snapshot {
     pub(crate) fn new(registry: Kind, all_subjects: bool) -> Self {
         Self {

@@ -1,0 +1,105 @@
+//! The names that a file may be registered under.
+
+use crate::config::{Naming, Role};
+use crate::formats::{Format, Schema};
+use crate::workspace::Subject;
+
+pub(crate) struct Names {
+    /// From the config, a strategy or a `-key` or `-value` file name: the only names that `publish` creates unasked.
+    pub(crate) certain: Option<String>,
+    /// Beside a certain name they are never chosen, and only show that it may be wrong.
+    pub(crate) guesses: Vec<String>,
+    /// Where the name comes from, for `list`.
+    pub(crate) source: &'static str,
+}
+
+impl Names {
+    /// `speaks_for_file` is false for the lesser records of an IDL file, which its name and its topic do not mean.
+    pub(super) fn of(subject: &Subject, schema: Option<&Schema>, speaks_for_file: bool) -> Self {
+        let record = schema.and_then(Schema::record_name).or_else(|| subject.member.clone());
+        if let Some((name, source)) = configured(subject, record.as_deref(), speaks_for_file) {
+            return Self { certain: Some(name), guesses: Vec::new(), source };
+        }
+        let stem = stem(subject);
+        let mut names = Self { certain: None, guesses: Vec::new(), source: "guessed" };
+        match split_role(stem) {
+            _ if !speaks_for_file => {}
+            (_, Some(_)) => (names.certain, names.source) = (Some(stem.to_owned()), "file name"),
+            (_, None) => names.guess([stem.to_owned(), format!("{stem}-{}", role_name(subject, None))]),
+        }
+        names.guess(record);
+        names.guess(schema.filter(|_| subject.format == Format::Protobuf).and_then(Schema::reference_name));
+        names
+    }
+
+    /// Adds the name by which another schema refers to the file, unless the file has a certain one.
+    pub(super) fn referred_to_as(&mut self, name: &str) {
+        if self.certain.is_none() {
+            self.guess([subject_of_reference(name).to_owned()]);
+        }
+    }
+
+    /// The names among which the subject is looked for.
+    pub(crate) fn tried(&self) -> &[String] {
+        if self.certain.is_some() { self.certain.as_slice() } else { &self.guesses }
+    }
+
+    fn guess(&mut self, names: impl IntoIterator<Item = String>) {
+        for name in names {
+            if self.certain.iter().chain(&self.guesses).all(|known| *known != name) {
+                self.guesses.push(name);
+            }
+        }
+    }
+}
+
+/// The subject for a file that is known only by a reference to it: that reference, less any leading `./` and `../`.
+pub(crate) fn subject_of_reference(name: &str) -> &str {
+    name.trim_start_matches(['.', '/'])
+}
+
+fn configured(subject: &Subject, record: Option<&str>, speaks_for_file: bool) -> Option<(String, &'static str)> {
+    let (settings, keys) = (&subject.settings, &subject.settings.keys);
+    if let Some(name) = settings.filled(keys.subject.as_ref()) {
+        return speaks_for_file.then_some((name, "config"));
+    }
+    let topic = settings.filled(keys.topic.as_ref());
+    let Some(naming) = keys.naming.as_ref().map(|set| set.value).or(topic.as_ref().map(|_| Naming::Topic)) else {
+        return settings.captured_subject.clone().filter(|_| speaks_for_file).map(|name| (name, "config"));
+    };
+    let (topic_in_name, role_in_name) = split_role(stem(subject));
+    let topic = topic.as_deref().unwrap_or(topic_in_name);
+    match naming {
+        Naming::Topic if speaks_for_file => {
+            Some((format!("{topic}-{}", role_name(subject, role_in_name)), "topic strategy"))
+        }
+        Naming::Topic => None,
+        Naming::Record => Some((record?.to_owned(), "record strategy")),
+        Naming::TopicRecord => Some((format!("{topic}-{}", record?), "topic-record strategy")),
+    }
+}
+
+/// What the path calls the schema, without any version in it.
+fn stem(subject: &Subject) -> &str {
+    match &subject.settings.captured_subject {
+        Some(captured) => captured,
+        None if subject.settings.series.is_some() && subject.member.is_none() => &subject.name,
+        None => subject.stem(),
+    }
+}
+
+/// `orders` and the key role for `orders-key`.
+fn split_role(stem: &str) -> (&str, Option<Role>) {
+    match stem.rsplit_once('-') {
+        Some((topic, "key")) => (topic, Some(Role::Key)),
+        Some((topic, "value")) => (topic, Some(Role::Value)),
+        _ => (stem, None),
+    }
+}
+
+fn role_name(subject: &Subject, in_file_name: Option<Role>) -> &'static str {
+    match subject.settings.keys.role.as_ref().map(|set| set.value).or(in_file_name).unwrap_or_default() {
+        Role::Key => "key",
+        Role::Value => "value",
+    }
+}
