@@ -30,8 +30,9 @@ pub(super) fn details(found: &Diagnostic, place: &Place, quote: fn(&str) -> Stri
     }
     let mut lines = Vec::new();
     for excerpt in found.excerpts.iter().filter(|excerpt| excerpt.side.is_some()) {
-        let at = format!("{}:{}", place.show(&excerpt.at.source.path), excerpt.at.line());
-        lines.push(format!("{}, at {}", human::label(excerpt), quote(&at)));
+        let file = place.show(&excerpt.at.source.path);
+        let at = quote(&format!("{file}:{}", excerpt.at.line()));
+        lines.push(format!("{}, at {at}", human::label(excerpt, &file)));
     }
     match &found.evidence {
         Some(Evidence::Witness(witness)) => {
