@@ -152,3 +152,6 @@ impl Language for Schema {
         differences::differences(self, old)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -35,7 +35,7 @@ pub(in crate::formats::protobuf) fn source(path: &str) -> Option<Arc<Source>> {
 }
 
 /// The path of each built-in file, with the name of each type at its top level.
-pub(super) fn types() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(in crate::formats::protobuf) fn types() -> impl Iterator<Item = (&'static str, &'static str)> {
     ALL.iter().flat_map(|builtin| {
         builtin.text.lines().filter_map(|line| {
             let declared = line.strip_prefix("message ").or_else(|| line.strip_prefix("enum "))?;
