@@ -301,3 +301,18 @@ impl Step<&str> {
         }
     }
 }
+
+impl<Name: Deref<Target = str>> Step<Name> {
+    pub(super) fn borrowed(&self) -> Step<&str> {
+        match self {
+            Self::Property(name) => Step::Property(name),
+            Self::Item(index) => Step::Item(*index),
+            Self::OtherProperty => Step::OtherProperty,
+            Self::OtherItem => Step::OtherItem,
+        }
+    }
+
+    pub(super) fn is_property(&self) -> bool {
+        matches!(self, Self::Property(_) | Self::OtherProperty)
+    }
+}

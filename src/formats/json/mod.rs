@@ -1,4 +1,3 @@
-#![allow(unused_variables)]
 //! JSON Schema, drafts 4 to 2020-12, in JSON or YAML.
 //!
 //! `read` turns files into a [`Graph`] of subschemas. `registry` gives the registry's verdict on two of them, and
@@ -6,12 +5,16 @@
 
 mod bundle;
 mod differences;
+mod edit;
 mod file;
+mod fixes;
 mod graph;
 mod keyword;
+mod lints;
 mod literal;
 mod naming;
 mod pattern;
+mod proof;
 mod read;
 mod recognise;
 mod registry;
@@ -20,6 +23,7 @@ mod table;
 use std::sync::Arc;
 
 use self::graph::Graph;
+use self::proof::Decoder;
 use self::registry::{Rejection, Tree};
 use super::language::{Language, Outline, Pair, Part, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
@@ -29,6 +33,7 @@ pub(crate) struct Schema {
     sources: Vec<Arc<Source>>,
     graph: Graph,
     tree: Tree,
+    decoder: Decoder,
 }
 
 impl Language for Schema {
@@ -47,7 +52,7 @@ impl Language for Schema {
         let graph = read::read(request)?;
         let tree = Tree::build(&graph).map_err(|finding| vec![*finding])?;
         let sources = graph.files.iter().map(|file| Arc::clone(&file.source)).collect();
-        Ok(Self { sources, graph, tree })
+        Ok(Self { sources, graph, tree, decoder: Decoder::default() })
     }
 
     fn sources(&self) -> &[Arc<Source>] {
@@ -76,7 +81,7 @@ impl Language for Schema {
     }
 
     fn lints(&self) -> Vec<Found<Self::Cause>> {
-        Vec::new()
+        without_cause(lints::lints(&self.graph))
     }
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>> {
@@ -85,18 +90,22 @@ impl Language for Schema {
     }
 
     fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Self::Cause>> {
-        Vec::new()
+        without_cause(proof::hazards(pair))
     }
 
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence {
-        Evidence::NotFound
+        cause.as_ref().map_or(Evidence::NotFound, |rejection| proof::evidence(pair, rejection))
     }
 
     fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix> {
-        Vec::new()
+        cause.as_ref().map_or_else(Vec::new, |rejection| fixes::fixes(pair, rejection))
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {
         differences::between(&bundle::whole(&old.graph), &bundle::whole(&self.graph))
     }
+}
+
+fn without_cause(findings: Vec<Finding>) -> Vec<Found<Option<Rejection>>> {
+    findings.into_iter().map(|finding| Found { finding, cause: None }).collect()
 }
