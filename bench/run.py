@@ -67,8 +67,8 @@ def measure(ours: Job, other: Job, runs: int = RUNS) -> tuple[Cost, Cost]:
         job.repository.git("status")
     os.sync()
     memory = [job.peak_megabytes() for job in (ours, other)]
-    times = zip(*([job.run([]) for job in (ours, other)] for _ in range(runs)))
-    first, second = (Cost(1000 * statistics.median(own), peak) for own, peak in zip(times, memory))
+    times = zip(*([job.run([]) for job in (ours, other)] for _ in range(runs)), strict=True)
+    first, second = (Cost(1000 * statistics.median(own), peak) for own, peak in zip(times, memory, strict=True))
     return first, second
 
 

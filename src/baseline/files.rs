@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::{Basis, Case, Overrides, Plan, stored};
+use super::{Basis, Case, Overrides, Plan, Settled, stored};
 use crate::config::{self, Config, Settings};
 use crate::error::{Error, Result};
 use crate::formats::{Format, Lookup};
@@ -14,27 +14,30 @@ use crate::workspace::{Subject, Version, canonical, common_folder, recognise, wo
 /// `paths` come oldest first, and the last is the candidate.
 pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Place)> {
     let files = NamedFiles::open(paths, format)?;
-    let Some((newest, older)) = files.mains.split_last() else { return Err(Error::new("no file to compare")) };
-    let case = |subject: Subject| {
+    let [.., previous, newest] = &files.mains[..] else { return Err(Error::new("two files are needed")) };
+    let older = &files.mains[..files.mains.len() - 1];
+    let subject = |main: &Main, member| Subject::new(main.path.clone(), member, main.format, files.settings.clone());
+    let case = |member: Option<String>| {
         let has_member =
-            |main: &&Main| subject.member.as_ref().is_none_or(|name| main.is_single() || main.members().contains(name));
-        let earlier = older.iter().rev().filter(has_member).map(|main| files.version(main, subject.member.as_ref()));
-        let (candidate, earlier) = (files.version(newest, subject.member.as_ref()), stored(earlier.collect()));
-        Case::new(subject, candidate, earlier, Basis::Files, flags)
+            |main: &&Main| main.members.is_empty() || member.as_ref().is_none_or(|name| main.members.contains(name));
+        let earlier = older.iter().rev().filter(has_member).map(|main| files.version(main, member.as_ref()));
+        let (candidate, earlier) = (files.version(newest, member.as_ref()), stored(earlier.collect()));
+        Case::new(subject(newest, member), candidate, earlier, Basis::Files, flags)
     };
     let place = files.storage.place.clone();
-    let baseline = match older {
-        [only] => place.show(&only.path),
-        _ => format!("{} earlier files", older.len()),
-    };
-    let against_single = older.last().is_some_and(Main::is_single);
-    let members = newest.members();
-    let members: Vec<Option<String>> =
-        if members.is_empty() || against_single { vec![None] } else { members.into_iter().map(Some).collect() };
-    let subjects = members
-        .into_iter()
-        .map(|member| Subject::new(newest.path.clone(), member, newest.format, files.settings.clone()));
-    Ok((Plan { baseline, cases: subjects.map(case).collect(), ..Plan::default() }, place))
+    let mut plan = Plan { baseline: format!("{} earlier files", older.len()), ..Plan::default() };
+    if let [only] = older {
+        plan.baseline = place.show(&only.path);
+    }
+    plan.cases = newest.members_to_judge(previous).into_iter().map(case).collect();
+    for gone in previous.members.iter().filter(|name| !newest.members.is_empty() && !newest.members.contains(name)) {
+        plan.settled.push(Settled::removed(
+            subject(previous, Some(gone.clone())),
+            &files.version(previous, Some(gone)),
+            flags,
+        ));
+    }
+    Ok((plan, place))
 }
 
 /// One file on its own, with its references resolved as `compare` would.
@@ -57,19 +60,20 @@ struct Main {
     path: RelPath,
     content: Content,
     format: Format,
+    /// The records of an IDL file.
+    members: Vec<String>,
 }
 
 impl Main {
-    fn is_single(&self) -> bool {
-        !self.path.has_extension("avdl")
-    }
-
-    fn members(&self) -> Vec<String> {
-        self.content
-            .iter()
-            .filter(|_| !self.is_single())
-            .flat_map(|source| self.format.outline(source).members)
-            .collect()
+    /// Each record of an IDL file; but beside a plain schema, only the one that answers to it.
+    fn members_to_judge(&self, previous: &Self) -> Vec<Option<String>> {
+        if self.members.is_empty() || previous.path.has_extension("avdl") {
+            let members = self.members.iter().cloned().map(Some);
+            return members.chain(self.members.is_empty().then_some(None)).collect();
+        }
+        let names =
+            previous.content.as_ref().map(|source| previous.format.outline(source).identities).unwrap_or_default();
+        vec![self.members.iter().find(|member| names.contains(member)).cloned()]
     }
 }
 
@@ -107,7 +111,9 @@ impl NamedFiles {
                 Error::new(format!("cannot tell the format of {}", place.show(&path)))
                     .help("pass `--format avro`, `--format protobuf` or `--format json`")
             })?;
-            Ok(Main { path, content, format })
+            let idl = content.as_ref().ok().filter(|_| path.has_extension("avdl"));
+            let members = idl.map(|source| format.outline(source).members).unwrap_or_default();
+            Ok(Main { path, content, format, members })
         };
         let mains: Vec<Main> = absolute.iter().map(main).collect::<Result<_>>()?;
         Ok(Self {
@@ -129,7 +135,7 @@ impl NamedFiles {
         Version {
             label: self.storage.place.show(&main.path),
             path: main.path.clone(),
-            member: member.filter(|_| !main.is_single()).cloned(),
+            member: member.filter(|_| main.path.has_extension("avdl")).cloned(),
             format: main.format,
             lookup: Arc::new(lookup),
         }

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::history::Past;
 use super::{Basis, Case, Overrides, Plan, Settled, dependants, gate, moves, series, stored};
 use crate::error::Result;
-use crate::finding::Finding;
+
 use crate::git::{Git, HistoryKind, short};
 use crate::parallel;
-use crate::report::Status;
-use crate::rules;
+
 use crate::text::RelPath;
 use crate::tree::Tree;
 use crate::waivers::Waivers;
@@ -25,6 +24,7 @@ pub(crate) struct Options<'a> {
 
 pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> Result<Plan> {
     let base = git.base(options.against, options.history)?;
+    let has_past = base.commit.is_some();
     let commit = base.commit.clone().map_or_else(|| git.empty_tree(), Ok)?;
     let (old_tree, new_tree) = Tree::checkout(&workspace.storage, git, &commit, options.staged)?;
     let new = Catalog::new(new_tree)?;
@@ -38,8 +38,11 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
         waivers: Waivers::read(workspace, &new)?.over(&old.tree, base.commit),
         ..Plan::default()
     };
-    let as_it_was = changed.iter().any(is_settings_file).then(|| Catalog::new(old.tree.clone()).ok()).flatten();
-    plan.findings = as_it_was.iter().flat_map(|before| gate::weakenings(before, &new)).collect();
+    if changed.iter().any(is_settings_file) {
+        plan.findings =
+            Catalog::new(old.tree.clone()).map(|before| gate::weakenings(&before, &new)).unwrap_or_default();
+        plan.notes.extend(new.idle_entries());
+    }
     workspace.require_schemas(&[&new, &old]).or_else(|error| git.require_blobs().and(Err(error)))?;
 
     let touched = touched_files(workspace, &changed, &old, &new);
@@ -57,11 +60,19 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
     for subject in added.into_iter().filter(|subject| touched.judged.contains(&subject.path)) {
         match siblings.before(&subject) {
             Some(version) => case(subject, stored(vec![version]), Basis::Sibling),
+            // The registry still holds the versions of a file that was once deleted.
+            None if has_past && options.flags.terms(&subject.settings).mode.is_transitive() => {
+                let earlier = past.versions_before_deletion(subject.clone());
+                case(subject, earlier, Basis::Git);
+            }
             None => case(subject, stored(Vec::new()), Basis::Series),
         }
     }
     let removed = removed.into_iter().filter(|subject| workspace.covers(&subject.path));
-    plan.settled = removed.map(|subject| removal(subject, &old, short(&commit), options.flags)).collect();
+    for subject in removed {
+        let version = old.version(&subject, short(&commit));
+        plan.settled.push(Settled::removed(subject, &version, options.flags));
+    }
     Ok(plan)
 }
 
@@ -131,12 +142,4 @@ fn pair(touched: &Touched, old: &Catalog, new: &Catalog) -> Pairing {
     }
     pairing.pairs.extend(moves::take_pairs(&mut pairing.removed, &old.tree, &mut pairing.added, &new.tree));
     pairing
-}
-
-fn removal(subject: Subject, old: &Catalog, commit: &str, flags: Overrides) -> Settled {
-    let at = old.version(&subject, commit).main().map_or_else(|file| file.at, |source| source.at(source.line(1)));
-    let finding = Finding::new(rules::workflow::REMOVED, "", format!("subject `{}` was removed", subject.name))
-        .at(at, format!("as it was in {commit}"))
-        .help("the registry keeps its versions; make sure that nothing still writes or reads it");
-    Settled { mode: flags.terms(&subject.settings).mode, subject, status: Status::Removed, findings: vec![finding] }
 }

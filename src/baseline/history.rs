@@ -40,9 +40,19 @@ impl Past {
 
     /// `subject` is as the baseline has it.
     pub(super) fn versions(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>) -> Earlier {
+        self.walk(subject, since, None)
+    }
+
+    /// The versions of a subject that the baseline lacks, from before its file was deleted.
+    pub(super) fn versions_before_deletion(self: &Arc<Self>, subject: Subject) -> Earlier {
+        let since = subject.settings.keys.since.clone();
+        self.walk(subject, since, Some(0))
+    }
+
+    fn walk(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>, step: Option<usize>) -> Earlier {
         // In a series `since` is a version number, which says nothing about commits.
         let since = since.filter(|_| subject.settings.series.is_none());
-        let mut walk = Walk { past: Arc::clone(self), subject, since, step: None, reach: None };
+        let mut walk = Walk { past: Arc::clone(self), subject, since, step, reach: Some(Vec::new()) };
         Box::new(std::iter::from_fn(move || walk.next().transpose()))
     }
 

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::mode::{Direction, JsonPolicy, Mode, Reach};
 use crate::report::Status;
+use crate::rules;
 use crate::waivers::Waivers;
 use crate::workspace::{Loaded, Subject, Version, Workspace};
 
@@ -111,6 +112,17 @@ impl Case {
     }
 }
 
+impl Settled {
+    /// `last` is the subject as it was.
+    fn removed(subject: Subject, last: &Version, flags: Overrides) -> Self {
+        let at = last.main().map_or_else(|file| file.at, |source| source.at(source.line(1)));
+        let finding = Finding::new(rules::workflow::REMOVED, "", format!("subject `{}` was removed", subject.name))
+            .at(at, "")
+            .help("the registry keeps its versions; make sure that nothing still writes or reads it");
+        Self { mode: flags.terms(&subject.settings).mode, subject, status: Status::Removed, findings: vec![finding] }
+    }
+}
+
 /// `versions` come newest first.
 pub(crate) fn stored(versions: Vec<Version>) -> Earlier {
     Box::new(versions.into_iter().map(|version| Ok(version.load_as_stored())))
@@ -129,6 +141,7 @@ pub(crate) fn without_git(workspace: &Workspace, flags: Overrides) -> Result<Pla
         baseline: "their earlier version files".to_owned(),
         cases: series::cases(workspace, &catalog, None, flags)?,
         waivers: Waivers::read(workspace, &catalog)?,
+        notes: catalog.idle_entries(),
         ..Plan::default()
     };
     if plan.cases.is_empty() {

@@ -29,7 +29,7 @@ pub(crate) struct Config {
     pub(crate) rules: BTreeMap<Rule, Set<Level>>,
     defaults: Keys,
     exclude: Vec<Set<Pattern>>,
-    entries: Vec<(Pattern, Keys)>,
+    entries: Vec<(Set<Pattern>, Keys)>,
 }
 
 /// A value with the place that sets it.
@@ -103,11 +103,19 @@ impl Config {
     }
 
     pub(crate) fn has_series(&self) -> bool {
-        self.entries.iter().any(|(pattern, _)| pattern.has_version())
+        self.entries.iter().any(|(pattern, _)| pattern.value.has_version())
     }
 
     pub(crate) fn has_entries(&self) -> bool {
         !self.entries.is_empty()
+    }
+
+    /// The entries whose glob matches no file. `any_path` says whether some file satisfies a test.
+    pub(crate) fn idle_entries(&self, any_path: impl Fn(&dyn Fn(&RelPath) -> bool) -> bool) -> Vec<&Location> {
+        let is_used = |pattern: &Pattern| {
+            any_path(&|path| path.below(&self.folder).and_then(|rest| pattern.matches(rest)).is_some())
+        };
+        self.entries.iter().filter(|(pattern, _)| !is_used(&pattern.value)).map(|(pattern, _)| &pattern.at).collect()
     }
 
     /// Every entry that matches applies, and for each key the last one wins.
@@ -115,7 +123,7 @@ impl Config {
         let mut settings =
             Settings { config: Some(Arc::clone(self)), keys: self.defaults.clone(), ..Settings::default() };
         let relative = path.below(&self.folder).unwrap_or_default();
-        for (pattern, keys) in &self.entries {
+        for (Set { value: pattern, .. }, keys) in &self.entries {
             let Some(matched) = pattern.matches(relative) else { continue };
             settings.keys = keys.clone().over(settings.keys);
             settings.named |= keys.format.is_some() || pattern.singles_out(path);

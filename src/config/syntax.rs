@@ -106,7 +106,7 @@ impl Reader<'_> {
         Ok((Rule::with_id(&id).ok_or_else(missing)?, self.set(level)))
     }
 
-    fn entry(&self, entry: WrittenEntry) -> Result<Vec<(Pattern, Keys)>> {
+    fn entry(&self, entry: WrittenEntry) -> Result<Vec<(Set<Pattern>, Keys)>> {
         let keys = Keys {
             mode: self.key(entry.mode),
             json_policy: self.key(entry.json_policy),
@@ -122,7 +122,7 @@ impl Reader<'_> {
             Globs::One(glob) => vec![glob],
             Globs::Several(globs) => globs,
         };
-        globs.into_iter().map(|value| Ok((pattern(&Set { value, at: at.clone() })?.value, keys.clone()))).collect()
+        globs.into_iter().map(|value| Ok((pattern(&Set { value, at: at.clone() })?, keys.clone()))).collect()
     }
 }
 

@@ -144,6 +144,15 @@ impl Catalog {
         files.into_iter().flatten().chain(links).collect()
     }
 
+    /// A note for each `[[subjects]]` entry that applies to nothing, as a mistyped one does.
+    pub(crate) fn idle_entries(&self) -> Vec<String> {
+        let idle = self.configs.iter().flat_map(|config| config.idle_entries(|wanted| self.tree.any_path(wanted)));
+        idle.map(|at| {
+            format!("a glob at {}:{} matches no file", self.tree.storage.place.show(&at.source.path), at.line())
+        })
+        .collect()
+    }
+
     /// The subject as this tree has it.
     pub(crate) fn version(&self, subject: &Subject, label: &str) -> Version {
         let config = self.config(&subject.path).cloned();

@@ -89,7 +89,8 @@ fn the_config_schema_lists_exactly_the_keys_and_values_that_load() {
 fn the_config_schema_and_the_binary_agree_on_each_value() {
     let schema = published("config");
     let validator = jsonschema::validator_for(&schema).unwrap();
-    let values = json!(["full-all", "Forward_Transitive", "none_all", "LENIENT", "key", ["vendor"], [1], {"a": ORDER}, 1]);
+    let values =
+        json!(["full-all", "Forward_Transitive", "none_all", "LENIENT", "key", ["vendor"], [1], {"a": ORDER}, 1]);
     let entry_keys = schema["$defs"]["subject"]["properties"].as_object().unwrap().keys();
     let top_keys = schema["properties"].as_object().unwrap().keys().filter(|key| *key != "rules");
     for value in items(&values) {

@@ -75,3 +75,18 @@ fn one_edit_that_fails_both_ways_is_shown_once() {
     assert_eq!(shown.matches("error[").count(), 1, "{shown}");
     assert!(shown.contains("it also fails forward: reader type `string` cannot read writer type `long`"), "{shown}");
 }
+
+#[test]
+fn compare_pairs_idl_records_by_name() {
+    let folder = Scratch::folder();
+    folder.write_all(&[
+        ("a/order.avsc", &order(&["id:string"])),
+        ("b/all.avdl", "protocol P { record Order { string id; } record Gone { int a; } }"),
+        ("c/all.avdl", "protocol P { record Order { long id; } record Added { int a; } }"),
+    ]);
+    assert_eq!(folder.report(&["compare", "a/order.avsc", "c/all.avdl"]).rules(), [RETYPED]);
+    assert_eq!(
+        folder.report(&["compare", "b/all.avdl", "c/all.avdl"]).rules(),
+        ["warning history/subject-removed", RETYPED]
+    );
+}

@@ -70,3 +70,9 @@ fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
     assert_eq!(repo.report(&["check"]).statuses(), ["order/v2.avsc: incompatible"]);
     assert_eq!(repo.run(&["init"]).code, 2);
 }
+
+#[test]
+fn a_new_entry_that_matches_nothing_gets_a_note() {
+    let run = order_repo().write("schemaward.toml", "[[subjects]]\nfiles = \"ordr.avsc\"\n").report(&["check"]);
+    assert_eq!(run.json()["notes"], serde_json::json!(["a glob at schemaward.toml:2 matches no file"]));
+}

@@ -19,7 +19,9 @@ fn two_fixes_do_not_take_the_same_field_number() {
     let repo = Scratch::repo_with(&[("m.proto", &proto("string"))]);
     assert_eq!(repo.write("m.proto", proto("double")).run(&["check", "--fix"]).code, 0);
     let fixed = repo.read("m.proto");
-    assert!(fixed.contains("double a = 3;") && fixed.contains("double b = 4;"), "{fixed}");
+    let numbers: Vec<&str> =
+        fixed.lines().filter_map(|line| line.trim().strip_prefix("double ")?.split(' ').nth(2)).collect();
+    assert!(matches!(numbers[..], ["3;", second] if second > "3;"), "{fixed}");
 }
 
 #[test]

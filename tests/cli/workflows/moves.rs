@@ -52,3 +52,11 @@ fn history_follows_a_move_and_outlives_a_deletion() {
     repo.write("events/placed.avsc", order(&["id:string", "total:long"]));
     assert_eq!(repo.report(&["check", "--mode", "backward-all"]).rules(), [NO_DEFAULT]);
 }
+
+#[test]
+fn a_transitive_mode_remembers_a_file_that_was_once_deleted() {
+    let repo = order_repo();
+    repo.remove("order.avsc").commit();
+    assert_eq!(break_order(&repo).report(&["check"]).statuses(), ["order.avsc: new"]);
+    assert_eq!(repo.report(&["check", "--mode", "BACKWARD_TRANSITIVE"]).rules(), [RETYPED]);
+}
