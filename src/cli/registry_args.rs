@@ -1,8 +1,11 @@
 //! The flags that say how to reach a registry. Its address never comes from the config, which a pull request can edit.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
+
+use clap::ValueHint;
 
 use super::terminal::Progress;
 use crate::baseline::registry::Inventory;
@@ -72,16 +75,16 @@ struct ConnectionArgs {
     registry_kind: Option<Kind>,
     /// Trust the CA certificates in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", env = "SCHEMAWARD_REGISTRY_CA", hide_env_values = true)]
-    #[arg(help_heading = HEADING)]
-    registry_ca: Option<PathBuf>,
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    registry_ca: Option<OsString>,
     /// The client certificate for mutual TLS, as PEM
     #[arg(long, value_name = "FILE", env = "SCHEMAWARD_REGISTRY_CERT", hide_env_values = true)]
-    #[arg(help_heading = HEADING)]
-    registry_cert: Option<PathBuf>,
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    registry_cert: Option<OsString>,
     /// The client certificate's private key, if it is in another file
     #[arg(long, value_name = "FILE", env = "SCHEMAWARD_REGISTRY_KEY", hide_env_values = true)]
-    #[arg(help_heading = HEADING)]
-    registry_key: Option<PathBuf>,
+    #[arg(help_heading = HEADING, value_hint = ValueHint::FilePath)]
+    registry_key: Option<OsString>,
     /// How long one request may take
     #[arg(long, value_name = "SECONDS", env = "SCHEMAWARD_REGISTRY_TIMEOUT", default_value_t = 15)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
@@ -96,12 +99,14 @@ struct ConnectionArgs {
 
 impl ConnectionArgs {
     fn open(&self, address: &str) -> Result<Registry> {
+        // CI gives an empty variable for a secret that it withholds.
+        let file = |name: &Option<OsString>| name.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from);
         let options = Options {
             timeout: Duration::from_secs(self.registry_timeout),
             retries: self.registry_retries,
-            ca: self.registry_ca.clone(),
-            certificate: self.registry_cert.clone(),
-            key: self.registry_key.clone(),
+            ca: file(&self.registry_ca),
+            certificate: file(&self.registry_cert),
+            key: file(&self.registry_key),
         };
         Registry::open(address, self.registry_kind, &options)
     }

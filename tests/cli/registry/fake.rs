@@ -1,0 +1,96 @@
+//! A Confluent-compatible registry in memory. It stores whatever it is given, and checks nothing.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+
+use super::server::{Answer, Request, Server};
+
+#[derive(Clone, Default)]
+pub(super) struct Fake(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    rows: Vec<Value>,
+    /// The global settings are under the empty name.
+    configs: BTreeMap<String, Value>,
+}
+
+impl Fake {
+    /// Holds these Avro schemas, each as the next version of its subject.
+    pub(super) fn with(schemas: &[(&str, &str)]) -> Self {
+        let fake = Self::default();
+        for (subject, schema) in schemas {
+            fake.add(subject, json!({"schema": schema}));
+        }
+        fake
+    }
+
+    /// Adds `row` as the subject's next version, and returns its id.
+    pub(super) fn add(&self, subject: &str, mut row: Value) -> usize {
+        let rows = &mut self.0.lock().unwrap().rows;
+        row["subject"] = subject.into();
+        row["version"] = (rows.iter().filter(|row| row["subject"] == subject).count() + 1).into();
+        row["id"] = (rows.len() + 1).into();
+        rows.push(row);
+        rows.len()
+    }
+
+    pub(super) fn configure(&self, subject: &str, config: Value) -> &Self {
+        self.0.lock().unwrap().configs.insert(subject.to_owned(), config);
+        self
+    }
+
+    pub(super) fn config(&self, subject: &str) -> Option<Value> {
+        self.0.lock().unwrap().configs.get(subject).cloned()
+    }
+
+    pub(super) fn rows(&self) -> Vec<Value> {
+        self.0.lock().unwrap().rows.clone()
+    }
+
+    pub(super) fn serve(&self) -> Server {
+        self.serve_unless(|_| None)
+    }
+
+    /// Serves the requests that `interfere` does not answer.
+    pub(super) fn serve_unless(
+        &self,
+        mut interfere: impl FnMut(&Request) -> Option<Answer> + Send + 'static,
+    ) -> Server {
+        let fake = self.clone();
+        Server::start(move |request| interfere(request).unwrap_or_else(|| fake.answer(request)))
+    }
+
+    pub(super) fn answer(&self, request: &Request) -> Answer {
+        let decode = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let parts: Vec<String> = request.path().split('/').skip(1).map(decode).collect();
+        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
+        let rows = self.rows();
+        let visible = rows.iter().filter(|row| row["deleted"] != true || request.target.ends_with("deleted=true"));
+        let mut own = visible.clone().filter(|row| parts.get(1).is_some_and(|name| row["subject"] == *name)).peekable();
+        let global = || self.config("").unwrap_or(json!({"compatibilityLevel": "BACKWARD"}));
+        let missing = |code: u64| Answer::new(404, json!({"error_code": code, "message": "Not found"}));
+        match (request.method.as_str(), &parts[..]) {
+            ("GET", ["subjects"]) => Answer::ok(visible.map(|row| row["subject"].clone()).collect()),
+            ("GET", ["subjects", _, "versions"]) if own.peek().is_none() => missing(40401),
+            ("GET", ["subjects", _, "versions"]) => Answer::ok(own.map(|row| row["version"].clone()).collect()),
+            ("GET", ["subjects", _, "versions", number]) => {
+                let number: u64 = number.parse().unwrap();
+                own.find(|row| row["version"] == number).map_or(missing(40402), |row| Answer::ok(row.clone()))
+            }
+            ("POST", ["subjects", name, "versions"]) => Answer::ok(json!({"id": self.add(name, request.json())})),
+            ("GET", ["config"]) => Answer::ok(global()),
+            ("GET", ["config", name]) => Answer::ok(self.config(name).unwrap_or_else(global)),
+            ("PUT", ["config", name]) => {
+                let mut config = request.json();
+                config["compatibilityLevel"] = config.as_object_mut().unwrap().remove("compatibility").unwrap();
+                self.configure(name, config);
+                Answer::ok(request.json())
+            }
+            _ => missing(404),
+        }
+    }
+}
