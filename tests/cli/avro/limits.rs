@@ -46,7 +46,12 @@ fn levels_that_double_the_work_give_one_finding() {
     };
     for more in ["", " = {}"] {
         let run = compare("a.avdl", &[&version("long", more), &version("int", more)], &[]);
-        assert_eq!(run.rules(), ["error avro/type-mismatch"]);
+        let mut findings = run.findings();
+        findings.dedup();
+        assert_eq!(
+            findings,
+            ["v2/a.avdl:42 error avro/type-mismatch: reader type `int` cannot read writer type `long` at `R40.n`"]
+        );
     }
 }
 

@@ -8,7 +8,7 @@ fn money(units: &str) -> String {
 }
 
 fn user(name: &str, schema: &str) -> String {
-    holding(schema).replace("Order", name)
+    holding(schema).replacen("Order", name, 1)
 }
 
 #[test]

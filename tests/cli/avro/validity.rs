@@ -63,7 +63,10 @@ fn a_default_needs_its_enum_defined_above() {
     let defines = r#"{"name": "a", "type": {"type": "enum", "name": "E", "symbols": ["X"]}}"#;
     let uses = r#"{"name": "b", "type": "E", "default": "X"}"#;
     assert_eq!(faults(&order(&[defines, uses])), [""; 0]);
-    assert_eq!(faults(&order(&[uses, defines])), ["invalid-default: the default of `b` does not fit its type `E`"]);
+    assert_eq!(
+        faults(&order(&[uses, defines])),
+        ["invalid-default: the default of `b` needs a type that is not defined yet"]
+    );
 }
 
 #[test]

@@ -93,7 +93,7 @@ impl<'a> Editor<'a> {
         Some(vec![
             self.insert(union.place, spans.first()?.start(), format!("{moved}{}", self.gap(union.place, &spans))),
             self.replace(
-                union.place.with(Span::new(spans.get(position - 1)?.end(), spans[position].end())),
+                union.place.with(Span::new(spans.get(position.checked_sub(1)?)?.end(), spans[position].end())),
                 String::new(),
             ),
         ])

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::build::{Builder, Order};
-use super::names::{Names, full_name};
+use super::names::{Names, Need, full_name};
 use crate::finding::Finding;
 use crate::formats::avro::idl::{self, Import, ImportKind, Item, Parsed, Unit};
 use crate::formats::avro::model::{Schema, Slot};
@@ -21,6 +21,8 @@ use crate::text::{RelPath, Source, Span, shorten};
 struct Indexed {
     parsed: Arc<Parsed>,
     items_by_name: HashMap<String, Vec<usize>>,
+    /// The use at which a chain of the file's types passes the limit.
+    overlong: Option<Span>,
 }
 
 /// The memos of the two kinds of JSON file, which differ in what they take for items.
@@ -31,19 +33,21 @@ struct Imports<'a> {
     lookup: &'a dyn Lookup,
     sources: Vec<Arc<Source>>,
     files: Vec<Arc<Indexed>>,
+    /// Each file after those that it imports.
+    order: Vec<usize>,
     seen: HashSet<RelPath>,
     errors: Vec<Finding>,
 }
 
 pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
-    let (sources, files, seen, errors) = Default::default();
-    let mut imports = Imports { lookup: request.lookup, sources, files, seen, errors };
+    let (sources, files, order, seen, errors) = Default::default();
+    let mut imports = Imports { lookup: request.lookup, sources, files, order, seen, errors };
     imports.add(Arc::clone(request.main), ImportKind::Idl, 0);
-    let Imports { sources, files, errors, .. } = imports;
+    let Imports { sources, files, order, errors, .. } = imports;
     if !errors.is_empty() {
         return Err(errors);
     }
-    let root = root_of(request.member, &files);
+    let root = root_of(request.member, &files, &order);
     let mut builder = Builder::new(&sources, request.stored, Order::Any);
     let slot = builder.read(0, &root.node, &root.namespace);
     let (mut asked, mut built, mut next) = (HashSet::default(), HashSet::default(), 0);
@@ -68,13 +72,19 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     Ok(Schema::new(types, Slot { place, ..slot }, sources, Vec::new()))
 }
 
+/// The file's subjects. One that is refused as a whole is a single subject, so that the refusal is quick.
+pub(super) fn members(source: &Source) -> Vec<String> {
+    let indexed = Indexed::of_idl(source);
+    indexed.parsed.unit.records().filter(|_| indexed.overlong.is_none()).collect()
+}
+
 fn definitions_of(name: &str, files: &[Arc<Indexed>]) -> Vec<(usize, usize)> {
     let found = files.iter().enumerate().filter_map(|(file, indexed)| Some((file, indexed.items_by_name.get(name)?)));
     found.flat_map(|(file, positions)| positions.iter().map(move |&position| (file, position))).collect()
 }
 
 /// The member, or else the file's main schema, or else a union of every named type.
-fn root_of(member: Option<&str>, files: &[Arc<Indexed>]) -> Item {
+fn root_of(member: Option<&str>, files: &[Arc<Indexed>], order: &[usize]) -> Item {
     let use_of = |name: &str, span| Node { span, value: Value::String(name.into()) };
     let main = &files[0].parsed.unit;
     let node = match (member, &main.schema) {
@@ -83,8 +93,8 @@ fn root_of(member: Option<&str>, files: &[Arc<Indexed>]) -> Item {
         (None, None) => {
             let mut seen = HashSet::default();
             let mut branches = Vec::new();
-            for (file, indexed) in files.iter().enumerate().rev() {
-                for item in &indexed.parsed.unit.items {
+            for &file in order {
+                for item in &files[file].parsed.unit.items {
                     let span = item.node.get("name").filter(|_| file == 0).map_or(main.heading, |name| name.span);
                     let names = match full_name(&item.node, &item.namespace) {
                         Some(full) => vec![full],
@@ -106,13 +116,15 @@ impl Imports<'_> {
             return;
         }
         let indexed = match kind {
-            ImportKind::Idl => source.memo(|| Indexed::new(idl::parsed(&source))),
+            ImportKind::Idl => Indexed::of_idl(&source),
             ImportKind::Schema => Arc::clone(&source.memo(|| AsSchema(from_json(&source, schema_items))).0),
             ImportKind::Protocol => Arc::clone(&source.memo(|| AsProtocol(from_json(&source, protocol_items))).0),
         };
+        let file = self.sources.len();
         self.sources.push(Arc::clone(&source));
         self.files.push(Arc::clone(&indexed));
         self.errors.extend(indexed.parsed.error.clone().map(|error| error.into_finding(&source, rules::SYNTAX)));
+        self.errors.extend(indexed.overlong.map(|span| super::too_long_a_chain(&source, span)));
         for import in &indexed.parsed.unit.imports {
             match self.find(&source, import) {
                 Ok(_) if depth >= limits::REFERENCE_DEPTH => {
@@ -122,6 +134,7 @@ impl Imports<'_> {
                 Err(finding) => self.errors.push(*finding),
             }
         }
+        self.order.push(file);
     }
 
     /// Beside the importing file, then under the import roots, which stand for Java's class path.
@@ -142,14 +155,52 @@ impl Imports<'_> {
 }
 
 impl Indexed {
+    fn of_idl(source: &Source) -> Arc<Self> {
+        source.memo(|| Self::new(idl::parsed(source)))
+    }
+
     fn new(parsed: Arc<Parsed>) -> Self {
+        let mut needs = Vec::new();
         let mut items_by_name = HashMap::<String, Vec<usize>>::default();
         for (position, item) in parsed.unit.items.iter().enumerate() {
-            for name in Names::of(&item.node, &item.namespace).defined.into_keys() {
+            let names = Names::of(&item.node, &item.namespace);
+            needs.push(names.needed);
+            for name in names.defined.into_keys() {
                 items_by_name.entry(name).or_default().push(position);
             }
         }
-        Self { parsed, items_by_name }
+        let mut chains = Chains { needs: &needs, items_by_name: &items_by_name, lengths: vec![None; needs.len()] };
+        let overlong = (0..needs.len()).find_map(|item| chains.length_from(item, 0).err());
+        Self { parsed, items_by_name, overlong }
+    }
+}
+
+/// Measures chains of types that each use the next. Every record is a subject that loads all it reaches, so the
+/// work on a file grows with the square of its longest chain.
+struct Chains<'a> {
+    needs: &'a [Vec<Need>],
+    items_by_name: &'a HashMap<String, Vec<usize>>,
+    lengths: Vec<Option<usize>>,
+}
+
+impl Chains<'_> {
+    /// The error is the use at which a chain, `depth` long so far, passes the limit.
+    fn length_from(&mut self, item: usize, depth: usize) -> Result<usize, Span> {
+        if let Some(known) = self.lengths[item] {
+            return Ok(known);
+        }
+        self.lengths[item] = Some(0);
+        let mut length = 0;
+        for need in &self.needs[item] {
+            let Some(&next) = need.spellings().find_map(|name| self.items_by_name.get(name)?.first()) else { continue };
+            let rest = if depth < limits::REFERENCE_DEPTH { self.length_from(next, depth + 1)? } else { 0 };
+            length = length.max(1 + rest);
+            if depth + length > limits::REFERENCE_DEPTH {
+                return Err(need.span);
+            }
+        }
+        self.lengths[item] = Some(length);
+        Ok(length)
     }
 }
 

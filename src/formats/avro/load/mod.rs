@@ -51,6 +51,6 @@ pub(super) fn past_limit(message: String, at: Location) -> Finding {
 }
 
 fn too_long_a_chain(source: &Arc<Source>, span: Span) -> Finding {
-    let message = format!("the chain of referenced files is longer than the limit of {}", limits::REFERENCE_DEPTH);
+    let message = format!("the chain of references is longer than the limit of {}", limits::REFERENCE_DEPTH);
     past_limit(message, source.at(span))
 }

@@ -49,7 +49,7 @@ pub(in crate::formats::avro) fn outline(source: &Arc<Source>) -> Outline {
 /// Other files reach an IDL file's types only by importing it, so it defines no keys but its file name.
 fn of_idl(source: &Source) -> Outline {
     let parsed = idl::parsed(source);
-    let members: Vec<String> = parsed.unit.records().collect();
+    let members = super::imports::members(source);
     let imports = parsed.unit.imports.iter().map(|import| RelPath::new(&import.path).first_name().to_owned());
     Outline { defines: Vec::new(), uses: imports.collect(), identities: members.clone(), members }
 }

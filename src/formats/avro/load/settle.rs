@@ -86,8 +86,12 @@ impl Builder<'_> {
         self.settled = self.types.len();
         // Quirk: a default must also pass while a type that is defined further down is still an empty record.
         if self.errors.is_empty() {
-            let help = "the registry checks a default before it reads later types: move the type's definition up here";
-            self.errors.extend(early.into_iter().map(|finding| finding.help(help)));
+            self.errors.extend(early.into_iter().map(|finding| {
+                let message =
+                    format!("the default of `{}` needs a type that is not defined yet", name::simple(&finding.path));
+                Finding { message, ..finding }
+                    .help("the registry checks a default before it reads later types: move the definition up here")
+            }));
         }
         if self.errors.is_empty() { Ok(root) } else { Err(std::mem::take(&mut self.errors)) }
     }
