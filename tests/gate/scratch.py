@@ -77,7 +77,7 @@ def copy_of_project(root: Path) -> Repository:
     for name in listed.split("\0"):
         if (PROJECT / name).is_file():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(PROJECT / name, root / name)
+            shutil.copy2(PROJECT / name, root / name)
     copy.commit({})
     return copy
 

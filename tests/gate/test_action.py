@@ -190,13 +190,25 @@ def test_warnings_fail_only_on_request(runner: Runner) -> None:
     assert outcome(runner.run(event, PREBUILT | {"deny-warnings": "true"})) == (1, "failed", [f"warning {ORDER}:1"])
 
 
+@pytest.mark.parametrize(("files", "expected"), [(SAFE, PASSED), (BREAKING, FAILED)])
+def test_a_snapshot_is_a_baseline_that_needs_no_fetch(runner: Runner, files: dict[str, str], expected: object) -> None:
+    version = {"version": 1, "id": "1", "format": "avro", "schema": {"json": json.loads(record(ID))}}
+    subjects = {"order-value": {"versions": [version]}}
+    snapshot = {"snapshot_format": 1, "registry": "confluent", "all_subjects": True, "subjects": subjects}
+    event = push(runner.origin, files | {"registry.json": json.dumps(snapshot)})
+    job = runner.run(event, PREBUILT | {"snapshot": "registry.json", "paths": "schemas"})
+    assert (outcome(job), "git fetch" in job.log) == (expected, False)
+
+
 def test_a_failed_check_writes_its_sarif_file(runner: Runner) -> None:
     job = runner.run(push(runner.origin, BREAKING), PREBUILT | {"sarif-file": "out/schemas.sarif"})
     results = json.loads((job.workspace.root / "out/schemas.sarif").read_text())["runs"][0]["results"]
     assert [result["ruleId"] for result in results] == ["avro/writer-missing-reader-field"]
 
 
-@pytest.mark.parametrize("name", ["mode", "json-policy", "against", "history", "snapshot", "deny-warnings", "paths"])
+@pytest.mark.parametrize(
+    "name", ["paths", "mode", "json-policy", "against", "history", "snapshot", "registry", "deny-warnings"]
+)
 def test_a_bad_input_is_an_error_and_stays_text(runner: Runner, name: str) -> None:
     job = runner.run(push(runner.origin, SAFE), PREBUILT | {name: "--help $(touch made)\n::warning::forged"})
     assert outcome(job) == NOT_CHECKED
