@@ -11,13 +11,18 @@ rules! {
     PACKAGE_CHANGED = "protobuf/package-changed", Rejection, Error, ["PACKAGE_CHANGED"];
     READER_MISSING_WRITER_MESSAGE = "protobuf/reader-missing-writer-message", Rejection, Error, ["MESSAGE_REMOVED"];
     MESSAGE_RENAMED = "protobuf/message-renamed", Rejection, Error, ["FIELD_NAMED_TYPE_CHANGED", "MESSAGE_REMOVED"];
-    FIELD_TYPE_CHANGED = "protobuf/field-type-changed", Rejection, Error, ["FIELD_SCALAR_KIND_CHANGED", "FIELD_KIND_CHANGED", "FIELD_NAMED_TYPE_CHANGED"];
+    FIELD_TYPE_CHANGED = "protobuf/field-type-changed", Rejection, Error,
+        ["FIELD_SCALAR_KIND_CHANGED", "FIELD_KIND_CHANGED", "FIELD_NAMED_TYPE_CHANGED"];
     FIELD_LABEL_CHANGED = "protobuf/field-label-changed", Rejection, Error, ["FIELD_NUMERIC_LABEL_CHANGED"];
-    WRITER_MISSING_REQUIRED_FIELD = "protobuf/writer-missing-required-field", Rejection, Error, ["REQUIRED_FIELD_ADDED"];
-    READER_MISSING_REQUIRED_FIELD = "protobuf/reader-missing-required-field", Rejection, Error, ["REQUIRED_FIELD_REMOVED"];
-    REQUIRED_FIELD_RENUMBERED = "protobuf/required-field-renumbered", Rejection, Error, ["REQUIRED_FIELD_ADDED", "REQUIRED_FIELD_REMOVED"];
+    WRITER_MISSING_REQUIRED_FIELD = "protobuf/writer-missing-required-field", Rejection, Error,
+        ["REQUIRED_FIELD_ADDED"];
+    READER_MISSING_REQUIRED_FIELD = "protobuf/reader-missing-required-field", Rejection, Error,
+        ["REQUIRED_FIELD_REMOVED"];
+    REQUIRED_FIELD_RENUMBERED = "protobuf/required-field-renumbered", Rejection, Error,
+        ["REQUIRED_FIELD_ADDED", "REQUIRED_FIELD_REMOVED"];
     READER_MISSING_ONEOF_FIELD = "protobuf/reader-missing-oneof-field", Rejection, Error, ["ONEOF_FIELD_REMOVED"];
-    FIELDS_MOVED_INTO_ONEOF = "protobuf/fields-moved-into-oneof", Rejection, Error, ["MULTIPLE_FIELDS_MOVED_TO_ONEOF", "FIELD_MOVED_TO_EXISTING_ONEOF"];
+    FIELDS_MOVED_INTO_ONEOF = "protobuf/fields-moved-into-oneof", Rejection, Error,
+        ["MULTIPLE_FIELDS_MOVED_TO_ONEOF", "FIELD_MOVED_TO_EXISTING_ONEOF"];
 
     INTEGER_MISREAD = "protobuf/integer-misread", Hazard, Warning, [];
     BYTES_READ_AS_STRING = "protobuf/bytes-read-as-string", Hazard, Warning, [];

@@ -17,14 +17,17 @@ pub(super) fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
     let imports = |unit: &Unit| unit.file.imports.iter().map(|import| format!("import `{}`", import.path)).collect();
     list.set("imports", imports(before), imports(after));
     list.options("options", "the file", (before, &before.file.options), (after, &after.file.options));
-    for change in changes(messages(old), messages(new), |message| message.path()) {
+    for change in
+        changes(messages(old), messages(new), |message| identity(message.id.unit, message.unit, message.path()))
+    {
         list.message(change);
     }
     for change in changes(extensions(old), extensions(new), |field| (field.owner().path(), field.def.tag)) {
         list.field("extension", change);
     }
     let enums = |schema| Schema::own_units(schema).flat_map(move |unit| schema.enums(unit));
-    for change in changes(enums(old), enums(new), |declared| declared.path()) {
+    for change in changes(enums(old), enums(new), |declared| identity(declared.id.unit, declared.unit, declared.path()))
+    {
         list.enumeration(change);
     }
     for change in changes(services(before), services(after), |(unit, service)| unit.slice(service.name)) {
@@ -51,6 +54,11 @@ fn changes<T: Copy, K: Eq + Hash>(
     let mut changes: Vec<_> = new.map(pair).collect();
     changes.extend(old.into_iter().filter(|&item| unmatched.contains_key(&key(item))).map(Change::Removed));
     changes
+}
+
+/// The main file's types stay the same ones when its package changes.
+fn identity(index: usize, unit: &Unit, path: String) -> (Option<&str>, String) {
+    ((index != 0).then(|| unit.package()), path)
 }
 
 fn blocks(schema: &Schema) -> impl Iterator<Item = MessageRef<'_>> {

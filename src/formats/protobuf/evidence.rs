@@ -54,7 +54,7 @@ fn strictness(schemas: Both<&Schema>, change: &Change) -> Option<&'static str> {
     match *change {
         Change::Package => Some("the package is not on the wire, except inside `Any` values"),
         Change::MessageMissing { .. } => {
-            Some("message names are not on the wire; only a consumer that looks this one up by name misses it")
+            Some("message names are not on the wire, though a consumer may look this one up by name")
         }
         Change::RequiredOnlyInWriter { .. } => Some("the reader skips the field, like any other that it does not know"),
         Change::Type(fields)

@@ -99,7 +99,7 @@ fn refusal(unit: &Unit, Unsupported { construct, span }: Unsupported) -> Finding
         Construct::Edition => (
             "edition",
             "files that use an edition",
-            "write the file as proto3 or proto2; if your registry takes editions, lower `protobuf/edition` under `[rules]`",
+            "write it as proto3 or proto2; if your registry takes editions, lower `protobuf/edition` under `[rules]`",
         ),
         Construct::EmptyFile => ("empty-file", "an empty file", "delete the file, or start it with a `syntax` line"),
         Construct::GroupOptions => ("group-options", "options on a group", "remove the options"),

@@ -114,3 +114,15 @@ fn a_file_without_an_extension_counts_if_it_is_plainly_protobuf() {
     repo.write("money", money("double")).write("NOTES", "message me {soon}\n");
     assert_eq!(repo.report(&["check"]).statuses(), ["money: incompatible"]);
 }
+
+#[test]
+fn an_edit_of_a_shared_type_is_printed_once() {
+    let in_shop = |text: String| text + "package shop;\n";
+    let repo = Scratch::repo_with(&[
+        ("order.proto", &in_shop(order(&["money.proto"]))),
+        ("money.proto", &in_shop(money("int64"))),
+    ]);
+    repo.write("money.proto", in_shop(money("double")));
+    let output = repo.run(&["check"]).stdout;
+    assert_eq!(output.matches("error[protobuf/field-type-changed]").count(), 1, "{output}");
+}

@@ -46,8 +46,10 @@ fn edit_behind<'a>(schemas: Both<&'a Schema>, change: &Change, renames: &Renames
         Change::MessageMissing { writer, .. } => renames.contains_key(&writer).then_some(Edit::Rename(writer)),
         Change::NamedType(fields) => {
             let messages = outermost_difference(schemas.fields(fields))?.map(|message| message.id);
-            let same = |rename: &Break| matches!(rename.change, Change::MessageRenamed { messages: own, .. } if own == messages);
-            renames.get(&messages.writer).is_some_and(same).then_some(Edit::Rename(messages.writer))
+            let Change::MessageRenamed { messages: renamed, .. } = renames.get(&messages.writer)?.change else {
+                return None;
+            };
+            (renamed == messages).then_some(Edit::Rename(messages.writer))
         }
         Change::RequiredOnlyInReader { reader, writer } => {
             let field = schemas.reader.field(reader);

@@ -70,7 +70,7 @@ fn message_missing(versions: Versions<'_>, message: MessageRef<'_>, parent: Opti
             "keep the message here, marked `option deprecated = true;`: the registry lets none leave its file or parent"
         }
         Side::Writer => {
-            "declare the new message in a file of its own and import it: in this direction the registry lets no file gain one"
+            "declare the new message in a file of its own and import it: under this mode no file may gain one"
         }
     };
     Finding::new(rules::READER_MISSING_WRITER_MESSAGE, &path, format!("reader missing writer message `{path}`"))
@@ -175,9 +175,7 @@ fn member_missing(field: FieldRef<'_>, reader: MessageRef<'_>, oneof: usize, can
     };
     let help = match candidate {
         Side::Reader => "keep the member in its oneof under its number, marked `[deprecated = true]`",
-        Side::Writer => {
-            "declare the field outside the oneof: in this direction the registry lets no oneof gain a member"
-        }
+        Side::Writer => "declare the field outside the oneof: under this mode no oneof may gain a member",
     };
     Finding::new(rules::READER_MISSING_ONEOF_FIELD, field.path(), message)
         .reader(place, label)

@@ -38,9 +38,11 @@ pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
         steps += 1 + messages.writer.def.fields.len() + messages.reader.def.fields.len();
         search.message(messages, Probe { schemas: versions.schemas, site: &site });
     }
+    // An enum is looked at once for required fields and once for the others.
     let mut identities = HashSet::default();
     let is_new = |Found { finding, .. }: &Found<Cause>| {
-        identities.insert((finding.rule.id, finding.path.clone(), finding.detail.clone()))
+        let file = finding.marks.first().map(|mark| mark.at.source.path.clone());
+        identities.insert((finding.rule.id, file, finding.path.clone(), finding.detail.clone()))
     };
     search.found.into_iter().filter(is_new).collect()
 }

@@ -5,50 +5,50 @@ use crate::text::Location;
 #[derive(Clone, Copy)]
 pub(in crate::formats::protobuf) struct EnumRef<'a> {
     pub(super) schema: &'a Schema,
-    pub(in crate::formats::protobuf) unit: &'a Unit,
-    pub(in crate::formats::protobuf) id: EnumId,
-    pub(in crate::formats::protobuf) def: &'a Enum,
+    pub(crate) unit: &'a Unit,
+    pub(crate) id: EnumId,
+    pub(crate) def: &'a Enum,
 }
 
 impl<'a> EnumRef<'a> {
-    pub(in crate::formats::protobuf) fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         self.unit.slice(self.def.name)
     }
 
-    pub(in crate::formats::protobuf) fn parent(self) -> Option<MessageRef<'a>> {
+    pub(crate) fn parent(self) -> Option<MessageRef<'a>> {
         self.def.parent.map(|index| self.schema.message(MessageId { unit: self.id.unit, index }))
     }
 
-    /// What findings call it: imported enums get their package.
-    pub(in crate::formats::protobuf) fn path(self) -> String {
+    /// What findings call it.
+    pub(crate) fn path(self) -> String {
         match self.parent() {
             Some(parent) => format!("{}.{}", parent.path(), self.name()),
-            None if self.id.unit == 0 => self.name().to_owned(),
-            None => self.unit.qualify(self.name().to_owned()),
+            None if self.unit.builtin => self.unit.qualify(self.name().to_owned()),
+            None => self.name().to_owned(),
         }
     }
 
-    pub(in crate::formats::protobuf) fn at(self) -> Location {
+    pub(crate) fn at(self) -> Location {
         self.unit.at(self.def.name)
     }
 
     /// Whether a decoder drops a number that has no name, rather than keep it.
-    pub(in crate::formats::protobuf) fn is_closed(self) -> bool {
+    pub(crate) fn is_closed(self) -> bool {
         self.unit.file.syntax == Syntax::Proto2
             || self.unit.feature(&self.def.options, "features.enum_type") == Some("CLOSED")
     }
 
-    pub(in crate::formats::protobuf) fn values(self) -> impl Iterator<Item = (&'a str, &'a EnumValue)> {
+    pub(crate) fn values(self) -> impl Iterator<Item = (&'a str, &'a EnumValue)> {
         self.def.values.iter().map(move |value| (self.unit.slice(value.name), value))
     }
 
     /// The numbers in rising order.
-    pub(in crate::formats::protobuf) fn numbers(self) -> impl DoubleEndedIterator<Item = i32> {
+    pub(crate) fn numbers(self) -> impl DoubleEndedIterator<Item = i32> {
         self.order().iter().map(move |&index| self.def.values[index].number)
     }
 
     /// The first value that has `number`.
-    pub(in crate::formats::protobuf) fn by_number(self, number: i32) -> Option<(&'a str, &'a EnumValue)> {
+    pub(crate) fn by_number(self, number: i32) -> Option<(&'a str, &'a EnumValue)> {
         let (order, values) = (self.order(), &self.def.values);
         let value = &values[*order.get(order.partition_point(|&index| values[index].number < number))?];
         (value.number == number).then(|| (self.unit.slice(value.name), value))

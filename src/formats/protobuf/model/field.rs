@@ -5,9 +5,9 @@ use crate::text::Location;
 #[derive(Clone, Copy)]
 pub(in crate::formats::protobuf) struct FieldRef<'a> {
     /// The block that declares it.
-    pub(in crate::formats::protobuf) block: MessageRef<'a>,
+    pub(crate) block: MessageRef<'a>,
     pub(super) index: usize,
-    pub(in crate::formats::protobuf) def: &'a Field,
+    pub(crate) def: &'a Field,
 }
 
 /// What a field holds.
@@ -22,15 +22,15 @@ pub(in crate::formats::protobuf) enum Shape<'a> {
 }
 
 impl<'a> FieldRef<'a> {
-    pub(in crate::formats::protobuf) fn id(self) -> FieldId {
+    pub(crate) fn id(self) -> FieldId {
         FieldId { block: self.block.id, index: self.index }
     }
 
-    pub(in crate::formats::protobuf) fn unit(self) -> &'a Unit {
+    pub(crate) fn unit(self) -> &'a Unit {
         self.block.unit
     }
 
-    pub(in crate::formats::protobuf) fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         match (self.block.def.form, self.index) {
             (Form::Map, 0) => "key",
             (Form::Map, _) => "value",
@@ -39,30 +39,30 @@ impl<'a> FieldRef<'a> {
     }
 
     /// `Order.amount`; `Order.labels.value` for a map's value.
-    pub(in crate::formats::protobuf) fn path(self) -> String {
+    pub(crate) fn path(self) -> String {
         format!("{}.{}", self.block.path(), self.name())
     }
 
     /// The message that holds it on the wire, which for an extension is the one that it extends.
-    pub(in crate::formats::protobuf) fn owner(self) -> MessageRef<'a> {
+    pub(crate) fn owner(self) -> MessageRef<'a> {
         self.block.extended().unwrap_or(self.block)
     }
 
     /// The field that a map's key or value belongs to, or else this one.
-    pub(in crate::formats::protobuf) fn declared(self) -> Self {
+    pub(crate) fn declared(self) -> Self {
         self.block.map_field().map_or(self, Self::declared)
     }
 
     /// The declaration up to its number.
-    pub(in crate::formats::protobuf) fn at(self) -> Location {
+    pub(crate) fn at(self) -> Location {
         self.unit().at(self.def.span.to(self.def.number_span))
     }
 
-    pub(in crate::formats::protobuf) fn type_at(self) -> Location {
+    pub(crate) fn type_at(self) -> Location {
         self.unit().at(self.def.type_span)
     }
 
-    pub(in crate::formats::protobuf) fn shape(self) -> Shape<'a> {
+    pub(crate) fn shape(self) -> Shape<'a> {
         let (schema, unit) = (self.block.schema, self.unit());
         match self.def.written_type {
             Type::Scalar(scalar) => Shape::Scalar(scalar),
@@ -75,12 +75,12 @@ impl<'a> FieldRef<'a> {
         }
     }
 
-    pub(in crate::formats::protobuf) fn message(self) -> Option<MessageRef<'a>> {
+    pub(crate) fn message(self) -> Option<MessageRef<'a>> {
         if let Shape::Message(message) = self.shape() { Some(message) } else { None }
     }
 
     /// The type for people to read, the same however its name is spelt.
-    pub(in crate::formats::protobuf) fn type_name(self) -> String {
+    pub(crate) fn type_name(self) -> String {
         match self.shape() {
             Shape::Scalar(scalar) => scalar.name().to_owned(),
             Shape::Enum(declared) => declared.path(),
@@ -94,41 +94,41 @@ impl<'a> FieldRef<'a> {
     }
 
     /// The label, if it has one, and the type.
-    pub(in crate::formats::protobuf) fn signature(self) -> String {
+    pub(crate) fn signature(self) -> String {
         self.label().map_or_else(|| self.type_name(), |label| format!("{} {}", label.name(), self.type_name()))
     }
 
     /// The label that is written, or that an edition's feature stands for.
-    pub(in crate::formats::protobuf) fn label(self) -> Option<Label> {
+    pub(crate) fn label(self) -> Option<Label> {
         let is_required = || self.feature("features.field_presence") == Some("LEGACY_REQUIRED");
         self.def.label.or_else(|| is_required().then_some(Label::Required))
     }
 
-    pub(in crate::formats::protobuf) fn is_required(self) -> bool {
+    pub(crate) fn is_required(self) -> bool {
         self.label() == Some(Label::Required)
     }
 
-    pub(in crate::formats::protobuf) fn is_map(self) -> bool {
+    pub(crate) fn is_map(self) -> bool {
         self.message().is_some_and(MessageRef::is_map_entry)
     }
 
-    pub(in crate::formats::protobuf) fn is_repeated(self) -> bool {
+    pub(crate) fn is_repeated(self) -> bool {
         self.def.label == Some(Label::Repeated) || self.is_map()
     }
 
     /// Whether it is written with the keyword `group`.
-    pub(in crate::formats::protobuf) fn is_group(self) -> bool {
+    pub(crate) fn is_group(self) -> bool {
         matches!(self.def.written_type, Type::Inline(_)) && !self.is_map()
     }
 
     /// Whether a message goes between a start and an end tag, rather than after its length.
-    pub(in crate::formats::protobuf) fn is_delimited(self) -> bool {
+    pub(crate) fn is_delimited(self) -> bool {
         let in_map = self.is_map() || self.block.is_map_entry();
         self.is_group() || (!in_map && self.feature("features.message_encoding") == Some("DELIMITED"))
     }
 
     /// Whether repeated numbers are written as one run of bytes.
-    pub(in crate::formats::protobuf) fn is_packed(self) -> bool {
+    pub(crate) fn is_packed(self) -> bool {
         match self.unit().file.syntax {
             Syntax::Proto2 => self.setting("packed") == Some("true"),
             Syntax::Proto3 => self.setting("packed") != Some("false"),
@@ -137,29 +137,29 @@ impl<'a> FieldRef<'a> {
     }
 
     /// Whether a decoder refuses a string that is not UTF-8.
-    pub(in crate::formats::protobuf) fn verifies_utf8(self) -> bool {
+    pub(crate) fn verifies_utf8(self) -> bool {
         self.unit().file.syntax != Syntax::Proto2 && self.feature("features.utf8_validation") != Some("NONE")
     }
 
-    pub(in crate::formats::protobuf) fn oneof(self) -> Option<&'a Oneof> {
+    pub(crate) fn oneof(self) -> Option<&'a Oneof> {
         self.block.def.oneofs.get(self.def.oneof?)
     }
 
-    pub(in crate::formats::protobuf) fn oneof_name(self) -> Option<&'a str> {
+    pub(crate) fn oneof_name(self) -> Option<&'a str> {
         self.oneof().map(|oneof| self.unit().slice(oneof.name))
     }
 
     /// Whether setting either field clears the other.
-    pub(in crate::formats::protobuf) fn excludes(self, other: Self) -> bool {
+    pub(crate) fn excludes(self, other: Self) -> bool {
         self.def.oneof.is_some() && self.def.oneof == other.def.oneof && self.index != other.index
     }
 
-    pub(in crate::formats::protobuf) fn setting(self, name: &str) -> Option<&'a str> {
+    pub(crate) fn setting(self, name: &str) -> Option<&'a str> {
         self.unit().setting(&self.def.options, name)
     }
 
     /// Its key in Protobuf's JSON form.
-    pub(in crate::formats::protobuf) fn json_name(self) -> String {
+    pub(crate) fn json_name(self) -> String {
         if let Some(name) = self.setting("json_name") {
             return literal::string(name);
         }

@@ -7,10 +7,10 @@ use crate::text::Location;
 /// A message, or another block of fields: a group, a map's entry or an `extend` block.
 #[derive(Clone, Copy)]
 pub(in crate::formats::protobuf) struct MessageRef<'a> {
-    pub(in crate::formats::protobuf) schema: &'a Schema,
-    pub(in crate::formats::protobuf) unit: &'a Unit,
-    pub(in crate::formats::protobuf) id: MessageId,
-    pub(in crate::formats::protobuf) def: &'a Message,
+    pub(crate) schema: &'a Schema,
+    pub(crate) unit: &'a Unit,
+    pub(crate) id: MessageId,
+    pub(crate) def: &'a Message,
 }
 
 /// A message as a decoder sees it.
@@ -20,54 +20,55 @@ pub(super) struct Layout {
 }
 
 impl<'a> MessageRef<'a> {
-    pub(in crate::formats::protobuf) fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         match self.map_field() {
             Some(field) => field.name(),
             None => self.unit.slice(self.def.name),
         }
     }
 
-    pub(in crate::formats::protobuf) fn parent(self) -> Option<Self> {
+    pub(crate) fn parent(self) -> Option<Self> {
         self.def.parent.map(|index| self.sibling(index))
     }
 
     /// Its own name, then those of the messages around it.
-    pub(in crate::formats::protobuf) fn names(self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn names(self) -> impl Iterator<Item = &'a str> {
         let blocks = std::iter::successors(Some(self), |block| block.parent());
         blocks.filter(|block| !matches!(block.def.form, Form::Extend(_))).map(Self::name)
     }
 
     /// `Outer.Inner`, without the package.
-    pub(in crate::formats::protobuf) fn local_name(self) -> String {
+    pub(crate) fn local_name(self) -> String {
         let mut names: Vec<_> = self.names().collect();
         names.reverse();
         names.join(".")
     }
 
-    pub(in crate::formats::protobuf) fn full_name(self) -> String {
+    pub(crate) fn full_name(self) -> String {
         self.unit.qualify(self.local_name())
     }
 
-    /// What findings call it: imported messages get their package. An `extend` block is called by what it extends.
-    pub(in crate::formats::protobuf) fn path(self) -> String {
+    /// What findings call it. That is the same in every subject that reaches it, so that its edit is shown once.
+    /// An `extend` block is called by what it extends.
+    pub(crate) fn path(self) -> String {
         let message = self.extended().unwrap_or(self);
-        if message.in_main_file() { message.local_name() } else { message.full_name() }
+        if message.unit.builtin { message.full_name() } else { message.local_name() }
     }
 
-    pub(in crate::formats::protobuf) fn at(self) -> Location {
+    pub(crate) fn at(self) -> Location {
         self.unit.at(self.def.name)
     }
 
-    pub(in crate::formats::protobuf) fn in_main_file(self) -> bool {
+    pub(crate) fn in_main_file(self) -> bool {
         self.id.unit == 0
     }
 
-    pub(in crate::formats::protobuf) fn is_map_entry(self) -> bool {
+    pub(crate) fn is_map_entry(self) -> bool {
         matches!(self.def.form, Form::Map | Form::WrittenEntry)
     }
 
     /// The field that `map<K, V>` declares this entry for.
-    pub(in crate::formats::protobuf) fn map_field(self) -> Option<FieldRef<'a>> {
+    pub(crate) fn map_field(self) -> Option<FieldRef<'a>> {
         let block = self.parent().filter(|_| self.def.form == Form::Map)?;
         let index = block.def.fields.partition_point(|field| field.span.end() < self.def.span.end());
         let def = block.def.fields.get(index).filter(|field| matches!(field.written_type, Type::Inline(_)))?;
@@ -75,40 +76,40 @@ impl<'a> MessageRef<'a> {
     }
 
     /// The message that an `extend` block adds to.
-    pub(in crate::formats::protobuf) fn extended(self) -> Option<Self> {
+    pub(crate) fn extended(self) -> Option<Self> {
         let Form::Extend(name) = self.def.form else { return None };
         let Target::Message(id) = self.unit.targets[name]? else { return None };
         Some(self.schema.message(id))
     }
 
-    pub(in crate::formats::protobuf) fn nested_blocks(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn nested_blocks(self) -> impl Iterator<Item = Self> {
         self.def.nested.iter().map(move |&index| self.sibling(index))
     }
 
-    pub(in crate::formats::protobuf) fn nested_messages(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn nested_messages(self) -> impl Iterator<Item = Self> {
         self.nested_blocks().filter(|block| block.def.form == Form::Message)
     }
 
     /// The fields written in this block.
-    pub(in crate::formats::protobuf) fn fields(self) -> impl Iterator<Item = FieldRef<'a>> {
+    pub(crate) fn fields(self) -> impl Iterator<Item = FieldRef<'a>> {
         self.def.fields.iter().enumerate().map(move |(index, def)| FieldRef { block: self, index, def })
     }
 
     /// The fields that can be on the wire: extensions too, and of a repeated number only the last.
-    pub(in crate::formats::protobuf) fn wire_fields(self) -> impl Iterator<Item = FieldRef<'a>> {
+    pub(crate) fn wire_fields(self) -> impl Iterator<Item = FieldRef<'a>> {
         let by_tag = &self.layout().by_tag;
         self.with_extensions().filter(move |field| by_tag.get(&field.def.tag) == Some(&field.id()))
     }
 
-    pub(in crate::formats::protobuf) fn by_tag(self, tag: i32) -> Option<FieldRef<'a>> {
+    pub(crate) fn by_tag(self, tag: i32) -> Option<FieldRef<'a>> {
         self.layout().by_tag.get(&tag).map(|&id| self.schema.field(id))
     }
 
-    pub(in crate::formats::protobuf) fn by_name(self) -> HashMap<&'a str, FieldRef<'a>> {
+    pub(crate) fn by_name(self) -> HashMap<&'a str, FieldRef<'a>> {
         self.fields().map(|field| (field.name(), field)).collect()
     }
 
-    pub(in crate::formats::protobuf) fn required_fields(self) -> impl ExactSizeIterator<Item = FieldRef<'a>> {
+    pub(crate) fn required_fields(self) -> impl ExactSizeIterator<Item = FieldRef<'a>> {
         self.layout().required.iter().map(move |&id| self.schema.field(id))
     }
 

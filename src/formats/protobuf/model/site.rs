@@ -7,13 +7,13 @@ const LONGEST_ROUTE: usize = 16;
 /// How a witness gets to a pair of messages: from a message that both sides know by name, through these fields.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
-    pub(in crate::formats::protobuf) root: Both<MessageId>,
-    pub(in crate::formats::protobuf) route: Vec<Both<FieldId>>,
+    pub(crate) root: Both<MessageId>,
+    pub(crate) route: Vec<Both<FieldId>>,
 }
 
 impl Site {
     /// The site of messages that can be sent on their own.
-    pub(in crate::formats::protobuf) fn of(messages: Both<MessageRef<'_>>) -> Option<Self> {
+    pub(crate) fn of(messages: Both<MessageRef<'_>>) -> Option<Self> {
         let is_root = messages.all(|message| message.def.form == Form::Message)
             && (messages.all(MessageRef::in_main_file) || messages.agree(|message| message.unit.package()))
             && messages.reader.names().eq(messages.writer.names());
@@ -21,7 +21,7 @@ impl Site {
     }
 
     /// The site of `messages`, which are the types of `fields` at the site `outer`.
-    pub(in crate::formats::protobuf) fn behind(
+    pub(crate) fn behind(
         outer: Option<&Self>,
         fields: Both<FieldRef<'_>>,
         messages: Both<MessageRef<'_>>,

@@ -18,8 +18,8 @@ pub(in crate::formats::protobuf) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::formats::protobuf) struct Token {
-    pub(in crate::formats::protobuf) kind: Kind,
-    pub(in crate::formats::protobuf) span: Span,
+    pub(crate) kind: Kind,
+    pub(crate) span: Span,
 }
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ const IN_WORD: [bool; 256] = {
 };
 
 impl<'a> Lexer<'a> {
-    pub(in crate::formats::protobuf) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, at: 0 }
     }
 

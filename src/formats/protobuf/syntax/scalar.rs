@@ -17,13 +17,13 @@ macro_rules! scalars {
                 }
             }
 
-            pub(in crate::formats::protobuf) fn name(self) -> &'static str {
+            pub(crate) fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name),*
                 }
             }
 
-            pub(in crate::formats::protobuf) const NAMES: &[&str] = &[$($name),*];
+            pub(crate) const NAMES: &[&str] = &[$($name),*];
         }
     };
 }
@@ -36,7 +36,7 @@ scalars! {
 
 impl Scalar {
     /// One member that stands for all the scalars with the same encoding. Enums are encoded as `int64` is.
-    pub(in crate::formats::protobuf) fn class(self) -> Self {
+    pub(crate) fn class(self) -> Self {
         match self {
             Self::Int32 | Self::Int64 | Self::Uint32 | Self::Uint64 | Self::Bool => Self::Int64,
             Self::Sint32 | Self::Sint64 => Self::Sint64,
@@ -48,7 +48,7 @@ impl Scalar {
     }
 
     /// The values of an integer or boolean.
-    pub(in crate::formats::protobuf) fn range(self) -> Option<RangeInclusive<i128>> {
+    pub(crate) fn range(self) -> Option<RangeInclusive<i128>> {
         match self {
             Self::Int32 | Self::Sint32 | Self::Sfixed32 => Some(i32::MIN.into()..=i32::MAX.into()),
             Self::Int64 | Self::Sint64 | Self::Sfixed64 => Some(i64::MIN.into()..=i64::MAX.into()),

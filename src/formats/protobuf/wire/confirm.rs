@@ -1,5 +1,5 @@
 //! Asks a decoder that we did not write, protobuf-parse with dynamic messages, whether it sees what we predict.
-//! It is stricter than Google's runtimes about wire types and knows neither groups nor editions, so it often cannot say.
+//! It is stricter than Google's runtimes about wire types, and knows neither groups nor editions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -11,7 +11,9 @@ pub(super) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Fields
     let mut fields = Vec::new();
     merge(message, bytes, &mut fields).map_err(|fault| match fault {
         Fault::Garbled => "cannot parse the message".to_owned(),
-        Fault::GarbledField(field) => format!("fails: the bytes of `{}` are no `{}`", field.name(), field.type_name()),
+        Fault::GarbledField(field) => {
+            format!("fails: the bytes of `{}` do not parse as `{}`", field.name(), field.type_name())
+        }
         Fault::NotText(field) => format!("fails: `{}` is not UTF-8 text", field.name()),
     })?;
     Ok(fields)

@@ -6,12 +6,12 @@ use crate::formats::protobuf::syntax::Scalar;
 
 /// The low three bits of a tag.
 pub(super) mod wire_type {
-    pub(in super::super) const VARINT: u64 = 0;
-    pub(in super::super) const FIXED64: u64 = 1;
-    pub(in super::super) const LENGTH: u64 = 2;
-    pub(in super::super) const START_GROUP: u64 = 3;
-    pub(in super::super) const END_GROUP: u64 = 4;
-    pub(in super::super) const FIXED32: u64 = 5;
+    pub(crate) const VARINT: u64 = 0;
+    pub(crate) const FIXED64: u64 = 1;
+    pub(crate) const LENGTH: u64 = 2;
+    pub(crate) const START_GROUP: u64 = 3;
+    pub(crate) const END_GROUP: u64 = 4;
+    pub(crate) const FIXED32: u64 = 5;
 }
 
 /// The wire type of one of the field's values.

@@ -30,10 +30,10 @@ fn samples_within<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>, levels:
     let reader = reader.and_then(FieldRef::message);
     let partner = |field: FieldRef<'_>| reader?.by_tag(field.def.tag);
     let unchanged = |field: &FieldRef<'_>| partner(*field).is_some_and(|other| other.signature() == field.signature());
-    // Fields that look different come first.
+    // Fields that look different come first, and scalars, which read best, before messages.
     let mut inner: Vec<_> = message.fields().take(if levels == 0 { 0 } else { FILLED_FIELDS }).collect();
     inner.retain(|field| can_send(*field));
-    inner.sort_by_cached_key(unchanged);
+    inner.sort_by_cached_key(|field| (unchanged(field), field.message().is_some()));
     let contents = inner.into_iter().take(TRIED_FIELDS).flat_map(|field| {
         samples_within(field, partner(field), levels - 1).into_iter().map(move |value| vec![(field, value)])
     });

@@ -23,7 +23,7 @@ pub(in crate::formats::protobuf) enum Value<'a> {
 
 impl<'a> Value<'a> {
     /// What a single scalar or enum means when it is not sent.
-    pub(in crate::formats::protobuf) fn default_of(field: FieldRef<'a>) -> Option<Self> {
+    pub(crate) fn default_of(field: FieldRef<'a>) -> Option<Self> {
         let written = field.setting("default");
         match field.shape() {
             _ if field.is_repeated() => None,
@@ -40,7 +40,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether two scalars say the same.
-    pub(in crate::formats::protobuf) fn same_scalar(&self, other: &Self) -> bool {
+    pub(crate) fn same_scalar(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Integer(ours), Self::Integer(theirs)) => ours == theirs,
             (Self::Float(ours), Self::Float(theirs)) => ours == theirs || (ours.is_nan() && theirs.is_nan()),
@@ -53,7 +53,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value of `field` in a few characters.
-    pub(in crate::formats::protobuf) fn show(&self, field: FieldRef<'_>) -> String {
+    pub(crate) fn show(&self, field: FieldRef<'_>) -> String {
         match (self.json(field), field.shape()) {
             (Json::String(name), Shape::Enum(_)) => name,
             (json, _) => shorten(&json.to_string(), 60),
