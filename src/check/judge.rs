@@ -184,7 +184,13 @@ impl Judged {
             };
             results.push(PairResult { backward: passes(Direction::Backward)?, forward: passes(Direction::Forward)? });
         }
-        raised.extend(self.lints(candidate));
+        // A lint that a pair has shown already, with its witness, is not told again.
+        let mut lints = self.lints(candidate);
+        if !lints.is_empty() {
+            let shown: HashSet<_> = raised.iter().map(|own| own.finding.identity()).collect();
+            lints.retain(|lint| !shown.contains(&lint.finding.identity()));
+        }
+        raised.extend(lints);
         Ok((raised, results))
     }
 
