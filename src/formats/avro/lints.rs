@@ -1,9 +1,9 @@
 //! Mistakes that the registry lets into a schema.
 
+use super::Reason;
 use super::load::defaults::{Judge, by_key};
 use super::logical::{self, Logical};
 use super::model::{Field, Kind, Place, Schema, Slot, Type};
-use super::{Cause, Reason};
 use crate::finding::{Finding, Found};
 use crate::formats::document::{Member, Node, Value};
 use crate::rules::avro as rules;
@@ -17,7 +17,7 @@ pub(super) struct Misfit {
     pub(super) text: Box<str>,
 }
 
-pub(super) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
+pub(super) fn lints(schema: &Schema) -> Vec<Found<Reason>> {
     let mut found = Vec::new();
     for (id, _) in schema.reached() {
         let record = &schema.types[id];
@@ -25,11 +25,11 @@ pub(super) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
             let path = || format!("{}.{}", schema.title(record), field.name.text);
             if let Some(misfit) = Misfit::in_default(schema, field) {
                 let finding = misfit.finding(schema, path(), field).at(schema.locate(misfit.place), "this default");
-                found.push(Found { finding, cause: Cause(Reason::Misfit(misfit)) });
+                found.push(Found { finding, cause: Reason::Misfit(misfit) });
             }
             if let Some(stray) = stray_logical_type(schema, field) {
                 let finding = misplaced(schema, path(), field, stray);
-                found.push(Found { finding, cause: Cause(Reason::StrayLogicalType { record: id, field: position }) });
+                found.push(Found { finding, cause: Reason::StrayLogicalType { record: id, field: position } });
             }
         }
     }

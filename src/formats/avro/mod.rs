@@ -34,7 +34,11 @@ use crate::text::Source;
 type Versions<'a> = Pair<'a, Schema>;
 
 #[derive(Clone)]
-pub(crate) struct Cause(Reason);
+pub(crate) struct Cause {
+    reason: Reason,
+    /// What its proof may cost. Later findings get less, so that a huge schema in which all has changed stays quick.
+    steps: usize,
+}
 
 #[derive(Clone)]
 enum Reason {
@@ -67,6 +71,14 @@ enum Reason {
     },
     /// Nothing short of undoing the change mends it.
     Other,
+}
+
+fn budgeted(found: Vec<Found<Reason>>) -> Vec<Found<Cause>> {
+    let numbered = found.into_iter().zip(1..).map(|(Found { finding, cause: reason }, number): (_, usize)| {
+        let steps = limits::WITNESS_STEPS / number.min(limits::PROVEN_FINDINGS);
+        Found { finding, cause: Cause { reason, steps } }
+    });
+    numbered.collect()
 }
 
 impl Language for Schema {
@@ -123,26 +135,27 @@ impl Language for Schema {
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        lints::lints(self)
+        budgeted(lints::lints(self))
     }
 
     fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
-        compare::rejections::rejections(pair)
+        compare::rejections::rejections(pair).map(budgeted)
     }
 
     fn hazards(pair: Versions<'_>) -> Vec<Found<Cause>> {
-        hazards::hazards(pair)
+        budgeted(hazards::hazards(pair))
     }
 
     fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {
-        match &cause.0 {
-            Reason::Fault { trail, fault, .. } => evidence::of_rejection(pair, trail, fault),
+        match &cause.reason {
+            Reason::Fault { trail, fault, .. } => evidence::of_rejection(pair, trail, fault, cause.steps),
             _ => Evidence::NotFound,
         }
     }
 
     fn fixes(pair: Versions<'_>, cause: &Cause) -> Vec<Fix> {
-        fix::fixes(pair, &cause.0)
+        // Each fix is re-checked on the whole schema.
+        if pair.reader.types.len() > 2 * cause.steps { Vec::new() } else { fix::fixes(pair, &cause.reason) }
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {

@@ -12,11 +12,11 @@ use super::trail::{Step, Trail, Via};
 use crate::finding::{Finding, Found, Side};
 use crate::formats::avro::model::{Kind, Primitive, Slot, Type};
 use crate::formats::avro::wording::{at_path, by_candidate, listed};
-use crate::formats::avro::{Cause, Reason, Versions, load};
+use crate::formats::avro::{Reason, Versions, load};
 use crate::limits;
 use crate::rules::{Rule, avro as rules};
 
-pub(in crate::formats::avro) fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
+pub(in crate::formats::avro) fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Reason>>, Box<Finding>> {
     let verdict = confluent::judge(pair).map_err(|PastLimit(at)| {
         let (steps, depth) = (limits::COMPARISON_STEPS, limits::COMPARISON_DEPTH);
         let message = format!("the comparison passes the limit of {steps} steps or {depth} levels");
@@ -40,7 +40,7 @@ pub(in crate::formats::avro) fn rejections(pair: Versions<'_>) -> Result<Vec<Fou
 
 struct Report<'a> {
     pair: Versions<'a>,
-    found: Vec<Found<Cause>>,
+    found: Vec<Found<Reason>>,
     /// Where in `found` each problem is, by its identity.
     positions: HashMap<(Rule, String, String), usize>,
     visited: HashSet<(*const Failure, bool)>,
@@ -82,7 +82,7 @@ impl Report<'_> {
         match self.found.get_mut(position) {
             Some(known) => known.finding = known.finding.clone().codes(codes.names()),
             None => {
-                let cause = Cause(Reason::Fault { trail: Arc::clone(trail), fault: fault.clone(), was });
+                let cause = Reason::Fault { trail: Arc::clone(trail), fault: fault.clone(), was };
                 self.found.push(Found { finding, cause });
             }
         }

@@ -33,7 +33,7 @@ pub(super) enum Confirm {
     Skip,
 }
 
-pub(super) fn of_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault) -> Evidence {
+pub(super) fn of_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault, steps: usize) -> Evidence {
     let Step { reader, writer, .. } = trail.step;
     if let (Fault::SeveralMatches(field), Kind::Record(record)) = (fault, &pair.writer[writer].kind) {
         let matched: Vec<usize> = resolution::matches(&pair.reader[reader].fields()[*field], record).collect();
@@ -44,7 +44,7 @@ pub(super) fn of_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault) -> 
             _ => Evidence::NotFound,
         };
     }
-    let mut prover = Prover::new(pair);
+    let mut prover = Prover::new(pair, steps);
     match prover.faulty_value(trail, fault).and_then(|leaf| prover.sampler.message(trail, leaf)) {
         Ok(message) if prover.decoder.refuses(&message, pair.reader.root, pair.writer.root) => prover
             .rejected(&message, outcome(pair, trail, fault), Confirm::Ask)
@@ -73,8 +73,8 @@ pub(super) fn outcome(pair: Versions<'_>, trail: &Trail, fault: &Fault) -> Strin
 }
 
 impl<'a> Prover<'a> {
-    pub(super) fn new(pair: Versions<'a>) -> Self {
-        Self { pair, sampler: Sampler::new(pair.writer), decoder: Decoder::new(pair), outside: OnceCell::new() }
+    pub(super) fn new(pair: Versions<'a>, steps: usize) -> Self {
+        Self { pair, sampler: Sampler::new(pair.writer, steps), decoder: Decoder::new(pair), outside: OnceCell::new() }
     }
 
     /// A value of the writer's type at the end of `trail` that runs into `fault`.
@@ -92,10 +92,6 @@ impl<'a> Prover<'a> {
             }
             _ => self.sampler.value(writer, Style::Telling),
         }
-    }
-
-    pub(super) fn message(&mut self, trail: &Trail, leaf: Datum) -> Sample {
-        self.sampler.message(trail, leaf)
     }
 
     pub(super) fn rejected(&self, message: &Datum, outcome: String, confirm: Confirm) -> Option<Witness> {

@@ -8,6 +8,9 @@ use crate::formats::avro::logical::{self, Logical};
 use crate::formats::avro::model::{Kind, Primitive, Schema, Slot, Type, TypeId};
 use crate::limits;
 
+/// How many values a message may hold, however small its schema.
+const SMALL_MESSAGE: usize = 2_000;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::formats::avro) enum NoValue {
     /// There is none: an empty enum or union, or a record that must hold itself, is in the way.
@@ -28,18 +31,24 @@ pub(in crate::formats::avro) type Sample = Result<Datum, NoValue>;
 pub(in crate::formats::avro) struct Sampler<'a> {
     schema: &'a Schema,
     steps_left: usize,
+    /// The steps that the message in hand has taken.
+    size: usize,
     /// The records being filled. The smallest value of a record never holds that record again.
     open: HashSet<TypeId>,
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(schema: &'a Schema) -> Self {
-        Self { schema, steps_left: limits::WITNESS_STEPS, open: HashSet::default() }
+    pub(super) fn new(schema: &'a Schema, steps: usize) -> Self {
+        Self { schema, steps_left: steps, size: 0, open: HashSet::default() }
+    }
+
+    pub(in crate::formats::avro) fn start_message(&mut self) {
+        self.size = 0;
     }
 
     pub(in crate::formats::avro) fn value(&mut self, slot: Slot, style: Style) -> Sample {
         let own = &self.schema[slot];
-        self.spend(if let Kind::Fixed(size) = own.kind { size.max(1) } else { 1 })?;
+        self.spend(if let Kind::Fixed(size) = own.kind { 1 + size / 16 } else { 1 })?;
         let mut element = |slot| (style == Style::Telling).then(|| self.value(slot, Style::Least).ok()).flatten();
         match &own.kind {
             Kind::Array(items) => Ok(Datum::Array(element(*items).into_iter().collect())),
@@ -55,7 +64,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The least whole message that holds `leaf` at the end of `trail`.
-    pub(super) fn message(&mut self, trail: &Trail, leaf: Datum) -> Sample {
+    pub(in crate::formats::avro) fn message(&mut self, trail: &Trail, leaf: Datum) -> Sample {
         trail.upwards().try_fold(leaf, |inner, trail| {
             let Some(outer) = trail.parent.as_ref().map(|parent| parent.step.writer) else { return Ok(inner) };
             self.spend(1)?;
@@ -105,7 +114,13 @@ impl<'a> Sampler<'a> {
 
     fn spend(&mut self, steps: usize) -> Result<(), NoValue> {
         self.steps_left = self.steps_left.saturating_sub(steps);
-        if self.steps_left == 0 { Err(NoValue::OutOfSteps) } else { Ok(()) }
+        self.size += steps;
+        // A message far larger than its schema, as where each level doubles, would show nobody anything.
+        if self.steps_left == 0 || self.size > SMALL_MESSAGE + 2 * self.schema.types.len() {
+            Err(NoValue::OutOfSteps)
+        } else {
+            Ok(())
+        }
     }
 }
 

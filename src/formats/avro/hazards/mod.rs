@@ -15,7 +15,7 @@ use super::evidence::datum::Datum;
 use super::evidence::sample::{NoValue, Sample};
 use super::evidence::{self, Confirm, Prover};
 use super::model::{Kind, TypeId};
-use super::{Cause, Reason, Versions};
+use super::{Reason, Versions};
 use crate::finding::{Finding, Found};
 use crate::limits;
 use crate::rules::{Rule, avro as rules};
@@ -29,7 +29,7 @@ struct Walk<'a> {
     /// The old and new namespace of each move that has been reported.
     moves: HashSet<(&'a str, &'a str)>,
     reported: HashSet<(Rule, String, String)>,
-    found: Vec<Found<Cause>>,
+    found: Vec<Found<Reason>>,
 }
 
 /// A value of the writer's type at the end of a trail, and what the reader does with it.
@@ -40,9 +40,10 @@ struct Harm {
     confirm: Confirm,
 }
 
-pub(super) fn hazards(pair: Versions<'_>) -> Vec<Found<Cause>> {
+pub(super) fn hazards(pair: Versions<'_>) -> Vec<Found<Reason>> {
     let (visited, breaks, moves, reported, found) = Default::default();
-    let mut walk = Walk { pair, prover: Prover::new(pair), visited, breaks, moves, reported, found };
+    let mut walk =
+        Walk { pair, prover: Prover::new(pair, limits::WITNESS_STEPS), visited, breaks, moves, reported, found };
     walk.visit(&Trail::root(pair), 0);
     if !walk.breaks.is_empty() && confluent::judge(pair).is_ok_and(|verdict| verdict.passes()) {
         for (trail, fault) in std::mem::take(&mut walk.breaks) {
@@ -126,9 +127,10 @@ impl Walk<'_> {
         if !self.reported.insert((finding.rule, finding.path.clone(), finding.detail.clone())) {
             return;
         }
+        self.prover.sampler.start_message();
         let harm = if self.found.len() < limits::PROVEN_FINDINGS { harm(self) } else { Err(NoValue::OutOfSteps) };
         let witness = harm.and_then(|Harm { value, fails, outcome, confirm }| {
-            let message = self.prover.message(trail, value)?;
+            let message = self.prover.sampler.message(trail, value)?;
             Ok(match fails {
                 true => self.prover.rejected(&message, outcome, confirm),
                 false => self.prover.misread(&message, outcome, confirm),
@@ -139,7 +141,7 @@ impl Walk<'_> {
             Err(NoValue::OutOfSteps) => {}
             Ok(witness) => finding.witness = witness.map(Box::new),
         }
-        self.found.push(Found { finding, cause: Cause(reason) });
+        self.found.push(Found { finding, cause: reason });
     }
 }
 
