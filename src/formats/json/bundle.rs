@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::file;
+use super::file::{self, Index};
 use super::graph::{Graph, Id, Place, Sub};
 use super::keyword::{Draft, Keyword};
 use super::literal::{self, Layout};
@@ -110,9 +110,10 @@ fn document(graph: &Graph) -> Node {
         }
     }
     let mut root = rewrites.copy(0, main);
+    let mut index = Index::default();
     let added = embedded
         .iter()
-        .filter_map(|(name, sub)| Some(literal::made_member(name, rewrites.copy(sub.file, node_of(*sub)?))));
+        .filter_map(|(name, sub)| Some(literal::made_member(name, rewrites.copy(sub.file, index.node_of(*sub)?))));
     if let Value::Object(members) = &mut root.value {
         let existing = main.get(bucket).and_then(Node::as_object).unwrap_or_default();
         let existing = existing.iter().map(|member| literal::made_member(&member.key, rewrites.copy(0, &member.node)));
@@ -175,6 +176,12 @@ fn fragment(keys: &[String]) -> String {
     std::iter::once("#".to_owned()).chain(keys.iter().map(token)).collect::<Vec<_>>().join("/")
 }
 
+impl<'a> Index<'a> {
+    fn node_of(&mut self, sub: Sub<'a>) -> Option<&'a Node> {
+        keys_to(sub).iter().try_fold(&*sub.file().root, |node, key| self.inside(node, key))
+    }
+}
+
 /// The keys and indexes that lead from its file's root to `sub`.
 fn keys_to(sub: Sub<'_>) -> Vec<String> {
     let Some((parent, entry, index)) = sub.parent() else {
@@ -189,10 +196,7 @@ fn keys_to(sub: Sub<'_>) -> Vec<String> {
 
 /// The value that `sub` was read from.
 pub(super) fn node_of(sub: Sub<'_>) -> Option<&Node> {
-    keys_to(sub).iter().try_fold(&*sub.file().root, |node, key| match node.as_array() {
-        Some(items) => items.get(key.parse::<usize>().ok()?),
-        None => node.get(key),
-    })
+    Index::default().node_of(sub)
 }
 
 /// The main file with everything that it refers to, for comparing texts.

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::formats::document::json::{self, Dialect};
-use crate::formats::document::{Node, SyntaxError, yaml};
+use crate::formats::document::{Node, SyntaxError, Value, yaml};
 use crate::text::Source;
 
 pub(super) struct File {
@@ -41,4 +43,25 @@ pub(super) fn is_yaml(source: &Source) -> bool {
     path.has_extension("yaml")
         || path.has_extension("yml")
         || !path.has_extension("json") && !text.trim_start().starts_with('{') && text.lines().any(starts_with_key)
+}
+
+/// Looks keys up in documents, quickly even in objects with very many.
+#[derive(Default)]
+pub(super) struct Index<'a> {
+    large_objects: HashMap<*const Node, HashMap<&'a str, &'a Node>>,
+}
+
+impl<'a> Index<'a> {
+    /// The member or item that one token of a JSON pointer names.
+    pub(super) fn inside(&mut self, node: &'a Node, key: &str) -> Option<&'a Node> {
+        const FEW: usize = 32;
+        match &node.value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            Value::Object(members) if members.len() > FEW => {
+                let index = || members.iter().map(|member| (&*member.key, &member.node)).collect();
+                self.large_objects.entry(node).or_insert_with(index).get(key).copied()
+            }
+            _ => node.get(key),
+        }
+    }
 }

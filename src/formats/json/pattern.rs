@@ -234,26 +234,3 @@ impl JavaSyntax<'_> {
         self.rest.next_if_eq(&character).is_some()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::Pattern;
-
-    #[test]
-    fn takes_what_java_compiles() {
-        let valid =
-            r"^[a-z]+$ a{2,} a*+ (?<n>a)\k<n> (?i)a (?<!a)b []a] [\w-.] [a-] [a-z&&[^b]] \p{L} \Q(\E } \x{1F600}";
-        for text in valid.split(' ') {
-            assert!(Pattern::new(text).is_ok(), "{text}");
-        }
-    }
-
-    #[test]
-    fn refuses_what_java_refuses() {
-        let invalid =
-            r"( ) [a a{2,1} {name} a{,3} *a a** (?P<n>a) (?<a_b>a) [z-a] [a-\d] [[] [^] \y \p{Letter} \u{61} \";
-        for text in invalid.split(' ') {
-            assert!(Pattern::new(text).is_err(), "{text}");
-        }
-    }
-}

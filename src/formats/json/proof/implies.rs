@@ -3,8 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::excuses::Excuses;
-use super::meaning::{Types, flattened, member_schemas};
+use super::meaning::{Types, flattened, member_schemas, value_key};
+use super::shape::has_chosen;
 use super::validate::Validator;
+use crate::formats::document::Node;
 use crate::formats::json::graph::{Entry, Operand, Step, Sub};
 use crate::formats::json::keyword::{Keyword, Type};
 use crate::formats::json::literal::digest_of;
@@ -275,7 +277,7 @@ impl<'a> Implication<'a> {
     }
 }
 
-fn listed<'a>(flat: &[Sub<'a>]) -> impl Iterator<Item = &'a [crate::formats::document::Node]> {
+fn listed<'a>(flat: &[Sub<'a>]) -> impl Iterator<Item = &'a [Node]> {
     flat.iter().flat_map(|sub| [Keyword::Const, Keyword::Enum].map(|keyword| sub.values(keyword))).flatten()
 }
 
@@ -287,8 +289,7 @@ fn chooses(sub: Sub<'_>) -> bool {
 /// `flat` with each branch in turn of its first union that has none chosen yet.
 fn cases<'a>(flat: &[Sub<'a>]) -> Option<impl Iterator<Item = Vec<Sub<'a>>>> {
     let mut unions = flat.iter().flat_map(|&sub| [(sub, Keyword::AnyOf), (sub, Keyword::OneOf)]);
-    let (union, keyword) =
-        unions.find(|&(sub, keyword)| sub.has(keyword) && !super::shape::has_chosen(flat, sub, keyword))?;
+    let (union, keyword) = unions.find(|&(sub, keyword)| sub.has(keyword) && !has_chosen(flat, sub, keyword))?;
     Some(union.branches(keyword).map(move |branch| flattened(&[flat, &[branch]].concat())))
 }
 
@@ -308,15 +309,8 @@ fn within_bound(flat: &[Sub<'_>], reader: Sub<'_>, keyword: Keyword, integers: b
 /// By their types, by their listed values, or by those of a property that one of them requires.
 fn exclude_each_other(one: &[Sub<'_>], other: &[Sub<'_>]) -> bool {
     let differ = |one: &[Sub<'_>], other: &[Sub<'_>]| {
-        let keys = |flat| {
-            Some(
-                listed(flat)
-                    .next()?
-                    .iter()
-                    .map(|node| super::meaning::value_key(&node.to_json()))
-                    .collect::<HashSet<_>>(),
-            )
-        };
+        let keys =
+            |flat| Some(listed(flat).next()?.iter().map(|node| value_key(&node.to_json())).collect::<HashSet<_>>());
         keys(one).zip(keys(other)).is_some_and(|(one, other)| one.is_disjoint(&other))
     };
     let shared = Types::common(one).and(Types::common(other));

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::excuses::Excuses;
 use super::implies::Implication;
-use super::meaning::{Types, member_schemas};
+use super::meaning::{Types, flattened, member_schemas};
 use super::sample::{Sampler, undeclared_names};
 use super::shape::Shape;
 use super::validate::{Fault, Reason, Validator};
@@ -127,8 +127,7 @@ impl<'a> Search<'a> {
         let mut site = Site { writers, readers, focus, leads: Vec::new() };
         let theirs = Shape::all_of(readers);
         let hints = theirs.iter().fold(Shape::default(), |hints, shape| hints.and(shape));
-        let hints =
-            Shape { subs: super::meaning::flattened(&[hints.subs, hints.avoided].concat()), ..Shape::default() };
+        let hints = Shape { subs: flattened(&[hints.subs, hints.avoided].concat()), ..Shape::default() };
         for ours in Shape::all_of(writers) {
             if !self.has_steps() || self.is_safe(&ours.subs, readers) {
                 continue;
@@ -149,13 +148,10 @@ impl<'a> Search<'a> {
         // A value for both may match a second branch of a `oneOf`, and one for a `not` fails it.
         let negated =
             theirs.subs.iter().filter_map(|sub| sub.child(Keyword::Not)).flat_map(|not| Shape::all_of(&[not]));
-        let conditions = theirs
-            .subs
-            .iter()
-            .filter_map(|sub| sub.child(Keyword::If))
-            .filter(|condition| theirs.subs.contains(condition));
-        let mut met = Shape { subs: super::meaning::flattened(&conditions.collect::<Vec<_>>()), ..theirs.clone() };
-        met = ours.and(&met);
+        // The writer's side, with only the conditions that bring the reader's `then` to bear.
+        let conditions = theirs.subs.iter().filter_map(|sub| sub.child(Keyword::If));
+        let conditions: Vec<_> = conditions.filter(|condition| theirs.subs.contains(condition)).collect();
+        let met = ours.and(&Shape { subs: flattened(&conditions), ..theirs.clone() });
         for shape in [both.clone(), met.clone()].into_iter().chain(negated.map(|negated| ours.and(&negated))) {
             if let Some(value) = self.sampler.sample_of(&shape, site.writers) {
                 self.test(site, value, ours.subs.last().copied());

@@ -9,8 +9,8 @@ use url::Url;
 
 use super::locate::{self, Address};
 use crate::finding::Finding;
-use crate::formats::document::{Node, Value};
-use crate::formats::json::file::File;
+use crate::formats::document::Node;
+use crate::formats::json::file::{File, Index};
 use crate::formats::json::graph::Link;
 use crate::formats::json::keyword::Draft;
 use crate::formats::language::Lookup;
@@ -61,7 +61,7 @@ pub(super) struct Resolver<'a> {
     located: HashMap<(usize, &'a str), Option<RelPath>>,
     linked: HashSet<(usize, &'a str)>,
     names: HashMap<usize, Rc<Names<'a>>>,
-    large_objects: HashMap<*const Node, HashMap<&'a str, &'a Node>>,
+    index: Index<'a>,
     /// Suggestions cost time in proportion to the file, so only the first few failures get one.
     suggestions_left: usize,
 }
@@ -77,7 +77,7 @@ impl<'a> Resolver<'a> {
             located: HashMap::default(),
             linked: HashSet::default(),
             names: HashMap::default(),
-            large_objects: HashMap::default(),
+            index: Index::default(),
             suggestions_left: 10,
         }
     }
@@ -170,27 +170,15 @@ impl<'a> Resolver<'a> {
             && bucket == "$defs"
             && spot.keys.is_empty()
             && spot.node.get("definitions").is_some()
-            && spot.node.get("$defs").and_then(|defs| self.inside(defs, name)).is_none()
+            && spot.node.get("$defs").and_then(|defs| self.index.inside(defs, name)).is_none()
         {
             "definitions".clone_into(bucket);
         }
         for key in keys {
-            spot.node = self.inside(spot.node, &key).ok_or_else(|| Some((spot.node, key.clone())))?;
+            spot.node = self.index.inside(spot.node, &key).ok_or_else(|| Some((spot.node, key.clone())))?;
             spot.keys.push(key);
         }
         Ok(spot)
-    }
-
-    fn inside(&mut self, node: &'a Node, key: &str) -> Option<&'a Node> {
-        const FEW: usize = 32;
-        match &node.value {
-            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
-            Value::Object(members) if members.len() > FEW => {
-                let index = || members.iter().map(|member| (&*member.key, &member.node)).collect();
-                self.large_objects.entry(node).or_insert_with(index).get(key).copied()
-            }
-            _ => node.get(key),
-        }
     }
 
     fn anchor(&mut self, resource: &Spot<'a>, name: &str, draft: Draft) -> Option<Spot<'a>> {

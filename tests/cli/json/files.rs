@@ -1,0 +1,112 @@
+//! Which files are schemas, and how references find them.
+
+use serde_json::{Value, json};
+
+use super::{MODERN, open, with};
+use crate::support::{Scratch, compare};
+
+#[test]
+fn schemas_are_told_from_other_files() {
+    let object = r#""type": "object", "properties": {"a": {"type": "string"}}"#;
+    let repo = Scratch::repo();
+    repo.write_all(&[
+        ("package.json", r#"{"name": "app", "type": "module", "dependencies": {"a": "1"}}"#),
+        ("tsconfig.json", "{ // comment\n\"$schema\": \"https://json.schemastore.org/tsconfig\", \"files\": [],}"),
+        ("openapi.yaml", "openapi: 3.0.0\ndefinitions:\n  A: {type: string}\n"),
+        (".github/workflows/ci.yml", "name: ci\non: push\njobs: {}\n"),
+        ("secret.yaml", "apiVersion: v1\nkind: Secret\ntype: Opaque\n"),
+        ("example.json", r#"{"$schema": "./plain.json", "type": "object", "order": 7}"#),
+        ("place.json", r#"{"type": "Feature", "properties": {"name": "a"}}"#),
+        ("broken.json", r#"{"type": "object", "#),
+        ("NOTES", "type: whatever you like\n"),
+        ("broken.schema.json", "{"),
+        ("custom.json", &format!(r#"{{"$schema": "https://example.com/meta", "self": {{}}, {object}}}"#)),
+        ("cut.json", &format!(r#"{{"$schema": "{MODERN}", "#)),
+        ("event", &format!("{{{object}}}")),
+        ("event.YML", "type: object\nproperties:\n  a: {type: string}\n"),
+        ("plain.json", &format!("{{{object}}}")),
+        ("shared.json", r#"{"definitions": {"Id": {"type": "string"}}}"#),
+    ]);
+    let mut statuses = repo.report(&["check"]).statuses();
+    statuses.sort();
+    assert_eq!(
+        statuses,
+        [
+            "broken.schema.json: invalid",
+            "custom.json: new",
+            "cut.json: invalid",
+            "event.YML: new",
+            "event: new",
+            "plain.json: new",
+            "shared.json: new"
+        ]
+    );
+}
+
+#[test]
+fn every_spelling_of_a_reference_leads_to_the_file_and_rechecks_its_dependant() {
+    let base = "https://example.com/schemas/events/order.json";
+    let cases = [
+        ("../common/money.json", None, "schemas/common/money.json", None),
+        ("file://money.json", None, "schemas/events/money.json", None),
+        ("file://./money.json#", None, "schemas/events/money.json", None),
+        ("../common/money.json", Some(base), "schemas/common/money.json", None),
+        ("https://example.com/schemas/common/money.json", Some(base), "schemas/common/money.json", None),
+        ("urn:acme:money", None, "types/amount.json", Some("urn:acme:money")),
+        ("cash", Some(base), "types/amount.json", Some("https://example.com/schemas/events/cash")),
+        ("/common/money.json", None, "schemas/common/money.json", None),
+        ("money", None, "schemas/events/money.yaml", None),
+        ("my%20money.json", None, "schemas/events/my money.json", None),
+    ];
+    let identified =
+        |schema: Value, id: Option<&str>| id.iter().fold(schema, |schema, id| with(schema, json!({"$id": id})));
+    for (reference, own_id, path, id) in cases {
+        let order = identified(open(json!({"total": {"$ref": reference}})), own_id).to_string();
+        let money = |name| identified(json!({"type": name}), id).to_string();
+        let repo = Scratch::repo_with(&[("schemas/events/order.json", &order), (path, &money("number"))]);
+        repo.write(path, money("integer"));
+        let statuses = repo.report(&["check"]).statuses();
+        assert!(statuses.contains(&"schemas/events/order.json: incompatible".to_owned()), "{reference}: {statuses:?}");
+    }
+}
+
+#[test]
+fn a_remote_reference_is_an_error_until_the_config_maps_it() {
+    let order = open(json!({"total": {"$ref": "https://example.invalid/money#/Money"}})).to_string();
+    let repo = Scratch::repo();
+    repo.write_all(&[("order.json", &order), ("vendor/types.json", r#"{"Money": {"type": "number"}}"#)]);
+    assert_eq!(
+        repo.report(&["check"]).findings(),
+        ["order.json:1 error json/unresolved-reference: reference `https://example.invalid/money#/Money` \
+          matches no local file, by path or by `$id`"]
+    );
+    repo.write("schemaward.toml", "[references]\n\"https://example.invalid/money\" = \"vendor/types.json\"\n");
+    assert_eq!(repo.report(&["check"]).statuses(), ["order.json: new"]);
+}
+
+#[test]
+fn anchors_and_embedded_ids_resolve() {
+    let schema = |name| {
+        let inner = json!({"$id": "urn:inner", "items": {"$ref": "#/$defs/x"}, "$defs": {"x": {"type": name}}});
+        let definitions = json!({"$schema": MODERN, "$defs": {"A": {"$anchor": "a", "type": name}, "B": inner}});
+        with(open(json!({"a": {"$ref": "#a"}, "b": {"$ref": "urn:inner"}})), definitions).to_string()
+    };
+    let run = compare("a.json", &[&schema("number"), &schema("integer")], &[]);
+    assert_eq!(run.rules(), ["error json/type-changed"; 2]);
+}
+
+#[test]
+fn show_prints_one_json_document() {
+    let repo = Scratch::repo_with(&[
+        ("order.yaml", "type: object\nproperties:\n  total: {$ref: 'common.json#/definitions/Money'}\n"),
+        (
+            "common.json",
+            r##"{"definitions": {"Money": {"$ref": "#/definitions/Cents"}, "Cents": {"type": "integer"}}}"##,
+        ),
+    ]);
+    let definitions = json!({"definitions": {"Money": {"$ref": "#/definitions/Cents"}, "Cents": {"type": "integer"}}});
+    assert_eq!(
+        repo.run(&["show", "order.yaml"]).json(),
+        with(open(json!({"total": {"$ref": "#/definitions/Money"}})), definitions)
+    );
+}
