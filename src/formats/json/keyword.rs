@@ -31,27 +31,26 @@ impl Draft {
     pub(super) fn id_key(self) -> &'static str {
         if self == Self::V4 { "id" } else { "$id" }
     }
+}
 
-    /// A string in `format`, if this draft defines that format and validators commonly check it.
-    pub(super) fn format_example(self, format: &str) -> Option<&'static str> {
-        let (since, example) = match format {
-            "date-time" => (Self::V4, "2024-01-31T12:00:00Z"),
-            "email" => (Self::V4, "a@example.com"),
-            "hostname" => (Self::V4, "example.com"),
-            "ipv4" => (Self::V4, "192.0.2.1"),
-            "ipv6" => (Self::V4, "2001:db8::1"),
-            "uri" => (Self::V4, "https://example.com/"),
-            "json-pointer" | "uri-reference" | "uri-template" => (Self::V6, "/a"),
-            "date" => (Self::V7, "2024-01-31"),
-            "time" => (Self::V7, "12:00:00Z"),
-            "regex" => (Self::V7, "a"),
-            "relative-json-pointer" => (Self::V7, "0"),
-            "duration" => (Self::V2019, "P1D"),
-            "uuid" => (Self::V2019, "123e4567-e89b-42d3-a456-426614174000"),
-            _ => return None,
-        };
-        (self >= since).then_some(example)
-    }
+/// The formats that validators commonly check, each with the first draft that defines it and a string that has it.
+pub(super) fn known_format(name: &str) -> Option<(Draft, &'static str)> {
+    Some(match name {
+        "date-time" => (Draft::V4, "2024-01-31T12:00:00Z"),
+        "email" => (Draft::V4, "a@example.com"),
+        "hostname" => (Draft::V4, "example.com"),
+        "ipv4" => (Draft::V4, "192.0.2.1"),
+        "ipv6" => (Draft::V4, "2001:db8::1"),
+        "uri" => (Draft::V4, "https://example.com/"),
+        "json-pointer" | "uri-reference" | "uri-template" => (Draft::V6, "/a"),
+        "date" => (Draft::V7, "2024-01-31"),
+        "time" => (Draft::V7, "12:00:00Z"),
+        "regex" => (Draft::V7, "a"),
+        "relative-json-pointer" => (Draft::V7, "0"),
+        "duration" => (Draft::V2019, "P1D"),
+        "uuid" => (Draft::V2019, "123e4567-e89b-42d3-a456-426614174000"),
+        _ => return None,
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -142,6 +142,9 @@ fn top_level(source: &Source) -> Vec<(&str, &str)> {
             .map(|(key, value)| (scalar(key), scalar(value)))
             .collect();
     }
+    if !text.starts_with(['{', '/']) {
+        return Vec::new();
+    }
     let (bytes, mut keys) = (text.as_bytes(), Vec::new());
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(&byte) = bytes.get(at) {

@@ -11,7 +11,7 @@ use super::validate::Reason;
 use crate::finding::{Effect, Witness};
 use crate::formats::json::Schema;
 use crate::formats::json::graph::{Entry, Graph, Id, Operand, Step, Sub};
-use crate::formats::json::keyword::{Draft, Keyword};
+use crate::formats::json::keyword::{Draft, Keyword, known_format};
 use crate::formats::json::naming;
 use crate::formats::language::Pair;
 use crate::text::shorten;
@@ -26,7 +26,10 @@ pub(in crate::formats::json) struct Decoder(OnceLock<Option<jsonschema::Validato
 impl Decoder {
     /// `None` if the decoder cannot load the schema.
     fn accepts(&self, graph: &Graph, value: &Value) -> Option<bool> {
-        let build = || (graph.subschemas.len() <= LARGEST).then(|| compile(graph.root().draft, &document(graph)))?;
+        let draft = graph.root().draft;
+        let formats = graph.subs().filter_map(|sub| sub.text(Keyword::Format));
+        let borrowed = formats.filter(|format| known_format(format).is_some_and(|(since, _)| draft < since));
+        let build = || (graph.subschemas.len() <= LARGEST).then(|| compile(draft, &document(graph), borrowed))?;
         let validator = self.0.get_or_init(build).as_ref()?;
         catch_unwind(AssertUnwindSafe(|| validator.is_valid(value))).ok()
     }
@@ -46,11 +49,16 @@ pub(super) fn witness(pair: Pair<'_, Schema>, lead: &Lead<'_>) -> Option<Witness
     })
 }
 
-pub(super) fn has_format(draft: Draft, format: &str, text: &str) -> bool {
-    compile(draft, &json!({ "format": format })).is_some_and(|validator| validator.is_valid(&text.into()))
+pub(super) fn has_format(format: &str, text: &str) -> bool {
+    compile(Draft::V2020, &json!({ "format": format }), []).is_some_and(|validator| validator.is_valid(&text.into()))
 }
 
-fn compile(draft: Draft, schema: &Value) -> Option<jsonschema::Validator> {
+/// `borrowed` names formats that only a later draft defines. They are checked as in that draft.
+fn compile<'a>(
+    draft: Draft,
+    schema: &Value,
+    borrowed: impl IntoIterator<Item = &'a str>,
+) -> Option<jsonschema::Validator> {
     let draft = match draft {
         Draft::V4 => jsonschema::Draft::Draft4,
         Draft::V6 => jsonschema::Draft::Draft6,
@@ -58,8 +66,11 @@ fn compile(draft: Draft, schema: &Value) -> Option<jsonschema::Validator> {
         Draft::V2019 => jsonschema::Draft::Draft201909,
         Draft::V2020 => jsonschema::Draft::Draft202012,
     };
-    let build = || jsonschema::options().with_draft(draft).should_validate_formats(true).offline().build(schema).ok();
-    catch_unwind(AssertUnwindSafe(build)).ok()?
+    let mut options = jsonschema::options().with_draft(draft).should_validate_formats(true).offline();
+    for format in borrowed.into_iter().map(str::to_owned) {
+        options = options.with_format(format.clone(), move |text| has_format(&format, text));
+    }
+    catch_unwind(AssertUnwindSafe(|| options.build(schema).ok())).ok()?
 }
 
 /// The schema's constraints as one document, in which every reference leads to a numbered definition.
@@ -95,6 +106,8 @@ fn constraints(sub: Sub<'_>, targets: &HashSet<Id>) -> Value {
     for entry in sub.entries.iter().filter(|entry| entry.keyword.constrains()) {
         let value = match &entry.operand {
             Operand::Flag(flag) => json!(flag),
+            // The metaschema forbids what the registry takes: a negative least length, which limits nothing.
+            Operand::Number { value, .. } if entry.keyword == Keyword::MinLength && *value < 0.0 => continue,
             Operand::Number { digits, .. } => digits.parse().map(Value::Number).unwrap_or_default(),
             Operand::Text(text) => json!(text),
             Operand::Pattern(pattern) => json!(pattern.text()),

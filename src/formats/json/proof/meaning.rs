@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::formats::json::graph::{Step, Sub};
-use crate::formats::json::keyword::{Draft, Keyword, Type};
+use crate::formats::json::keyword::{Draft, Keyword, Type, known_format};
 
 /// A set of types, in which `Number` stands for the numbers that are not integers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,9 +98,10 @@ impl<'a> Sub<'a> {
         (bound(Keyword::MinContains).unwrap_or(1.0), bound(Keyword::MaxContains).unwrap_or(f64::INFINITY))
     }
 
-    /// Its `format`, if validators of its draft check that.
-    pub(super) fn checked_format(self) -> Option<&'a str> {
-        self.text(Keyword::Format).filter(|format| self.draft.format_example(format).is_some())
+    /// Its `format` with an example, if validators check that. Many do so whichever draft defines it.
+    pub(super) fn checked_format(self) -> Option<(&'a str, &'static str)> {
+        let format = self.text(Keyword::Format)?;
+        Some((format, known_format(format)?.1))
     }
 
     /// The schemas that apply to the same value, always.

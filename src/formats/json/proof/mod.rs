@@ -28,7 +28,7 @@ pub(super) fn evidence(pair: Pair<'_, Schema>, rejection: &Rejection) -> Evidenc
     let (writer, reader) = (pair.writer.graph.sub(rejection.writer), pair.reader.graph.sub(rejection.reader));
     let root = pair.writer.graph.root();
     if admits_all(reader, writer) || admits_all(pair.reader.graph.root(), root) {
-        return Evidence::Strictness("the reader accepts every value that the writer allows here".to_owned());
+        return Evidence::Strictness("the reader accepts every value that the writer allows".to_owned());
     }
     let mut search = Search::new(Implication::exact(writer, reader), None);
     let leads = search.follow(&[root], &rejection.steps, writer, reader, Focus::of(&rejection.change));

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::meaning::{flattened, member_schemas, value_key};
+use super::meaning::{Types, flattened, member_schemas, value_key};
 use super::scalars;
 use super::shape::Shape;
 use super::validate::Validator;
@@ -108,7 +108,7 @@ impl<'a> Sampler<'a> {
             Type::String => scalars::strings(shape, hints).into_iter().map(Value::from).collect(),
             Type::Integer | Type::Number => {
                 let mut numbers = scalars::numbers(shape, hints);
-                numbers.retain(|number| number.is_i64() == (name == Type::Integer));
+                numbers.retain(|number| Types::of_value(number) == Types::only(name));
                 numbers
             }
             Type::Array => self.array(shape, 0, None).into_iter().collect(),

@@ -16,9 +16,7 @@ pub(super) fn strings(shape: &Shape<'_>, hints: &Shape<'_>) -> Vec<String> {
     let examples = |shape: &Shape<'_>| {
         let mut examples = Vec::new();
         for sub in &shape.subs {
-            examples.extend(
-                sub.text(Keyword::Format).and_then(|format| sub.draft.format_example(format)).map(str::to_owned),
-            );
+            examples.extend(sub.checked_format().map(|(_, example)| example.to_owned()));
             if let Some(Operand::Pattern(pattern)) = sub.operand(Keyword::Pattern) {
                 examples.extend(pattern.examples());
             }
@@ -62,5 +60,9 @@ pub(super) fn numbers(shape: &Shape<'_>, hints: &Shape<'_>) -> Vec<Value> {
         numbers.extend(near.flat_map(|times| [1.0, 0.0, -1.0, 2.0, 3.0].map(|offset| (times + offset) * factor)));
     }
     let value = |number: f64| if number.fract() == 0.0 { Value::from(number as i64) } else { Value::from(number) };
-    numbers.into_iter().filter(|number| number.abs() < LARGEST_EXACT).map(value).collect()
+    // A limit too large to be exact is passed by a wide margin.
+    let beyond = limits.iter().filter(|limit| limit.abs() >= LARGEST_EXACT);
+    let beyond = beyond.map(|limit| 10_f64.powi((limit.abs() * 2.0).log10().ceil() as i32).copysign(*limit));
+    let beyond = beyond.filter_map(serde_json::Number::from_f64).map(Value::Number);
+    numbers.into_iter().filter(|number| number.abs() < LARGEST_EXACT).map(value).chain(beyond).collect()
 }

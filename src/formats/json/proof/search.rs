@@ -100,6 +100,7 @@ impl<'a> Search<'a> {
             };
             let Some(step) = step.filter(|_| self.has_steps() && steps.len() < DEEPEST) else { break };
             let inner = member_schemas(&shape.subs, step.borrowed());
+            self.sampler.spend(shape.subs.len());
             for mut lead in if inner.is_empty() { Vec::new() } else { self.follow(&inner, rest, writer, reader, focus) }
             {
                 let wrapped = self.sampler.around(shape, step.borrowed(), &lead.value);
@@ -136,7 +137,9 @@ impl<'a> Search<'a> {
                 self.test(&mut site, value, ours.subs.last().copied());
             }
             for theirs in theirs.iter().filter(|theirs| theirs.types().meets(ours.types())) {
-                self.explore_shapes(&mut site, &ours, theirs);
+                if self.has_steps() {
+                    self.explore_shapes(&mut site, &ours, theirs);
+                }
             }
         }
         self.depth -= 1;

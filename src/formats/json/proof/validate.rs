@@ -226,12 +226,9 @@ impl<'a> Validator<'a> {
     }
 
     fn has_format(&mut self, sub: Sub<'a>, text: &str) -> bool {
-        let Some(format) = sub.checked_format() else { return true };
-        sub.draft.format_example(format) == Some(text)
-            || *self
-                .formats
-                .entry((format, text.to_owned()))
-                .or_insert_with(|| decoder::has_format(sub.draft, format, text))
+        let Some((format, example)) = sub.checked_format() else { return true };
+        text == example
+            || *self.formats.entry((format, text.to_owned())).or_insert_with(|| decoder::has_format(format, text))
     }
 }
 

@@ -6,7 +6,7 @@ use super::breach::Trigger;
 use super::scalars;
 use super::tree::{At, Kind};
 use crate::formats::json::graph::{Entry, Id, Operand, Sub};
-use crate::formats::json::keyword::Keyword;
+use crate::formats::json::keyword::{Keyword, known_format};
 use crate::formats::json::literal::{digest, digest_of};
 
 /// The print of a node that is written back as `{}`.
@@ -74,7 +74,9 @@ impl Repeats {
             (AdditionalProperties | AdditionalItems, Operand::Schema(id)) if graph.sub(*id).truth == Some(true) => {
                 BLANK
             }
-            (Format, Operand::Text(format)) if at.sub().draft.format_example(format).is_none() => BLANK,
+            (Format, Operand::Text(format)) if known_format(format).is_none_or(|(since, _)| at.sub().draft < since) => {
+                BLANK
+            }
             (_, Operand::Type(_) | Operand::Types(_) | Operand::Flag(false)) => BLANK,
             (_, Operand::Flag(true)) => digest(true),
             (_, Operand::Number { digits: text, .. } | Operand::Text(text) | Operand::Reference { text, .. }) => {
