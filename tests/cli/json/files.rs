@@ -96,17 +96,8 @@ fn anchors_and_embedded_ids_resolve() {
 }
 
 #[test]
-fn show_prints_one_json_document() {
-    let repo = Scratch::repo_with(&[
-        ("order.yaml", "type: object\nproperties:\n  total: {$ref: 'common.json#/definitions/Money'}\n"),
-        (
-            "common.json",
-            r##"{"definitions": {"Money": {"$ref": "#/definitions/Cents"}, "Cents": {"type": "integer"}}}"##,
-        ),
-    ]);
-    let definitions = json!({"definitions": {"Money": {"$ref": "#/definitions/Cents"}, "Cents": {"type": "integer"}}});
-    assert_eq!(
-        repo.run(&["show", "order.yaml"]).json(),
-        with(open(json!({"total": {"$ref": "#/definitions/Money"}})), definitions)
-    );
+fn yaml_is_registered_as_json() {
+    let repo =
+        Scratch::repo_with(&[("order.yaml", "type: object\nproperties:\n  total: {minimum: +.5, title: '1'}\n")]);
+    assert_eq!(repo.run(&["show", "order.yaml"]).json(), open(json!({"total": {"minimum": 0.5, "title": "1"}})));
 }
