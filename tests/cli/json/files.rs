@@ -101,3 +101,20 @@ fn yaml_is_registered_as_json() {
         Scratch::repo_with(&[("order.yaml", "type: object\nproperties:\n  total: {minimum: +.5, title: '1'}\n")]);
     assert_eq!(repo.run(&["show", "order.yaml"]).json(), open(json!({"total": {"minimum": 0.5, "title": "1"}})));
 }
+
+#[test]
+fn a_schema_split_over_files_equals_its_registered_inlined_form() {
+    let definitions = json!({"definitions": {"Money": {"$ref": "#/definitions/Cents"}, "Cents": {"type": "integer"}}});
+    let inlined = with(definitions.clone(), open(json!({"total": {"$ref": "#/definitions/Money"}})));
+    let version = json!({"version": 1, "id": "1", "format": "json", "schema": {"json": inlined}});
+    let subjects = json!({"orders-value": {"versions": [version]}});
+    let snapshot = json!({"snapshot_format": 1, "registry": "confluent", "all_subjects": true, "subjects": subjects});
+    let folder = Scratch::folder();
+    folder.write_all(&[
+        ("orders-value.yaml", "type: object\nproperties:\n  total: {$ref: 'common.json#/definitions/Money'}\n"),
+        ("common.json", &definitions.to_string()),
+        ("registry.snapshot", &snapshot.to_string()),
+    ]);
+    let run = folder.report(&["check", "orders-value.yaml", "--snapshot", "registry.snapshot"]);
+    assert_eq!(run.statuses(), ["orders-value.yaml: already-registered"]);
+}
