@@ -33,5 +33,8 @@ pub(crate) const REGISTRY_PAGES: usize = 1_000;
 /// Most requests to a registry that are under way at once.
 pub(crate) const PARALLEL_REQUESTS: usize = 4;
 
+/// How much of one subject its proofs may go through together, in bytes; its first finding is always proven.
+pub(crate) const PROOF_BYTES: usize = 4 << 20;
+
 /// Stack size of every thread that parses or compares: room for the depths above in a debug build.
 pub(crate) const STACK_BYTES: usize = 256 << 20;

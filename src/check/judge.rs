@@ -6,7 +6,7 @@ use super::Options;
 use crate::baseline::{Basis, Case, Earlier, Terms};
 use crate::error::{Error, Result};
 use crate::finding::{Difference, Finding, Found, Side};
-use crate::formats::{Cause, Pair, Schema};
+use crate::formats::{Cause, Format, Pair, Schema};
 use crate::mode::{Direction, Mode};
 use crate::report::Status;
 use crate::rules::{self, Class, Level, Rule};
@@ -99,7 +99,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         // The registry takes a schema that means the same for the version that it has, unchecked.
         // Asked only where it matters: beside findings, and for a record whose file holds others.
         let in_doubt = judged.raised.is_empty() && (!raised.is_empty() || judged.subject.member.is_some());
-        if basis == Basis::Git && in_doubt && previous.schema.canonical() == schema.canonical() {
+        if basis == Basis::Git && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
             return Ok(Judged { status: Status::Unchanged, ..judged });
         }
         if basis != Basis::Sibling {
@@ -260,6 +260,14 @@ fn is_unchanged(candidate: &Loaded, previous: &Loaded) -> bool {
         (Err(_), Ok(_)) => candidate.same_files(&previous.version.clone().load_as_candidate()),
         _ => candidate.same_files(previous),
     }
+}
+
+/// The registry inlines Avro's references before it looks a schema up. In the other formats, moving a type to
+/// another file makes a new version, and can be a break.
+fn is_same_version(candidate: &Schema, previous: &Schema, result: PairResult) -> bool {
+    let files = [candidate, previous].map(|schema| schema.sources().len());
+    let same_split = files == [1, 1] || (files[0] == files[1] && result.backward && result.forward);
+    (candidate.format() == Format::Avro || same_split) && candidate.canonical() == previous.canonical()
 }
 
 fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Cause>>, Box<Finding>> {

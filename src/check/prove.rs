@@ -13,7 +13,7 @@ use crate::limits;
 use crate::mode::Direction;
 use crate::parallel;
 use crate::rules::{Class, Level};
-use crate::text::Source;
+use crate::text::{Source, count};
 
 /// Returns a note if there were more findings than get proof.
 pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<String> {
@@ -28,7 +28,15 @@ pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<St
         let own = &entries[subject][index].diagnostic;
         (std::cmp::Reverse(own.level), own.repeat)
     });
-    let skipped = wanted.split_off(wanted.len().min(limits::PROVEN_FINDINGS));
+    let (mut taken, mut spent) = (0, vec![0; judged.len()]);
+    let (wanted, skipped): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|&(subject, _)| {
+        let affordable = taken < limits::PROVEN_FINDINGS && spent[subject] < limits::PROOF_BYTES;
+        if affordable {
+            taken += 1;
+            spent[subject] += weight(&judged[subject]);
+        }
+        affordable
+    });
     let proofs = parallel::map(&wanted, |&(subject, index)| {
         let (own, entry) = (&judged[subject], &entries[subject][index]);
         let raised = &own.raised[entry.raised];
@@ -42,8 +50,13 @@ pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<St
         diagnostic.fix = fix.or(of_leader);
     }
     let shown_without = skipped.iter().any(|&(subject, index)| !entries[subject][index].diagnostic.repeat);
-    shown_without
-        .then(|| format!("witnesses and fixes were sought for the first {} findings only", limits::PROVEN_FINDINGS))
+    shown_without.then(|| format!("witnesses and fixes were sought for the first {} only", count(taken, "finding")))
+}
+
+/// About what one proof has to go through: the candidate's text, and its findings as if each were a few lines.
+fn weight(judged: &Judged) -> usize {
+    let sources = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources());
+    sources.map(|source| source.text.len()).sum::<usize>() + 100 * judged.raised.len()
 }
 
 fn pair_of<'a>(judged: &'a Judged, raised: &Raised) -> Option<Pair<'a, Schema>> {

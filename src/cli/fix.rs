@@ -8,13 +8,20 @@ use crate::report::Report;
 use crate::rules::Level;
 use crate::save;
 
+const MOST_ROUNDS: usize = 100;
+
 /// Each fix was re-checked alone, and two may clash, as when both take the next free field number. So a round
 /// applies one fix to each file, and the next round checks afresh.
 pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<Report> {
     let mut applied = Vec::new();
-    let mut tried = BTreeSet::new();
+    let (mut tried, mut rounds) = (BTreeSet::new(), 0);
     loop {
         let mut report = judge()?;
+        if rounds == MOST_ROUNDS {
+            applied.push(format!("stopped after {MOST_ROUNDS} rounds of fixes; run it again for more"));
+            report.notes.splice(0..0, applied);
+            return Ok(report);
+        }
         let (mut files, mut subjects) = (BTreeSet::new(), BTreeSet::new());
         for (subject, found) in report.diagnostics().filter(|(_, found)| found.level >= Level::Warning && !found.repeat)
         {
@@ -37,6 +44,7 @@ pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<R
             let cost = fix.cost.as_ref().map(|cost| format!(" ({cost})")).unwrap_or_default();
             applied.push(format!("fixed {}: {}{cost}", report.place.show(&found.at.source.path), fix.summary));
         }
+        rounds += 1;
         if files.is_empty() {
             report.notes.splice(0..0, applied);
             return Ok(report);

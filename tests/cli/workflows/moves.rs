@@ -60,3 +60,17 @@ fn a_transitive_mode_remembers_a_file_that_was_once_deleted() {
     assert_eq!(break_order(&repo).report(&["check"]).statuses(), ["order.avsc: new"]);
     assert_eq!(repo.report(&["check", "--mode", "BACKWARD_TRANSITIVE"]).rules(), [RETYPED]);
 }
+
+#[test]
+fn moving_a_type_to_another_file_is_a_break_in_protobuf_and_none_in_avro() {
+    let proto = |body: &str| format!("syntax = \"proto3\";\n{body}\n");
+    let repo = Scratch::repo_with(&[("a.proto", &proto("message A { B b = 1; } message B { int32 x = 1; }"))]);
+    repo.write("a.proto", proto("import \"b.proto\"; message A { B b = 1; }"));
+    repo.write("b.proto", proto("message B { int32 x = 1; }"));
+    assert_eq!(repo.report(&["check"]).statuses(), ["a.proto: incompatible", "b.proto: new"]);
+
+    let (money, split) = (record("Money", &["cents:long"]), order(&["total:Money"]));
+    let repo = Scratch::repo_with(&[("order.avsc", &split.replace("\"Money\"", &money))]);
+    let run = repo.write("order.avsc", split).write("money.avsc", money).report(&["check"]);
+    assert_eq!((run.code, run.rules()), (0, vec![]));
+}
