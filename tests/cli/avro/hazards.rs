@@ -86,6 +86,10 @@ fn a_rename_needs_its_alias() {
     let renamed = |more| order(&[&format!(r#"{{"name": "total", "type": "long", "default": 0{more}}}"#)]);
     assert_eq!(
         harm(&order(&[AMOUNT]), &renamed("")),
+        json!(["avro/reader-missing-writer-field", {"amount": 2599}, {"total": 0}])
+    );
+    assert_eq!(
+        harm(&renamed("").replace("total", "amount"), &renamed("")),
         json!(["avro/field-renamed-without-alias", {"amount": 2599}, {"total": 0}])
     );
     assert_eq!(said(&judge(&order(&[AMOUNT]), &renamed(r#", "aliases": ["amount"]"#), "BACKWARD")), [""; 0]);

@@ -11,8 +11,13 @@ use crate::formats::avro::evidence::sample::{NoValue, Style};
 use crate::formats::avro::load::defaults::Judge;
 use crate::formats::avro::model::{Field, Kind};
 use crate::formats::avro::wording::{brief, by_candidate};
-use crate::formats::avro::{Reason, lints};
+use crate::formats::avro::{Reason, Versions, lints};
 use crate::rules::avro as rules;
+
+fn deletion(pair: Versions<'_>, trail: &Trail, field: &Field) -> Finding {
+    let message = format!("reader missing writer field `{}`", field.name.text);
+    Finding::new(rules::READER_MISSING_WRITER_FIELD, trail.field_path(pair, field), message)
+}
 
 impl Walk<'_> {
     pub(super) fn changed_fields(&mut self, trail: &Trail) {
@@ -45,8 +50,7 @@ impl Walk<'_> {
         let (pair, Step { reader, writer, .. }) = (self.pair, trail.step);
         let field = &pair.writer[writer].fields()[position];
         let name = &field.name.text;
-        let message = format!("reader missing writer field `{name}`");
-        let finding = Finding::new(rules::READER_MISSING_WRITER_FIELD, trail.field_path(pair, field), message)
+        let finding = deletion(pair, trail, field)
             .reader(pair.reader.locate(pair.reader[reader].name_place()), format!("has no `{name}`"))
             .writer(pair.writer.locate(field.name_place()), "writes this field, which has no default")
             .help("the new reader drops the data, and old consumers break if producers upgrade first");
@@ -61,15 +65,20 @@ impl Walk<'_> {
         let (pair, Step { reader, writer, .. }) = (self.pair, trail.step);
         let (field, old) = (&pair.reader[reader].fields()[position], &pair.writer[writer].fields()[source]);
         let (name, written) = (&field.name.text, &old.name.text);
-        let message = format!("reader field `{name}` takes its default in place of writer field `{written}`");
+        // A field without a default stays under the rule for deletions, which a team may have raised to an error.
+        let finding = if pair.candidate == Side::Reader && old.default.is_none() {
+            deletion(pair, trail, old)
+        } else {
+            let message = format!("reader field `{name}` takes its default in place of writer field `{written}`");
+            let path = trail.field_path(pair, by_candidate(pair, field, old));
+            Finding::new(rules::FIELD_RENAMED_WITHOUT_ALIAS, path, message).detail(format!("{written} -> {name}"))
+        };
         let help = by_candidate(
             pair,
             format!("if `{written}` was renamed, give `{name}` that alias"),
             format!("if `{name}` was renamed, keep writing it too until every consumer has upgraded"),
         );
-        let path = trail.field_path(pair, by_candidate(pair, field, old));
-        let finding = Finding::new(rules::FIELD_RENAMED_WITHOUT_ALIAS, path, message)
-            .detail(format!("{written} -> {name}"))
+        let finding = finding
             .reader(pair.reader.locate(field.name_place()), format!("has no alias `{written}`"))
             .writer(pair.writer.locate(old.name_place()), "this value is dropped")
             .help(help);
