@@ -98,7 +98,8 @@ impl Catalog {
 
     /// Whether the file's name or the config makes it worth reading.
     pub(crate) fn may_be_schema(&self, path: &RelPath) -> bool {
-        !possible_formats(path).is_empty() || self.settings(path).named
+        // An Avro protocol is no subject, but IDL may import its types.
+        !possible_formats(path).is_empty() || path.has_extension("avpr") || self.settings(path).named
     }
 
     /// The subjects in one file. `was` is the format that it had before, which it keeps when it no longer parses.

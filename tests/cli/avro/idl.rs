@@ -98,6 +98,14 @@ fn a_changed_import_rechecks_its_importer() {
 }
 
 #[test]
+fn a_changed_protocol_rechecks_its_importer() {
+    let order = "import protocol \"types.avpr\";\nrecord Order { Money total; }";
+    let types = r#"{"protocol": "Types", "types": [{"type": "fixed", "name": "Money", "size": 8}]}"#;
+    let run = checked(&[("order.avdl", order), ("types.avpr", types)], &[("types.avpr", &types.replace('8', "4"))]);
+    assert_eq!(run.statuses(), ["order.avdl: incompatible"]);
+}
+
+#[test]
 fn mistakes_are_named() {
     let faults = |text| said(&compare("a.avdl", &["record R {}", text], &[]));
     assert_eq!(faults("record R { int a }"), ["syntax-error: expected `;`, found `}`"]);
