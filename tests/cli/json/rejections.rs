@@ -112,3 +112,11 @@ fn a_default_beside_a_reference_counts_only_inside_its_own_target() {
     assert_eq!(change(&schema(false, false), &schema(true, false), &[]).rules(), ["error json/property-made-required"]);
     assert_eq!(change(&schema(false, false), &schema(false, true), &[]).rules(), ["warning json/required-unchecked"]);
 }
+
+#[test]
+fn a_witness_carries_the_optional_tag_that_keeps_other_branches_from_accepting_it() {
+    let schema = |void| json!({"anyOf": [open(json!({"kind": {"const": "paid"}})), open(void)]});
+    let (old, new) =
+        (json!({"kind": {"const": "void"}}), json!({"kind": {"const": "void"}, "why": {"type": "string"}}));
+    assert_eq!(each(&change(&schema(old), &schema(new), &[]), "/witness/value"), json!([{"why": 1, "kind": "void"}]));
+}

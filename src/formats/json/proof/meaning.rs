@@ -146,6 +146,7 @@ pub(super) fn flattened<'a>(subs: &[Sub<'a>]) -> Vec<Sub<'a>> {
     {
         return vec![*only];
     }
+    #[expect(clippy::mutable_key_type, reason = "a subschema is hashed by its place, not by its caches")]
     let mut seen = HashSet::default();
     let mut flat: Vec<Sub<'a>> = subs.iter().copied().filter(|&sub| seen.insert(sub)).collect();
     let mut next = 0;

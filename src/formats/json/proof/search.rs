@@ -87,7 +87,11 @@ impl<'a> Search<'a> {
     ) -> Vec<Lead<'a>> {
         let Some((step, rest)) = steps.split_first() else {
             self.visited.clear();
-            return self.explore(&[outer, &[writer]].concat(), &[reader], focus);
+            let writers = [outer, &[writer]].concat();
+            let mut leads = self.explore(&writers, &[reader], focus);
+            let tagged: Vec<_> = leads.iter().filter_map(|lead| self.tagged(lead, writer, &writers)).collect();
+            leads.extend(tagged);
+            return leads;
         };
         let mut leads = Vec::new();
         for shape in Shape::all_of(outer).iter().filter(|shape| shape.types().meets(container(step.borrowed()))) {
@@ -113,6 +117,25 @@ impl<'a> Search<'a> {
             }
         }
         leads
+    }
+
+    /// The lead with the optional constants that `writer` declares. They keep a union's other branches from accepting it.
+    fn tagged(&mut self, lead: &Lead<'a>, writer: Sub<'a>, writers: &[Sub<'a>]) -> Option<Lead<'a>> {
+        let mut object = lead.value.as_object()?.clone();
+        let size = object.len();
+        for (name, tag) in writer.named(Keyword::Properties).filter(|(_, tag)| tag.has(Keyword::Const)) {
+            if !object.contains_key(name)
+                && !matches!(&lead.fault.reason, Reason::Missing(_, missing) if &**missing == name)
+            {
+                object.insert(name.to_owned(), self.sampler.sample(&[tag])?);
+            }
+        }
+        let value = (object.len() > size).then_some(Value::Object(object))?;
+        self.sampler.validator.accepts(writers, &value).then(|| Lead {
+            value,
+            fault: lead.fault.clone(),
+            writer: lead.writer,
+        })
     }
 
     /// One lead for each way in which `readers` refuse what `writers` accept.
