@@ -7,6 +7,7 @@ use crate::baseline::Overrides;
 use crate::baseline::registry::{Local, Matching, Standing, subject_of_reference};
 use crate::error::{Error, Result};
 use crate::formats::Schema;
+use crate::mode::Mode;
 use crate::snapshot::Reference;
 use crate::text::{Place, RelPath};
 
@@ -116,7 +117,7 @@ impl<'a> Planner<'a> {
                     ));
             }
             None => {
-                let mode = self.flags.mode.or(local.subject.settings.mode()).filter(|_| creates);
+                let mode = self.first_mode(local).filter(|_| creates);
                 let draft = Draft { subject: subject.to_owned(), format: schema.format(), text, creates, mode };
                 let target = Target { subject: subject.to_owned(), version: Held::AfterStep(self.steps.len()) };
                 let is_named_by_reference = standing.name(local).is_none();
@@ -131,7 +132,10 @@ impl<'a> Planner<'a> {
 
     fn text_and_references(&mut self, local: &'a Local, schema: &Schema) -> Result<(String, Vec<(String, Target)>)> {
         if self.inline {
-            let text = schema.inlined().map_err(|why| self.cannot(local, &format!("it cannot be inlined: {why}")))?;
+            let text = schema.inlined().map_err(|why| {
+                self.cannot(local, &format!("it cannot be inlined: {why}"))
+                    .help("with no references, a subject must be one text; move what it needs into its own file")
+            })?;
             return Ok((text, Vec::new()));
         }
         let mut references = Vec::new();
@@ -140,6 +144,12 @@ impl<'a> Planner<'a> {
             references.push((name.clone(), self.target(*index, name)?));
         }
         Ok((schema.parts().pop().map(|main| main.text).unwrap_or_default(), references))
+    }
+
+    /// A subject keeps its first mode, so a flag that loosens one run does not become it.
+    fn first_mode(&self, local: &Local) -> Option<Mode> {
+        let configured = local.subject.settings.mode();
+        self.flags.mode.filter(|asked| asked.covers(configured.unwrap_or_default())).or(configured)
     }
 
     fn cannot(&self, local: &Local, why: &str) -> Error {

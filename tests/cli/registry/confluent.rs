@@ -144,3 +144,15 @@ fn an_unknown_mode_or_type_is_an_error() {
     fake.configure("", level("FULL")).add("orders-value", json!({"schemaType": "XML", "schema": "<a/>"}));
     assert_could_not_check(&check(&orders(&[ID]), &fake.serve().url), &["schema type `XML`"]);
 }
+
+#[test]
+fn the_url_can_select_a_context() {
+    let server = Server::start(|request| match request.path().strip_prefix("/contexts/.eu").unwrap() {
+        "/subjects" => Answer::ok(json!([":.eu:orders"])),
+        "/config/orders" => Answer::ok(level("BACKWARD")),
+        "/subjects/orders/versions" => Answer::ok(json!([1])),
+        _ => Answer::ok(json!({"subject": ":.eu:orders", "version": 1, "id": 1, "schema": order(&[ID])})),
+    });
+    let scratch = folder(&[("orders.avsc", &order(&[ID, REGION]))]);
+    assert_eq!(check(&scratch, &format!("{}/contexts/.eu", server.url)).rules(), [MISSING_FIELD]);
+}

@@ -149,3 +149,15 @@ fn keys_and_region_come_from_the_profile() {
     assert!(first.header("authorization").contains(signed), "{first:?}");
     assert_eq!(first.header("x-amz-security-token"), "dummy-t");
 }
+
+#[test]
+fn a_moved_checkpoint_gets_a_warning() {
+    let answer = holding("", vec![("AVAILABLE", order(&[ID])), ("AVAILABLE", order(&[ID, NOTE]))]);
+    let schema =
+        json!({"DataFormat": "AVRO", "Compatibility": "BACKWARD_ALL", "LatestSchemaVersion": 2, "SchemaCheckpoint": 2});
+    let server = Server::start(move |request| match operation(request) {
+        "GetSchema" => Answer::ok(schema.clone()),
+        _ => answer(request),
+    });
+    assert_eq!(run(&orders(&[NOTE, ID]), &server, &CHECK).rules(), ["warning registry/unmodelled-setting"]);
+}

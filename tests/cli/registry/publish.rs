@@ -189,3 +189,23 @@ fn what_cannot_be_finished_is_not_begun() {
     }
     assert_eq!(server.writes(), [""; 0]);
 }
+
+#[test]
+fn a_flag_that_asks_for_less_does_not_become_a_new_subjects_mode() {
+    for (flag, expected) in [("NONE", None), ("FULL", Some(level("FULL")))] {
+        let fake = Fake::default();
+        assert_passed(&publish(&orders(&[ID]), &fake.serve().url, &["--mode", flag]));
+        assert_eq!(fake.config("orders-value"), expected);
+    }
+}
+
+#[test]
+fn the_mode_follows_where_a_server_takes_none_for_an_unknown_subject() {
+    let fake = Fake::default();
+    let held = fake.clone();
+    let server = fake.serve_unless(move |request| {
+        (request.path() == "/config/orders-value" && held.rows().is_empty()).then(|| Answer::new(404, "{}"))
+    });
+    assert_passed(&publish(orders(&[ID]).write("schemaward.toml", "mode = \"FULL\"\n"), &server.url, &[]));
+    assert_eq!(fake.config("orders-value"), Some(level("FULL")));
+}
