@@ -129,7 +129,12 @@ impl Git {
     /// During a merge, what the other side brings in is not this change's doing.
     fn merge_base(&self, tip: &str) -> Option<String> {
         let merging = self.git_dir.join("MERGE_HEAD").exists().then_some("MERGE_HEAD");
-        self.answer(&["merge-base", tip, "HEAD"].into_iter().chain(merging).collect::<Vec<_>>())
+        // The pre-merge-commit hook runs before that file is written; git then names the other side in a variable.
+        let announced: Vec<String> = std::env::vars_os()
+            .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()))
+            .collect();
+        let sides = merging.into_iter().chain(announced.iter().map(String::as_str));
+        self.answer(&["merge-base", tip, "HEAD"].into_iter().chain(sides).collect::<Vec<_>>())
     }
 
     fn missing(&self, revision: &str) -> Error {

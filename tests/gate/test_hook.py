@@ -82,10 +82,7 @@ def test_a_merge_into_main_is_judged(hooked: Hooked, breaks: bool) -> None:
     assert hooked.blocks("merge", "--no-ff", "topic") == breaks
 
 
-UNSEEN_MERGE = pytest.mark.xfail(strict=True, reason="git runs pre-merge-commit before it writes MERGE_HEAD")
-
-
-@pytest.mark.parametrize("at_once", [pytest.param(True, marks=UNSEEN_MERGE), False])
+@pytest.mark.parametrize("at_once", [True, False])
 def test_a_branch_is_not_blamed_for_what_it_merges_from_main(hooked: Hooked, at_once: bool) -> None:
     hooked.repository.git("branch", "topic")
     hooked.repository.commit({"order.avsc": record(ID, REQUIRED)})
