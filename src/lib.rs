@@ -1,5 +1,4 @@
 //! Checks Avro, Protobuf and JSON Schema changes offline, with the schema registry's verdict.
-#![allow(dead_code, unused_imports)]
 
 mod baseline;
 mod check;

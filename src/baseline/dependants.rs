@@ -42,9 +42,11 @@ pub(super) fn including(changed: &[RelPath], old: &Catalog, new: &Catalog) -> BT
 fn keys_of(path: &RelPath, format: Format, old: &Catalog, new: &Catalog) -> Vec<String> {
     let files = [old, new].into_iter().filter_map(|side| side.tree.file(path));
     let mut keys: Vec<String> = files.flat_map(|file| new.tree.storage.outline(file, format).defines.clone()).collect();
-    // Avro names a file only to import it into IDL, so a JSON file that defines no Avro type is of no concern.
-    let is_named =
-        format != Format::Avro || !keys.is_empty() || path.has_extension("avdl") || path.has_extension("avpr");
+    // Avro names a file only to import it into IDL, so with no IDL, JSON that defines no type is of no concern.
+    let is_named = format != Format::Avro
+        || !keys.is_empty()
+        || !path.has_extension("json")
+        || new.tree.any_path(|other| other.has_extension("avdl"));
     // The empty key of a file such as `.eslintrc.json` is found in every text.
     if is_named && (!path.first_name().is_empty() || old.classify(path, None).is_ok()) {
         keys.push(path.first_name().to_owned());

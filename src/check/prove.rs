@@ -94,10 +94,11 @@ fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
     })
 }
 
-/// The dependants of a shared file are known only if that file has changed.
+/// The dependants of a shared file are known only if that file has changed. An inlined text is no file at all.
 fn may_edit(judged: &Judged, file: &Arc<Source>) -> bool {
     let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
-    let own = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources()).any(|own| own.path == file.path);
+    let on_disk = judged.candidate.iter().filter(|candidate| candidate.version.path == judged.subject.path);
+    let own = on_disk.flat_map(|candidate| candidate.schema.sources()).any(|own| own.path == file.path);
     own && (judged.basis == Basis::Files
         || file.path == judged.subject.path
         || !previous.iter().any(|old| old.same_text(file)))

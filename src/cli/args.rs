@@ -187,10 +187,10 @@ pub(super) struct BaselineArgs {
 
 #[derive(Args)]
 pub(super) struct TermArgs {
-    /// BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE; beats the config [default: BACKWARD]
+    /// BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE; beats the config. Default: the registry's mode, or BACKWARD
     #[arg(long)]
     mode: Option<Mode>,
-    /// The registry's JSON Schema policy, strict or lenient; beats the config [default: strict]
+    /// The registry's JSON Schema policy, strict or lenient; beats the config. Default: the registry's, or strict
     #[arg(long, value_name = "POLICY")]
     json_policy: Option<JsonPolicy>,
 }

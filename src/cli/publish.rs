@@ -49,7 +49,8 @@ pub(super) fn run(args: &PublishArgs) -> Result<Outcome> {
     let inventory = registry_args::inventory(&workspace, false)?;
     let inventory = if inline { inventory } else { inventory.with_referenced() };
     let snapshot = registry_args::pull(&registry, &inventory.wanted())?;
-    let matching = Matching::new(&inventory, &snapshot);
+    let mut matching = Matching::new(&inventory, &snapshot);
+    matching.inlines = inline;
 
     // A fault of the plan waits for the report, which may well explain it.
     let publication = Publication::plan(&matching, flags, inline, workspace.place());

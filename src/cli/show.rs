@@ -73,14 +73,15 @@ fn by_name(workspace: &Workspace, name: &str) -> Result<Chosen> {
 
 /// Avro is one self-contained text. The other formats are registered with references, which are named aside.
 fn print(schema: &Schema) -> Result<()> {
-    let text = match (schema.format(), schema.parts().pop()) {
-        (Format::Protobuf | Format::Json, Some(main)) => {
+    let text = match schema.format() {
+        Format::Protobuf | Format::Json => {
+            let main = schema.registrable();
             for (name, path) in &main.references {
                 terminal::print_aside(&(printable(&format!("reference {name}: {path}")) + "\n"));
             }
             main.text
         }
-        _ => schema.inlined().map_err(Error::new)?,
+        Format::Avro => schema.inlined().map_err(Error::new)?,
     };
     let on_terminal = terminal::style_of(&std::io::stdout()).terminal;
     let unsafe_here = |character: char| on_terminal && steers(character) && !character.is_ascii_whitespace();

@@ -33,8 +33,8 @@ pub(crate) trait Language: Sized + Send + Sync {
     /// files. Waivers store its digest, so it stays as it is between releases.
     fn canonical(&self) -> String;
 
-    /// The texts to register: each after those that it refers to, and the main one last.
-    fn parts(&self) -> Vec<Part>;
+    /// The main file as it is registered beside its references.
+    fn registrable(&self) -> Registrable;
 
     /// One text with every reference inlined, or why there can be none.
     fn inlined(&self) -> Result<String, String>;
@@ -134,9 +134,8 @@ pub(crate) struct Request<'a> {
 
 /// One text as the registry takes it: `.avsc` for IDL, JSON for YAML.
 #[derive(Clone, Debug)]
-pub(crate) struct Part {
-    pub(crate) path: RelPath,
+pub(crate) struct Registrable {
     pub(crate) text: String,
-    /// Direct references: the name that the registry needs, and the path of the part that answers it.
+    /// Direct references: the name that the registry needs, and the file that answers it.
     pub(crate) references: Vec<(String, RelPath)>,
 }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::language::Language;
-pub(crate) use self::language::{Lookup, Outline, Pair, Part, Request};
+use self::language::{Language, Registrable};
+pub(crate) use self::language::{Lookup, Outline, Pair, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::text::Source;
 
@@ -168,8 +168,8 @@ impl Schema {
         in_schema!(self, own => own.canonical())
     }
 
-    pub(crate) fn parts(&self) -> Vec<Part> {
-        in_schema!(self, own => own.parts())
+    pub(crate) fn registrable(&self) -> Registrable {
+        in_schema!(self, own => own.registrable())
     }
 
     pub(crate) fn inlined(&self) -> Result<String, String> {

@@ -11,7 +11,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-pub(crate) use self::base::Base;
 use self::blobs::Blobs;
 pub(crate) use self::commits::{Chain, HistoryKind, short};
 pub(crate) use self::listing::{Change, Entry, ObjectId};

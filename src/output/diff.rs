@@ -16,7 +16,7 @@ pub(crate) fn render(report: &Report) -> String {
 fn describe(subject: &SubjectReport, report: &Report) -> Vec<String> {
     let path = report.place.show(&subject.path);
     let terms = if subject.verdicts.is_some() { format!(" under {}", subject.mode) } else { String::new() };
-    let mut lines = vec![format!("{} ({path}): {}{terms}", subject.name, subject.status.name())];
+    let mut lines = vec![format!("subject {} ({path}): {}{terms}", subject.name, subject.status.name())];
     lines.extend(subject.differences.iter().flatten().map(|difference| format!("  - {}", difference.description)));
     if subject.differences.as_ref().is_some_and(Vec::is_empty) {
         lines.push("  - only comments or layout changed".to_owned());

@@ -143,7 +143,7 @@ impl<'a> Planner<'a> {
             let index = self.by_path.get(path).ok_or_else(|| self.cannot(local, &format!("`{name}` has no file")))?;
             references.push((name.clone(), self.target(*index, name)?));
         }
-        Ok((schema.parts().pop().map(|main| main.text).unwrap_or_default(), references))
+        Ok((schema.registrable().text, references))
     }
 
     /// A subject keeps its first mode, so a flag that loosens one run does not become it.

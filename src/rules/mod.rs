@@ -54,8 +54,6 @@ pub(crate) enum Level {
 }
 
 impl Level {
-    pub(crate) const ALL: [Self; 4] = [Self::Error, Self::Warning, Self::Note, Self::Off];
-
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Off => "off",

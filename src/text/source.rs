@@ -48,6 +48,7 @@ pub(crate) struct Source {
     pub(crate) text: String,
     pub(crate) encoding: Encoding,
     line_starts: OnceLock<Vec<u32>>,
+    is_ascii: OnceLock<bool>,
     memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -76,7 +77,8 @@ impl Source {
     }
 
     pub(crate) fn encoded(path: RelPath, text: String, encoding: Encoding) -> Arc<Self> {
-        Arc::new(Self { path, text, encoding, line_starts: OnceLock::new(), memos: Mutex::default() })
+        let (line_starts, is_ascii, memos) = Default::default();
+        Arc::new(Self { path, text, encoding, line_starts, is_ascii, memos })
     }
 
     pub(crate) fn decode(path: RelPath, bytes: Vec<u8>) -> Result<Arc<Self>, Unreadable> {
@@ -120,7 +122,9 @@ impl Source {
     /// The column of `offset` in characters, counted from 1.
     pub(crate) fn column_of(&self, offset: usize) -> usize {
         let start = self.line(self.line_of(offset)).start();
-        self.text[start..self.text.floor_char_boundary(offset)].chars().count() + 1
+        let before = &self.text[start..self.text.floor_char_boundary(offset)];
+        // A minified file is one long line, which is not to be counted again for each finding.
+        1 + if *self.is_ascii.get_or_init(|| self.text.is_ascii()) { before.len() } else { before.chars().count() }
     }
 
     /// Line `number`, counted from 1, without its ending.

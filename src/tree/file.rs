@@ -39,12 +39,6 @@ impl File {
         let (content, outlines, has_escapes) = Default::default();
         Arc::new(Self { path, origin, content, outlines, has_escapes })
     }
-
-    pub(crate) fn with_content(path: RelPath, content: Content) -> Arc<Self> {
-        let file = Self::new(path, Origin::Disk);
-        file.content.get_or_init(|| content);
-        file
-    }
 }
 
 impl Storage {

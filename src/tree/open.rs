@@ -1,4 +1,4 @@
-//! Trees from git, from a folder, and from memory.
+//! Trees from git and from a folder.
 
 use std::sync::Arc;
 use std::thread;
@@ -10,7 +10,7 @@ use super::file::Origin;
 use super::{File, Slot, Storage, Tree};
 use crate::error::{Error, Result};
 use crate::git::{Change, Entry, Git, ObjectId};
-use crate::text::{RelPath, Source};
+use crate::text::RelPath;
 
 impl Tree {
     /// The tree of `commit`, and over it the work tree or, if `staged`, the index.
@@ -56,13 +56,6 @@ impl Tree {
             }
         }
         (Self::layered(storage, None, vec![files]), failure)
-    }
-
-    pub(crate) fn of_sources(storage: &Arc<Storage>, sources: impl IntoIterator<Item = Arc<Source>>) -> Self {
-        let slot = |source: Arc<Source>| {
-            (source.path.clone(), Slot::File(File::with_content(source.path.clone(), Ok(source))))
-        };
-        Self::layered(storage, None, vec![sources.into_iter().map(slot).collect()])
     }
 }
 

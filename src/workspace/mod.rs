@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::catalog::{Catalog, Skip, Subject, is_settings_file, recognise};
-pub(crate) use self::version::{Loaded, Resolver, Version};
+use self::version::Resolver;
+pub(crate) use self::version::{Loaded, Version};
 use crate::config;
 use crate::error::{Error, Result};
 use crate::git::Git;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::naming::Names;
-use crate::formats::Schema;
+use crate::formats::{Format, Schema};
 use crate::parallel;
 use crate::snapshot::Wanted;
-use crate::text::{Location, RelPath};
+use crate::text::{Location, RelPath, Source};
 use crate::workspace::{Catalog, Subject, Version, Workspace};
 
 pub(crate) struct Local {
@@ -71,10 +71,18 @@ impl Local {
     fn load(subject: Subject, catalog: &Catalog) -> Self {
         let version = catalog.version(&subject, "");
         let schema = version.clone().load_as_candidate().schema.ok();
-        let parts = schema.as_ref().filter(|schema| schema.sources().len() > 1).map(Schema::parts);
-        let references = parts.and_then(|mut parts| parts.pop()).map(|main| main.references).unwrap_or_default();
+        let referring = schema.as_ref().filter(|schema| schema.sources().len() > 1);
+        let references = referring.map(|schema| schema.registrable().references).unwrap_or_default();
         let names = Names::of(&subject, schema.as_ref(), speaks_for_file(&version));
         Self { subject, version, schema, names, references, is_asked_for: true }
+    }
+
+    /// The one text that a Protobuf file with imports becomes. Its verdict differs from the file's: there, an
+    /// imported message that the registered text declares would count as removed.
+    pub(super) fn inlined(&self) -> Option<Version> {
+        let schema = self.schema.as_ref().filter(|own| own.format() == Format::Protobuf && own.sources().len() > 1)?;
+        let path = RelPath::new(&format!("{} (inlined)", self.subject.path));
+        Some(Version { path: path.clone(), ..self.version.edited(vec![Source::new(path, schema.inlined().ok()?)]) })
     }
 
     /// Where a finding about the subject as a whole points.

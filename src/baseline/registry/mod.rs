@@ -28,6 +28,8 @@ pub(crate) struct Matching<'a> {
     inventory: &'a Inventory,
     pub(crate) snapshot: &'a Snapshot,
     pub(crate) pairs: Vec<(&'a Local, Standing<'a>)>,
+    /// Each schema reaches the registry as one text.
+    pub(crate) inlines: bool,
 }
 
 pub(crate) enum Standing<'a> {
@@ -85,7 +87,7 @@ impl<'a> Standing<'a> {
 impl<'a> Matching<'a> {
     pub(crate) fn new(inventory: &'a Inventory, snapshot: &'a Snapshot) -> Self {
         let pairs = parallel::map(&inventory.locals, |local| (local, Standing::of(local, snapshot)));
-        Self { inventory, snapshot, pairs }
+        Self { inventory, snapshot, pairs, inlines: !snapshot.registry.has_references() }
     }
 
     /// `baseline` says where the snapshot is from.
@@ -121,7 +123,8 @@ impl<'a> Matching<'a> {
             } else {
                 let (earlier, findings) =
                     (self.history(registered, terms), findings::caveats(local, registered, flags));
-                plan.cases.push(Case { earlier, terms, findings, ..alone(subject) });
+                let candidate = local.inlined().filter(|_| self.inlines).unwrap_or_else(|| local.version.clone());
+                plan.cases.push(Case { candidate, earlier, terms, findings, ..alone(subject) });
                 plan.cases.extend(among_files);
             }
         }

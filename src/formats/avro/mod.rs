@@ -26,7 +26,7 @@ use self::compare::trail::Trail;
 use self::lints::Misfit;
 pub(crate) use self::model::Schema;
 use self::model::{Slot, TypeId};
-use super::language::{Language, Outline, Pair, Part, Request};
+use super::language::{Language, Outline, Pair, Registrable, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::limits;
 use crate::text::Source;
@@ -114,17 +114,13 @@ impl Language for Schema {
         whole.to_string()
     }
 
-    fn parts(&self) -> Vec<Part> {
-        let path_of = |file: usize| self.sources[file].path.clone();
-        if self.links.is_empty() {
-            return vec![Part { path: path_of(0), text: print::whole(self).to_string(), references: Vec::new() }];
-        }
-        let part = |link: &model::Link| Part {
-            path: path_of(link.file),
-            text: self.sources[link.file].text.clone(),
-            references: link.references.iter().map(|(name, file)| (name.clone(), path_of(*file))).collect(),
+    fn registrable(&self) -> Registrable {
+        // The main file is linked last, and IDL not at all.
+        let Some(main) = self.links.last() else {
+            return Registrable { text: print::whole(self).to_string(), references: Vec::new() };
         };
-        self.links.iter().map(part).collect()
+        let references = main.references.iter().map(|(name, file)| (name.clone(), self.sources[*file].path.clone()));
+        Registrable { text: self.sources[main.file].text.clone(), references: references.collect() }
     }
 
     fn inlined(&self) -> Result<String, String> {

@@ -116,9 +116,7 @@ fn a_split_schema_equals_its_inlined_form_and_registers_references_first() {
     let canonical = |text: &str| load(&[("a.avsc", text)], false).unwrap().canonical();
     assert_eq!(split.canonical(), canonical(whole));
     assert_ne!(split.canonical(), canonical(&whole.replace("\"a\": 2", "\"a\": 2, \"doc\": \"Cents.\"")));
-    let parts: Vec<_> = split.parts().into_iter().map(|part| (part.path, part.references)).collect();
-    let [money, order] = ["money.avsc", "order.avsc"].map(RelPath::new);
-    assert_eq!(parts, [(money.clone(), vec![]), (order, vec![("shop.Money".to_owned(), money)])]);
+    assert_eq!(split.registrable().references, [("shop.Money".to_owned(), RelPath::new("money.avsc"))]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A schema as the texts to register: file by file, or as one document.
+//! A schema as the text to register: with references, or as one document.
 
 use std::borrow::Cow;
 
@@ -10,41 +10,27 @@ use super::graph::{Graph, Id, Place, Sub};
 use super::keyword::{Draft, Keyword};
 use super::literal::{self, Layout};
 use crate::formats::document::{Node, Value};
-use crate::formats::language::Part;
+use crate::formats::language::Registrable;
 use crate::text::Span;
 
 const PRETTY: Layout<'static> = Layout::Indented { margin: "\n", step: "  " };
 const ESCAPED_IN_FRAGMENTS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'$').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn parts(graph: &Graph) -> Vec<Part> {
-    let mut links = vec![Vec::new(); graph.files.len()];
-    for link in &graph.links {
-        links[link.from].push(link);
-    }
-    let mut seen = HashSet::from_iter([0]);
-    let (mut parts, mut open) = (Vec::new(), vec![(0, 0)]);
-    while let Some((number, next)) = open.pop() {
-        if let Some(link) = links[number].get(next) {
-            open.push((number, next + 1));
-            open.extend(seen.insert(link.to).then_some((link.to, 0)));
-            continue;
-        }
-        let references = links[number].iter().map(|link| (link.name.clone(), graph.files[link.to].source.path.clone()));
-        let path = graph.files[number].source.path.clone();
-        parts.push(Part { path, text: json_text(graph, number), references: references.collect() });
-    }
-    parts
+pub(super) fn registrable(graph: &Graph) -> Registrable {
+    let links = graph.links.iter().filter(|link| link.from == 0);
+    let references = links.map(|link| (link.name.clone(), graph.files[link.to].source.path.clone()));
+    Registrable { text: main_text(graph), references: references.collect() }
 }
 
-fn json_text(graph: &Graph, number: usize) -> String {
-    let file = &graph.files[number];
+fn main_text(graph: &Graph) -> String {
+    let file = &graph.files[0];
     if file::is_yaml(&file.source) { literal::written(&file.root, PRETTY) + "\n" } else { file.source.text.clone() }
 }
 
 pub(super) fn inlined(graph: &Graph) -> Result<String, String> {
     if graph.files.len() == 1 {
-        return Ok(json_text(graph, 0));
+        return Ok(main_text(graph));
     }
     let draft = graph.root().draft;
     let changes_meaning = |sub: &Sub<'_>| {

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use self::graph::Graph;
 use self::proof::Decoder;
 use self::registry::{Rejection, Tree};
-use super::language::{Language, Outline, Pair, Part, Request};
+use super::language::{Language, Outline, Pair, Registrable, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::text::Source;
 
@@ -72,8 +72,8 @@ impl Language for Schema {
         bundle::canonical(&self.graph)
     }
 
-    fn parts(&self) -> Vec<Part> {
-        bundle::parts(&self.graph)
+    fn registrable(&self) -> Registrable {
+        bundle::registrable(&self.graph)
     }
 
     fn inlined(&self) -> Result<String, String> {

@@ -5,19 +5,16 @@ use foldhash::HashSet;
 use super::canonical::outside_imports;
 use super::model::{Schema, Unit};
 use super::syntax::Syntax;
-use crate::formats::language::Part;
+use crate::formats::language::Registrable;
 use crate::text::Span;
 
-pub(super) fn parts(schema: &Schema) -> Vec<Part> {
+pub(super) fn registrable(schema: &Schema) -> Registrable {
+    let (main, mut seen) = (schema.main(), HashSet::default());
     let own = |index: &usize| Some(&schema.units[*index]).filter(|unit| !unit.builtin);
-    let part = |unit: &Unit| {
-        let mut seen = HashSet::default();
-        let imports = unit.file.imports.iter().zip(&unit.imports).filter(|(import, _)| seen.insert(&import.path));
-        let references = imports.filter_map(|(import, unit)| Some((import.path.clone(), own(unit.as_ref()?)?)));
-        let references = references.map(|(name, unit)| (name, unit.source.path.clone())).collect();
-        Part { path: unit.source.path.clone(), text: unit.text().to_owned(), references }
-    };
-    schema.order.iter().filter_map(own).map(part).collect()
+    let imports = main.file.imports.iter().zip(&main.imports).filter(|(import, _)| seen.insert(&import.path));
+    let references =
+        imports.filter_map(|(import, unit)| Some((import.path.clone(), own(unit.as_ref()?)?.source.path.clone())));
+    Registrable { text: main.text().to_owned(), references: references.collect() }
 }
 
 /// The main file with the declarations of its imports after its own, so that its first message stays first.

@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
 use self::model::{Both, EnumId, FieldId, MessageId, MessageRef};
-use super::language::{Language, Outline, Pair, Part, Request};
+use super::language::{Language, Outline, Pair, Registrable, Request};
 use crate::finding::{Difference, Evidence, Finding, Fix, Found, Side};
 use crate::text::Source;
 
@@ -107,8 +107,8 @@ impl Language for Schema {
         canonical::canonical(self)
     }
 
-    fn parts(&self) -> Vec<Part> {
-        export::parts(self)
+    fn registrable(&self) -> Registrable {
+        export::registrable(self)
     }
 
     fn inlined(&self) -> Result<String, String> {

@@ -205,11 +205,12 @@ fn imports_of_one_package_are_inlined_without_a_change_of_meaning() {
 }
 
 #[test]
-fn parts_come_after_their_imports_and_leave_out_built_ins() {
+fn references_leave_out_built_ins() {
     let schema = load(&[("proto/shop/order.proto", ORDER), ("proto/shop/money.proto", MONEY)]);
-    let parts: Vec<_> = schema.parts().into_iter().map(|part| (part.path, part.references)).collect();
-    let [order, money] = ["proto/shop/order.proto", "proto/shop/money.proto"].map(RelPath::new);
-    assert_eq!(parts, [(money.clone(), vec![]), (order, vec![("shop/money.proto".to_owned(), money)])]);
+    assert_eq!(
+        schema.registrable().references,
+        [("shop/money.proto".to_owned(), RelPath::new("proto/shop/money.proto"))]
+    );
 }
 
 #[test]

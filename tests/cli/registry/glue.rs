@@ -161,3 +161,24 @@ fn a_moved_checkpoint_gets_a_warning() {
     });
     assert_eq!(run(&orders(&[NOTE, ID]), &server, &CHECK).rules(), ["warning registry/unmodelled-setting"]);
 }
+
+#[test]
+fn protobuf_with_imports_is_judged_as_the_one_text_that_glue_holds() {
+    let proto = |body: &str| format!("syntax = \"proto3\";\n{body}\n");
+    let stored = proto("message Order { Money total = 1; } message Money { int64 cents = 1; }");
+    let registry = holding("BACKWARD", vec![("AVAILABLE", stored)]);
+    let server = Server::start(move |request| match operation(request) {
+        "GetSchema" if request.json()["SchemaId"]["SchemaName"] == "orders" => {
+            Answer::ok(json!({"DataFormat": "PROTOBUF", "Compatibility": "BACKWARD", "LatestSchemaVersion": 1}))
+        }
+        _ => registry(request),
+    });
+    let main = proto("import \"money.proto\"; message Order { Money total = 1; string note = 2; }");
+    let scratch = folder(&[("orders.proto", &main), ("schemaward.toml", "exclude = [\"money.proto\"]")]);
+    for (kind, status) in [("int64", "compatible"), ("string", "incompatible")] {
+        scratch.write("money.proto", proto(&format!("message Money {{ {kind} cents = 1; }}")));
+        let run = run(&scratch, &server, &CHECK);
+        assert_eq!(run.statuses(), [format!("orders.proto: {status}")]);
+        assert!(run.raw_findings().iter().all(|found| found["fix"].is_null()));
+    }
+}

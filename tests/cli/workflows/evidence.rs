@@ -57,7 +57,7 @@ fn diff_gives_each_change_its_modes_and_the_rollout_order() {
     let (repo, commits) = order_history(&[&["id:int"]]);
     let run = repo.write("order.avsc", order(&["id:long"])).run(&["diff", "--mode", "FULL"]);
     let lines: Vec<&str> = run.stdout.lines().collect();
-    assert_eq!((run.code, lines[0]), (0, "order (order.avsc): incompatible under FULL"));
+    assert_eq!((run.code, lines[0]), (0, "subject order (order.avsc): incompatible under FULL"));
     assert!(lines[1].starts_with("  - ") && lines[1].contains("long"), "{lines:?}");
     let rest = [
         "  passes: BACKWARD, BACKWARD_TRANSITIVE, NONE",

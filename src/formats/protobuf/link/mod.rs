@@ -33,7 +33,7 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         return Err(loader.problems);
     }
     let import_path = imports::import_path(lookup, &main.path, root.as_ref(), loader.units[0].package());
-    Ok(Schema::new(loader.units, loader.order, import_path))
+    Ok(Schema::new(loader.units, import_path))
 }
 
 /// Parses a file that many subjects may share, once.

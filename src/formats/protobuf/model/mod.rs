@@ -20,8 +20,7 @@ use crate::text::{Location, Source, Span};
 pub(crate) struct Schema {
     /// The main file first.
     pub(super) units: Vec<Unit>,
-    /// Indexes of `units`, each after those that it imports.
-    pub(super) order: Vec<usize>,
+
     pub(super) sources: Vec<Arc<Source>>,
     pub(super) import_path: String,
     /// The schema as the outside decoder has loaded it, if it can.
@@ -76,7 +75,7 @@ pub(crate) struct Both<T> {
 }
 
 impl Schema {
-    pub(super) fn new(units: Vec<Unit>, order: Vec<usize>, import_path: String) -> Self {
+    pub(super) fn new(units: Vec<Unit>, import_path: String) -> Self {
         let mut extensions: HashMap<_, Vec<_>> = HashMap::default();
         for (unit, owner) in units.iter().enumerate() {
             for (index, block) in owner.file.messages.iter().enumerate() {
@@ -88,7 +87,7 @@ impl Schema {
             }
         }
         let sources = units.iter().filter(|unit| !unit.builtin).map(|unit| Arc::clone(&unit.source)).collect();
-        Self { units, order, sources, import_path, descriptors: OnceLock::new(), extensions }
+        Self { units, sources, import_path, descriptors: OnceLock::new(), extensions }
     }
 
     pub(super) fn main(&self) -> &Unit {
