@@ -128,6 +128,9 @@ impl Git {
 
     /// During a merge, what the other side brings in is not this change's doing.
     fn merge_base(&self, tip: &str) -> Option<String> {
+        if self.head.as_deref() == Some(tip) {
+            return self.head.clone();
+        }
         let merging = self.git_dir.join("MERGE_HEAD").exists().then_some("MERGE_HEAD");
         // The pre-merge-commit hook runs before that file is written; git then names the other side in a variable.
         let announced: Vec<String> = std::env::vars_os()

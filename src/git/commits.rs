@@ -73,6 +73,9 @@ impl Git {
     }
 
     pub(super) fn commit_named(&self, revision: &str) -> Option<String> {
+        if revision == "HEAD" {
+            return self.head.clone();
+        }
         self.answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
 
@@ -84,6 +87,6 @@ impl Git {
     }
 
     pub(super) fn lines(&self, args: &[&str]) -> Result<Vec<String>> {
-        Ok(String::from_utf8_lossy(&self.output(args, None)?).lines().map(str::to_owned).collect())
+        Ok(self.output(args)?.lines().map(str::to_owned).collect())
     }
 }

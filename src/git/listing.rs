@@ -18,52 +18,45 @@ pub(crate) enum Entry {
 /// What stands at a path, where that may differ from what it is compared with.
 pub(crate) type Change = (RelPath, Entry);
 
+/// A commit, and what lies over it.
+pub(crate) struct Checkout {
+    pub(crate) files: Vec<Change>,
+    /// Tracked files that may differ from the commit on disk. One that was only touched is among them.
+    pub(crate) on_disk: Vec<Change>,
+    /// The index's changes if those were asked for, and otherwise the files that git neither tracks nor ignores.
+    pub(crate) others: Vec<Change>,
+}
+
+const UNTRACKED: [&str; 4] = ["ls-files", "-z", "--others", "--exclude-standard"];
+
 impl Git {
-    pub(crate) fn files_at(&self, commit: &str) -> Result<Vec<Change>> {
-        let listing = self.output(&["ls-tree", "-r", "-z", "--full-tree", commit], None)?;
-        let parse = |record: &str| {
-            let (details, path) = record.split_once('\t')?;
-            Some((RelPath::new(path), entry(details.split(' ').next()?, details.rsplit(' ').next()?)))
-        };
-        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(parse).collect())
-    }
-
-    /// Tracked files that may differ from `commit`. One that was only touched is among them.
-    pub(crate) fn work_tree_changes(&self, commit: &str) -> Result<Vec<Change>> {
-        self.changes(&["diff-index", "-z", "--ignore-submodules=dirty", commit, "--"])
-    }
-
-    pub(crate) fn staged_changes(&self, commit: &str) -> Result<Vec<Change>> {
-        self.changes(&["diff-index", "-z", "--cached", "--ita-invisible-in-index", commit, "--"])
-    }
-
-    /// Files that git neither tracks nor ignores.
-    pub(crate) fn untracked(&self) -> Result<Vec<Change>> {
-        let kind = |path: &RelPath| match self.root.join(path.as_str()).symlink_metadata() {
-            Ok(found) if found.is_file() => Entry::File(None),
-            Ok(found) if found.is_symlink() => Entry::Symlink,
-            Ok(found) if found.is_dir() => Entry::Submodule,
-            _ => Entry::Absent,
-        };
-        Ok(self.others(&[])?.into_iter().map(|path| (path.clone(), kind(&path))).collect())
+    pub(crate) fn checkout(&self, commit: &str, staged: bool) -> Result<Checkout> {
+        let in_index = ["diff-index", "-z", "--cached", "--ita-invisible-in-index", commit, "--"];
+        let on_disk = self.start(&["diff-index", "-z", "--ignore-submodules=dirty", commit, "--"], None);
+        let others = self.start(if staged { &in_index } else { &UNTRACKED }, None);
+        let files = self.output(&["ls-tree", "-r", "-z", "--full-tree", commit]).map(|listing| files(&listing));
+        let (on_disk, others) = (on_disk(), others());
+        Ok(Checkout {
+            files: files?,
+            on_disk: changes(&on_disk?)?,
+            others: if staged { changes(&others?)? } else { paths(&others?).map(|path| self.found(path)).collect() },
+        })
     }
 
     /// Ignored files, and folders that are ignored whole.
     pub(crate) fn ignored(&self) -> Result<Vec<RelPath>> {
-        self.others(&["--ignored", "--directory"])
+        Ok(paths(&self.output(&[&UNTRACKED[..], &["--ignored", "--directory"]].concat())?).collect())
     }
 
     /// What stands in for a commit before the first one.
     pub(crate) fn empty_tree(&self) -> Result<String> {
-        let id = self.output(&["hash-object", "-t", "tree", "--stdin"], None)?;
-        Ok(String::from_utf8_lossy(&id).trim().to_owned())
+        Ok(self.output(&["hash-object", "-t", "tree", "--stdin"])?.trim().to_owned())
     }
 
     /// For each commit but the last, what must change in it to give the next one in the list.
     pub(crate) fn steps_between(&self, commits: &[String]) -> Result<Vec<Vec<Change>>> {
         let pairs: String = commits.windows(2).map(|pair| format!("{} {}\n", pair[1], pair[0])).collect();
-        let listing = self.output(&["diff-tree", "--stdin", "-r", "-z", "--always", "--no-renames"], Some(&pairs))?;
-        let listing = String::from_utf8_lossy(&listing);
+        let listing = self.start(&["diff-tree", "--stdin", "-r", "-z", "--always", "--no-renames"], Some(pairs))()?;
         let mut steps: Vec<Vec<Change>> = Vec::new();
         let mut fields = listing.split_terminator('\0');
         while let Some(field) = fields.next() {
@@ -75,22 +68,37 @@ impl Git {
         Ok(steps)
     }
 
-    fn others(&self, flags: &[&str]) -> Result<Vec<RelPath>> {
-        let listing = self.output(&[&["ls-files", "-z", "--others", "--exclude-standard"], flags].concat(), None)?;
-        let listing = String::from_utf8_lossy(&listing);
-        Ok(listing.split_terminator('\0').map(|path| RelPath::new(path.trim_end_matches('/'))).collect())
+    fn found(&self, path: RelPath) -> Change {
+        let entry = match self.root.join(path.as_str()).symlink_metadata() {
+            Ok(found) if found.is_file() => Entry::File(None),
+            Ok(found) if found.is_symlink() => Entry::Symlink,
+            Ok(found) if found.is_dir() => Entry::Submodule,
+            _ => Entry::Absent,
+        };
+        (path, entry)
     }
+}
 
-    fn changes(&self, args: &[&str]) -> Result<Vec<Change>> {
-        let listing = self.output(args, None)?;
-        let listing = String::from_utf8_lossy(&listing);
-        let fields: Vec<&str> = listing.split_terminator('\0').collect();
-        let records = fields.as_chunks::<2>().0;
-        if let Some([_, path]) = records.iter().find(|[details, _]| details.ends_with('U')) {
-            return Err(Error::new(format!("{path} has a merge conflict")).help("resolve it and stage the result"));
-        }
-        Ok(records.iter().filter_map(|[details, path]| change(details, path)).collect())
+fn paths(listing: &str) -> impl Iterator<Item = RelPath> {
+    listing.split_terminator('\0').map(|path| RelPath::new(path.trim_end_matches('/')))
+}
+
+/// Reads records of the form `mode type id<TAB>path`.
+fn files(listing: &str) -> Vec<Change> {
+    let parse = |record: &str| {
+        let (details, path) = record.split_once('\t')?;
+        Some((RelPath::new(path), entry(details.split(' ').next()?, details.rsplit(' ').next()?)))
+    };
+    listing.split('\0').filter_map(parse).collect()
+}
+
+fn changes(listing: &str) -> Result<Vec<Change>> {
+    let fields: Vec<&str> = listing.split_terminator('\0').collect();
+    let records = fields.as_chunks::<2>().0;
+    if let Some([_, path]) = records.iter().find(|[details, _]| details.ends_with('U')) {
+        return Err(Error::new(format!("{path} has a merge conflict")).help("resolve it and stage the result"));
     }
+    Ok(records.iter().filter_map(|[details, path]| change(details, path)).collect())
 }
 
 /// Reads `:oldmode newmode oldid newid status`.

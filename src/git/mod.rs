@@ -7,13 +7,13 @@ mod commits;
 mod listing;
 
 use std::env;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use self::blobs::Blobs;
 pub(crate) use self::commits::{Chain, HistoryKind, short};
-pub(crate) use self::listing::{Change, Entry, ObjectId};
+pub(crate) use self::listing::{Change, Checkout, Entry, ObjectId};
 use crate::error::{Error, Result};
 
 pub(crate) struct Git {
@@ -22,6 +22,8 @@ pub(crate) struct Git {
     /// The environment names the repository, as in a linked work tree's hook.
     named: bool,
     shallow: bool,
+    /// `None` before the first commit.
+    head: Option<String>,
     blobs: Blobs,
 }
 
@@ -34,12 +36,13 @@ impl Git {
             return Ok(None);
         }
         let mut command = git(&["rev-parse", "--is-shallow-repository", "--absolute-git-dir", "--show-toplevel"]);
+        command.args(["--quiet", "--verify", "HEAD"]);
         if !named {
             command.current_dir(start);
         }
-        let output = run(&mut command, None)?;
+        let output = finish(spawn(&mut command, Stdio::null()))?;
         let answer = String::from_utf8_lossy(&output.stdout);
-        let [shallow, git_dir, top] = answer.lines().collect::<Vec<_>>()[..] else {
+        let [shallow, git_dir, top, ref head @ ..] = answer.lines().collect::<Vec<_>>()[..] else {
             let outside = String::from_utf8_lossy(&output.stderr).contains("not a git repository (or any");
             return if outside { Ok(None) } else { Err(failure("rev-parse", &output)) };
         };
@@ -50,6 +53,7 @@ impl Git {
             git_dir: git_dir.into(),
             named,
             shallow: shallow == "true",
+            head: head.first().map(|&id| id.to_owned()),
             blobs: Blobs::default(),
         }))
     }
@@ -67,14 +71,26 @@ impl Git {
         command
     }
 
-    fn output(&self, args: &[&str], input: Option<&str>) -> Result<Vec<u8>> {
-        let output = run(&mut self.command(args), input)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(failure(args[0], &output)) }
+    /// Starts git. The result waits for what it prints, so that several can run at once.
+    fn start(&self, args: &[&str], input: Option<String>) -> impl FnOnce() -> Result<String> + use<> {
+        let verb = args[0].to_owned();
+        let mut child = spawn(&mut self.command(args), if input.is_some() { Stdio::piped() } else { Stdio::null() });
+        if let Some((mut pipe, input)) = child.as_mut().ok().and_then(|child| child.stdin.take()).zip(input) {
+            std::thread::spawn(move || pipe.write_all(input.as_bytes()));
+        }
+        move || match finish(child)? {
+            output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            output => Err(failure(&verb, &output)),
+        }
+    }
+
+    fn output(&self, args: &[&str]) -> Result<String> {
+        self.start(args, None)()
     }
 
     /// The trimmed output of a question to which failure is an answer.
     fn answer(&self, args: &[&str]) -> Option<String> {
-        self.output(args, None).ok().map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned())
+        self.output(args).ok().map(|text| text.trim().to_owned())
     }
 }
 
@@ -85,16 +101,13 @@ fn git(args: &[&str]) -> Command {
     command
 }
 
-fn run(command: &mut Command, input: Option<&str>) -> Result<Output> {
-    let stdin = if input.is_some() { Stdio::piped() } else { Stdio::null() };
-    let finished = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().and_then(|mut child| {
-        std::thread::scope(|scope| {
-            if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
-                scope.spawn(move || pipe.write_all(input.as_bytes()));
-            }
-            child.wait_with_output()
-        })
-    });
+fn spawn(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
+    // Into a pipe, git would otherwise write each record of a long listing on its own.
+    command.env("GIT_FLUSH", "0").stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+}
+
+fn finish(child: io::Result<Child>) -> Result<Output> {
+    let finished = child.and_then(Child::wait_with_output);
     finished.map_err(|error| Error::new(format!("cannot run git: {error}")).help("install git and put it on the PATH"))
 }
 

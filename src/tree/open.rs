@@ -1,7 +1,6 @@
 //! Trees from git and from a folder.
 
 use std::sync::Arc;
-use std::thread;
 
 use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
@@ -9,27 +8,19 @@ use walkdir::{DirEntry, WalkDir};
 use super::file::Origin;
 use super::{File, Slot, Storage, Tree};
 use crate::error::{Error, Result};
-use crate::git::{Change, Entry, Git, ObjectId};
+use crate::git::{Change, Checkout, Entry, Git, ObjectId};
 use crate::text::RelPath;
 
 impl Tree {
     /// The tree of `commit`, and over it the work tree or, if `staged`, the index.
     pub(crate) fn checkout(storage: &Arc<Storage>, git: &Git, commit: &str, staged: bool) -> Result<(Self, Self)> {
-        let (files, unstaged, other) = thread::scope(|scope| {
-            let unstaged = scope.spawn(|| git.work_tree_changes(commit));
-            let other = scope.spawn(|| if staged { git.staged_changes(commit) } else { git.untracked() });
-            let finish = |job: thread::ScopedJoinHandle<'_, _>| {
-                job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            (git.files_at(commit), finish(unstaged), finish(other))
-        });
-        let (files, unstaged, other): (_, Vec<Change>, Vec<Change>) = (files?, unstaged?, other?);
-        let dirty: HashSet<&RelPath> = unstaged.iter().map(|(path, _)| path).collect();
+        let Checkout { files, on_disk, others } = git.checkout(commit, staged)?;
+        let dirty: HashSet<&RelPath> = on_disk.iter().map(|(path, _)| path).collect();
         let origin = |path: &RelPath, id| if dirty.contains(path) { Origin::Blob(id) } else { Origin::CheckedOut(id) };
         let baseline = Self::layered(storage, None, vec![slots(files, origin)]);
         let changes = match staged {
-            true => slots(other, |_, id| Origin::Blob(id)),
-            false => slots([unstaged, other].concat(), |_, id| Origin::CheckedOut(id)),
+            true => slots(others, |_, id| Origin::Blob(id)),
+            false => slots([on_disk, others].concat(), |_, id| Origin::CheckedOut(id)),
         };
         let candidate = Self::layered(storage, Some(&baseline), vec![changes]);
         Ok((baseline, candidate))
