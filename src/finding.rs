@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::rules::{self, Rule};
 use crate::text::{Location, Source, Unreadable};
 
-/// One problem. The formats speak only of reader and writer; `verdict` maps those to versions.
+/// One problem. The formats speak only of reader and writer; `check` maps those to versions.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) rule: Rule,

@@ -2,22 +2,28 @@
 
 use std::sync::Arc;
 
-use crate::finding::Side;
+use crate::finding::{Edit, Finding, Side};
 use crate::formats::{Format, Lookup, Pair, Request, Schema};
 use crate::mode::JsonPolicy;
 use crate::text::{RelPath, Source};
 use crate::tree::{Content, possible_formats};
 
-/// Reads `data` as up to two versions of the file `name`, split at a zero byte, and compares them.
+/// Reads `data` as up to two versions of the file `name`, split at a zero byte, compares them and looks for proof.
 pub fn read_and_compare(name: &str, data: &[u8]) {
     let path = RelPath::new(name);
     let Some(&format) = possible_formats(&path).last() else { return };
     let versions = data.splitn(2, |&byte| byte == 0).filter_map(|bytes| load(&path, format, bytes));
     let schemas: Vec<Schema> = versions.collect();
-    if let (Some(reader), Some(writer)) = (schemas.last(), schemas.first()) {
-        let _ = Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::Strict }.rejections();
-        let _ =
-            (reader.canonical(), reader.inlined(), reader.registrable(), reader.lints(), reader.differences(writer));
+    let (Some(reader), Some(writer)) = (schemas.last(), schemas.first()) else { return };
+    let _ = (reader.canonical(), reader.inlined(), reader.registrable(), reader.differences(writer));
+    let pair = Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::Strict };
+    let rejections = pair.rejections().and_then(Result::ok).unwrap_or_default();
+    let _ = rejections.first().map(|found| pair.evidence(&found.cause));
+    for found in [pair.with_hazards(rejections), reader.lints(), reader.lints_since(&[writer])].concat() {
+        assert_marks_fit(&found.finding);
+        for fix in pair.fixes(&found.cause) {
+            let _ = Edit::apply(&fix.edits);
+        }
     }
 }
 
@@ -26,10 +32,14 @@ fn load(path: &RelPath, format: Format, bytes: &[u8]) -> Option<Schema> {
     let _ = (format.recognises(&source), format.outline(&source));
     let schema =
         format.load(&Request { main: &source, member: None, lookup: &Alone(Arc::clone(&source)), stored: false });
-    for mark in schema.as_ref().err().into_iter().flatten().flat_map(|problem| &problem.marks) {
+    schema.as_ref().err().into_iter().flatten().for_each(assert_marks_fit);
+    schema.ok()
+}
+
+fn assert_marks_fit(finding: &Finding) {
+    for mark in &finding.marks {
         assert!(mark.at.source.text.get(mark.at.span.range()).is_some(), "a span lies outside its text");
     }
-    schema.ok()
 }
 
 /// A tree of one file.

@@ -42,3 +42,15 @@ pub(crate) fn map_on<T: Send, R: Send>(
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+/// Like [`map`], for jobs so quick that a few of them are not worth a thread.
+pub(crate) fn map_quick<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    const WORTH_A_THREAD: usize = 16;
+    let items: Vec<T> = items.into_iter().collect();
+    if items.len() < WORTH_A_THREAD { items.into_iter().map(work).collect() } else { map(items, work) }
+}
+
+/// Starts `work` and does not wait for it. It is for work that may as well not be done.
+pub(crate) fn in_background(work: impl FnOnce() + Send + 'static) {
+    let _ = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work);
+}

@@ -45,8 +45,12 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
     }
     workspace.require_schemas(&[&new, &old]).or_else(|error| git.require_blobs().and(Err(error)))?;
 
-    let touched = touched_files(workspace, &changed, &old, &new);
     let past = Arc::new(Past::new(old.clone(), commit.clone(), options.history));
+    let is_transitive = |path: &RelPath| options.flags.terms(&new.settings(path)).mode.is_transitive();
+    if has_past && changed.iter().any(|path| is_transitive(path) && new.classify(path, None).is_ok()) {
+        past.list_ahead();
+    }
+    let touched = touched_files(workspace, &changed, &old, &new);
     let mut case = |subject: Subject, earlier, basis| {
         let candidate = new.version(&subject, "");
         plan.cases.push(Case::new(subject, candidate, earlier, basis, options.flags));
@@ -61,7 +65,7 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
         match siblings.before(&subject) {
             Some(version) => case(subject, stored(vec![version]), Basis::Sibling),
             // The registry still holds the versions of a file that was once deleted.
-            None if has_past && options.flags.terms(&subject.settings).mode.is_transitive() => {
+            None if has_past && is_transitive(&subject.path) => {
                 let earlier = past.versions_before_deletion(subject.clone());
                 case(subject, earlier, Basis::Git);
             }

@@ -9,6 +9,7 @@ use crate::config::Set;
 use crate::error::{Error, Result};
 use crate::formats::Format;
 use crate::git::{Chain, Entry, Git, HistoryKind, short};
+use crate::parallel;
 use crate::text::RelPath;
 use crate::tree::{Tree, possible_formats};
 use crate::workspace::{Catalog, Loaded, Subject};
@@ -38,6 +39,12 @@ impl Past {
         Self { baseline, commit, kind, timeline: OnceLock::new(), steps_since: Mutex::default() }
     }
 
+    /// Has git list the history while other work goes on.
+    pub(super) fn list_ahead(self: &Arc<Self>) {
+        let past = Arc::clone(self);
+        parallel::in_background(move || drop(past.timeline()));
+    }
+
     /// `subject` is as the baseline has it.
     pub(super) fn versions(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>) -> Earlier {
         self.walk(subject, since, None)
@@ -52,7 +59,7 @@ impl Past {
     fn walk(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>, step: Option<usize>) -> Earlier {
         // In a series `since` is a version number, which says nothing about commits.
         let since = since.filter(|_| subject.settings.series.is_none());
-        let mut walk = Walk { past: Arc::clone(self), subject, since, step, reach: Some(Vec::new()) };
+        let mut walk = Walk { past: Arc::clone(self), subject, since, step, reach: Some(Vec::new()), ahead: None };
         Box::new(std::iter::from_fn(move || walk.next().transpose()))
     }
 
@@ -128,6 +135,8 @@ struct Walk {
     step: Option<usize>,
     /// The files of the version at `step`; `None` if it was invalid.
     reach: Option<Vec<RelPath>>,
+    /// Versions that were loaded before their turn, by step.
+    ahead: Option<HashMap<usize, Loaded>>,
 }
 
 impl Walk {
@@ -138,6 +147,9 @@ impl Walk {
         };
         let timeline = past.timeline()?;
         let last = self.since.as_ref().map(|since| past.last_step(since)).transpose()?;
+        if self.ahead.is_none() {
+            self.ahead = Some(self.load_ahead(timeline, last));
+        }
         while let Some(next) = timeline.next_step(step, &self.subject, self.reach.as_deref()) {
             if last.is_some_and(|last| next > last) {
                 return Ok(None);
@@ -159,8 +171,26 @@ impl Walk {
         if timeline.chain.cut_short && last.is_none() { Err(Chain::too_shallow()) } else { Ok(None) }
     }
 
+    /// The walk finds each step from the version before it, but the edits of the subject's own file are known
+    /// beforehand, so those versions are fetched together and loaded on all cores.
+    fn load_ahead(&self, timeline: &Timeline, last: Option<usize>) -> HashMap<usize, Loaded> {
+        let path = &self.subject.path;
+        let steps = std::iter::successors(Some(0), |&step| timeline.trees.at_step(step).next_change(path)).skip(1);
+        let trees = steps
+            .take_while(|&step| last.is_none_or(|last| step <= last))
+            .map(|step| (step, timeline.trees.at_step(step)));
+        let trees: Vec<(usize, Tree)> = trees.filter(|(_, tree)| tree.file(path).is_some()).collect();
+        timeline.trees.storage.prefetch(trees.iter().filter_map(|(_, tree)| tree.file(path)));
+        let load =
+            |(step, tree)| (step, self.past.baseline.with_tree(tree).version(&self.subject, "").load_as_stored());
+        parallel::map_quick(trees, load).into_iter().collect()
+    }
+
     fn load(&mut self, catalog: &Catalog, step: usize, commit: &str) -> Loaded {
-        let loaded = catalog.version(&self.subject, short(commit)).load_as_stored();
+        let version = catalog.version(&self.subject, short(commit));
+        let ahead = self.ahead.as_mut().and_then(|ahead| ahead.remove(&step));
+        let ahead = ahead.filter(|own| (&own.version.path, own.version.format) == (&version.path, version.format));
+        let loaded = ahead.unwrap_or_else(|| version.load_as_stored());
         self.step = Some(step);
         self.reach =
             loaded.schema.as_ref().ok().map(|schema| schema.sources().iter().map(|own| own.path.clone()).collect());

@@ -4,6 +4,7 @@ mod judge;
 mod policy;
 mod prove;
 mod repeats;
+mod review;
 
 use std::collections::BTreeSet;
 
@@ -61,9 +62,7 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
     });
     let subjects = merged(reports.chain(settled.into_iter().map(settled_report)).collect());
     // Freeing thousands of schemas takes longer than printing the report, and the process is about to end.
-    if judged.len() > 100 {
-        std::thread::spawn(move || drop(judged));
-    }
+    parallel::in_background(move || drop(judged));
     let report = Report {
         place: storage.place.clone(),
         baseline,

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::judge::{Judged, Raised};
+use super::judge::Judged;
+use super::review::Raised;
 use crate::baseline::Basis;
 use crate::finding::{Evidence, Finding, Mark, Side};
 use crate::mode::Direction;

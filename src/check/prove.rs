@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::judge::{Judged, Raised};
+use super::judge::Judged;
 use super::policy::Entry;
+use super::review::Raised;
 use crate::baseline::Basis;
 use crate::finding::{Edit, Evidence, Fix};
 use crate::formats::{Cause, Pair, Schema};

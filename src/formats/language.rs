@@ -57,8 +57,8 @@ pub(crate) trait Language: Sized + Send + Sync {
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>>;
 
     /// Changes that the registry accepts and that still hurt, with their witnesses. It runs on every changed
-    /// pair, also beside rejections, and must cost next to nothing where it finds nothing.
-    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Self::Cause>>;
+    /// pair, also beside the causes of its rejections, and must cost next to nothing where it finds nothing.
+    fn hazards(pair: Pair<'_, Self>, rejected: &[&Self::Cause]) -> Vec<Found<Self::Cause>>;
 
     /// Looks for a message that shows a rejection.
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence;

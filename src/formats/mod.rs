@@ -204,9 +204,14 @@ impl Pair<'_, Schema> {
         in_format!(self.reader.format(), Own => Some(Own::rejections(Own::own_pair(self)?).map(Own::wrap_found)))
     }
 
-    pub(crate) fn hazards(self) -> Vec<Found<Cause>> {
-        in_format!(self.reader.format(), Own => Own::own_pair(self).map(Own::hazards).map(Own::wrap_found))
-            .unwrap_or_default()
+    /// The pair's `rejections`, followed by its hazards.
+    pub(crate) fn with_hazards(self, mut rejections: Vec<Found<Cause>>) -> Vec<Found<Cause>> {
+        let hazards = in_format!(self.reader.format(), Own => {
+            let causes: Vec<_> = rejections.iter().filter_map(|found| Own::own_cause(&found.cause)).collect();
+            Own::own_pair(self).map(|pair| Own::wrap_found(Own::hazards(pair, &causes)))
+        });
+        rejections.extend(hazards.unwrap_or_default());
+        rejections
     }
 
     pub(crate) fn evidence(self, cause: &Cause) -> Option<Evidence> {

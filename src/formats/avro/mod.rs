@@ -138,8 +138,8 @@ impl Language for Schema {
         compare::rejections::rejections(pair).map(budgeted)
     }
 
-    fn hazards(pair: Versions<'_>) -> Vec<Found<Cause>> {
-        budgeted(hazards::hazards(pair))
+    fn hazards(pair: Versions<'_>, rejected: &[&Cause]) -> Vec<Found<Cause>> {
+        budgeted(hazards::hazards(pair, rejected.is_empty()))
     }
 
     fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {

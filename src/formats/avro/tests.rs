@@ -86,9 +86,9 @@ fn damaged_files_are_refused_or_compared_without_a_panic() {
             changed.differences(&original);
             for (reader, writer) in [(&changed, &original), (&original, &changed)] {
                 let pair = Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::default() };
-                for found in
-                    Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair)).chain(reader.lints())
-                {
+                let rejections = Schema::rejections(pair).unwrap();
+                let hazards = Schema::hazards(pair, &rejections.iter().map(|found| &found.cause).collect::<Vec<_>>());
+                for found in rejections.into_iter().chain(hazards).chain(reader.lints()) {
                     Schema::evidence(pair, &found.cause);
                     Schema::fixes(pair, &found.cause);
                 }

@@ -89,8 +89,8 @@ impl Language for Schema {
         Ok(found.map(|Found { finding, cause }| Found { finding, cause: Some(cause) }).collect())
     }
 
-    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Self::Cause>> {
-        without_cause(proof::hazards(pair))
+    fn hazards(pair: Pair<'_, Self>, rejected: &[&Self::Cause]) -> Vec<Found<Self::Cause>> {
+        without_cause(proof::hazards(pair, rejected.iter().copied().flatten().cloned()))
     }
 
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence {

@@ -133,7 +133,7 @@ impl Language for Schema {
         Ok(confluent::breaks(versions.schemas)?.into_iter().map(describe).collect())
     }
 
-    fn hazards(pair: Pair<'_, Self>) -> Vec<Found<Cause>> {
+    fn hazards(pair: Pair<'_, Self>, _rejected: &[&Cause]) -> Vec<Found<Cause>> {
         hazards::hazards(pair.into())
     }
 

@@ -150,7 +150,7 @@ fn exercise(new: &Schema, old: &Schema) {
     let forward = Pair { reader: old, writer: new, candidate: Side::Writer, ..backward };
     let lints = new.lints().into_iter().chain(new.lints_since(&[old])).map(|found| (backward, found));
     let compared = [backward, forward].into_iter().flat_map(|pair| {
-        let found = Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair));
+        let found = Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair, &[]));
         found.map(move |found| (pair, found))
     });
     for (pair, found) in lints.chain(compared) {

@@ -51,7 +51,7 @@ pub(super) enum Problem {
     Inside(Step, Rc<Failure>),
 }
 
-pub(in crate::formats::avro) struct Verdict {
+pub(super) struct Verdict {
     pub(super) failure: Option<Rc<Failure>>,
     /// Quirk: a reader field that matches several times fails the whole test, even in a branch that is only tried.
     /// Each entry is the pair of records, and the field's position.
@@ -59,15 +59,9 @@ pub(in crate::formats::avro) struct Verdict {
 }
 
 /// The reader's type at which the test ran out of steps or depth.
-pub(in crate::formats::avro) struct PastLimit(pub(super) Slot);
+pub(super) struct PastLimit(pub(super) Slot);
 
-impl Verdict {
-    pub(in crate::formats::avro) fn passes(&self) -> bool {
-        self.failure.is_none() && self.aborts.is_empty()
-    }
-}
-
-pub(in crate::formats::avro) fn judge(pair: Versions<'_>) -> Result<Verdict, PastLimit> {
+pub(super) fn judge(pair: Versions<'_>) -> Result<Verdict, PastLimit> {
     let (results, leaves_traces, tracing_branches, aborts) = Default::default();
     let mut test = Test { pair, results, leaves_traces, tracing_branches, aborts, steps: 0, depth: 0, stopped: None };
     let failure = test.pair(pair.reader.root, pair.writer.root);

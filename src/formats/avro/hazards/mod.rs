@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::compare::rejections;
 use super::compare::resolution::{self, Fault, Outcome};
 use super::compare::trail::{Step, Trail, Via};
-use super::compare::{confluent, rejections};
 use super::evidence::datum::Datum;
 use super::evidence::sample::{NoValue, Sample};
 use super::evidence::{self, Confirm, Prover};
@@ -40,12 +40,12 @@ struct Harm {
     confirm: Confirm,
 }
 
-pub(super) fn hazards(pair: Versions<'_>) -> Vec<Found<Reason>> {
+pub(super) fn hazards(pair: Versions<'_>, registry_accepts: bool) -> Vec<Found<Reason>> {
     let (visited, breaks, moves, reported, found) = Default::default();
     let mut walk =
         Walk { pair, prover: Prover::new(pair, limits::WITNESS_STEPS), visited, breaks, moves, reported, found };
     walk.visit(&Trail::root(pair), 0);
-    if !walk.breaks.is_empty() && confluent::judge(pair).is_ok_and(|verdict| verdict.passes()) {
+    if registry_accepts {
         for (trail, fault) in std::mem::take(&mut walk.breaks) {
             walk.masked_break(&trail, fault);
         }

@@ -6,23 +6,26 @@ use super::implies::Implication;
 use super::search::{Focus, Lead, Search};
 use super::validate::Reason;
 use crate::finding::{Finding, Side};
+use crate::formats::json::Schema;
 use crate::formats::json::graph::Step;
 use crate::formats::json::keyword::Keyword;
 use crate::formats::json::naming::{at_place, joined};
-use crate::formats::json::{Schema, registry};
+use crate::formats::json::registry::Rejection;
 use crate::formats::language::Pair;
 use crate::mode::JsonPolicy;
 use crate::rules::json as rules;
 use crate::text::shorten;
 
-pub(in crate::formats::json) fn hazards(pair: Pair<'_, Schema>) -> Vec<Finding> {
+pub(in crate::formats::json) fn hazards(
+    pair: Pair<'_, Schema>,
+    rejected: impl Iterator<Item = Rejection>,
+) -> Vec<Finding> {
     let (writer, reader) = (pair.writer.graph.root(), pair.reader.graph.root());
     // Nearly every change ends here, after one walk over the two schemas.
     if Implication::new(writer, reader, Some(&Excuses::default())).implies(&[writer], reader) {
         return Vec::new();
     }
-    let Ok(rejections) = registry::rejections(pair) else { return Vec::new() };
-    let excuses = Excuses::new(&pair.reader.graph, rejections.into_iter().map(|found| found.cause));
+    let excuses = Excuses::new(&pair.reader.graph, rejected);
     let mut search = Search::new(Implication::new(writer, reader, Some(&excuses)), Some(&excuses));
     let leads = search.explore(&[writer], &[reader], Focus::Anything);
     leads.iter().filter_map(|lead| Some(finding(pair, lead).witness(decoder::witness(pair, lead)?))).collect()

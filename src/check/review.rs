@@ -1,0 +1,166 @@
+//! What a candidate raises against its earlier versions. Here alone, reader and writer become old and new.
+
+use foldhash::{HashMap, HashSet};
+
+use super::judge::{Judged, Parsed};
+use crate::finding::{Finding, Found, Side};
+use crate::formats::{Cause, Pair, Schema};
+use crate::mode::{Direction, Mode};
+use crate::parallel;
+use crate::rules::{self, Class, Rule};
+use crate::text::Location;
+use crate::verdict::PairResult;
+
+pub(super) struct Raised {
+    pub(super) finding: Finding,
+    pub(super) cause: Cause,
+    pub(super) direction: Option<Direction>,
+    /// The age of the version that it is against.
+    pub(super) age: Option<usize>,
+    /// The previous version has the same conflict with that older one.
+    pub(super) inherited: bool,
+}
+
+impl From<Finding> for Raised {
+    fn from(finding: Finding) -> Self {
+        Self::new(Found { finding, cause: Cause::Other }, None, None)
+    }
+}
+
+impl Raised {
+    fn new(Found { finding, cause }: Found<Cause>, direction: Option<Direction>, age: Option<usize>) -> Self {
+        Self { finding, cause, direction, age, inherited: false }
+    }
+
+    /// What stays the same when the candidate is edited elsewhere.
+    pub(super) fn key(&self) -> (Option<Direction>, (Rule, &str, &str)) {
+        (self.direction, self.finding.identity())
+    }
+}
+
+impl Judged {
+    pub(super) fn pair<'a>(&self, direction: Direction, newer: &'a Schema, older: &'a Schema) -> Pair<'a, Schema> {
+        let policy = self.terms.policy;
+        match direction {
+            Direction::Backward => Pair { reader: newer, writer: older, candidate: Side::Reader, policy },
+            Direction::Forward => Pair { reader: older, writer: newer, candidate: Side::Writer, policy },
+        }
+    }
+
+    /// What `candidate` raises under the subject's terms, and how it fares against each earlier version.
+    /// A problem with several versions is raised once, against the newest.
+    pub(super) fn review(&self, candidate: &Schema) -> Result<(Vec<Raised>, Vec<PairResult>), Box<Finding>> {
+        let (mut raised, mut results) = (Vec::new(), Vec::new());
+        let mut first_ages = HashMap::default();
+        let compare = |(age, older): (usize, &Parsed)| {
+            Direction::BOTH.map(|direction| {
+                let pair = self.pair(direction, candidate, &older.schema);
+                let rejected = rejections(pair)?;
+                let passed = rejected.is_empty();
+                let found = self.terms.reaches(direction, age).then(|| pair.with_hazards(rejected));
+                Ok::<_, Box<Finding>>((passed, found.unwrap_or_default()))
+            })
+        };
+        for (age, [backward, forward]) in
+            parallel::map_quick(self.earlier.iter().enumerate(), compare).into_iter().enumerate()
+        {
+            let (backward, forward) = (backward?, forward?);
+            results.push(PairResult { backward: backward.0, forward: forward.0 });
+            for (direction, mut found) in Direction::BOTH.into_iter().zip([backward.1, forward.1]) {
+                found.retain(|Found { finding, .. }| {
+                    *first_ages
+                        .entry((direction, finding.rule, finding.path.clone(), finding.detail.clone()))
+                        .or_insert(age)
+                        == age
+                });
+                raised.extend(found.into_iter().map(|found| Raised::new(found, Some(direction), Some(age))));
+            }
+        }
+        // A lint that a pair has shown already, with its witness, is not told again.
+        let mut lints = self.lints(candidate);
+        if !lints.is_empty() {
+            let shown: HashSet<_> = raised.iter().map(|own| own.finding.identity()).collect();
+            lints.retain(|lint| !shown.contains(&lint.finding.identity()));
+        }
+        raised.extend(lints);
+        Ok((raised, results))
+    }
+
+    /// Only what this change introduces.
+    fn lints(&self, candidate: &Schema) -> Vec<Raised> {
+        let mut lints = candidate.lints();
+        match self.earlier.first().filter(|_| !lints.is_empty()) {
+            Some(previous) => {
+                let old = previous.schema.lints();
+                let old: HashSet<_> = old.iter().map(|found| found.finding.identity()).collect();
+                lints.retain(|found| !old.contains(&found.finding.identity()));
+            }
+            None => lints
+                .retain(|found| found.finding.marks.iter().any(|mark| mark.at.source.path == candidate.main().path)),
+        }
+        let mut raised: Vec<Raised> = lints.into_iter().map(|found| Raised::new(found, None, None)).collect();
+        if self.terms.modes().any(|mode| mode != Mode::None) {
+            let earlier: Vec<&Schema> = self.earlier.iter().map(|older| &older.schema).collect();
+            raised.extend(candidate.lints_since(&earlier).into_iter().map(|found| {
+                let old_source =
+                    found.finding.marks.iter().find(|mark| mark.side == Some(Side::Writer)).map(|mark| &mark.at.source);
+                let holds = |schema: &&Schema| {
+                    schema.sources().iter().any(|own| old_source.is_some_and(|old| std::sync::Arc::ptr_eq(own, old)))
+                };
+                let direction = (found.finding.rule.class == Class::Hazard).then_some(Direction::Backward);
+                let age = earlier.iter().position(holds).unwrap_or(0);
+                Raised::new(found, direction, Some(age))
+            }));
+        }
+        raised
+    }
+
+    pub(super) fn mark_inherited(&mut self) {
+        let mut of_previous = HashMap::default();
+        let mut raised = std::mem::take(&mut self.raised);
+        for own in &mut raised {
+            let Some((direction, age @ 1..)) = own.direction.zip(own.age) else { continue };
+            let known: &HashSet<_> = of_previous.entry((direction, age)).or_insert_with(|| {
+                let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
+                let found = pair.with_hazards(rejections(pair).unwrap_or_default()).into_iter();
+                found.map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail)).collect()
+            });
+            own.inherited = known.contains(&(own.finding.rule, own.finding.path.clone(), own.finding.detail.clone()));
+        }
+        self.raised = raised;
+    }
+
+    /// A hazard says nothing new where the registry rejects the same edit the other way round.
+    pub(super) fn drop_second_accounts(&mut self) {
+        let level = |own: &Raised| self.subject.settings.level(own.finding.rule);
+        let rejections = self.raised.iter().filter(|own| own.finding.rule.class == Class::Rejection);
+        let rejected: HashMap<_, _> =
+            rejections.map(|own| ((own.finding.path.clone(), own.direction), level(own))).collect();
+        self.raised.retain(|own| {
+            let mut others = Direction::BOTH.into_iter().map(Some).filter(|&other| other != own.direction);
+            own.finding.rule.class != Class::Hazard
+                || !others.any(|other| {
+                    rejected.get(&(own.finding.path.clone(), other)).is_some_and(|&theirs| theirs >= level(own))
+                })
+        });
+    }
+}
+
+fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
+    pair.rejections().unwrap_or_else(|| {
+        let (reader, writer) = (pair.reader.format(), pair.writer.format());
+        let finding = Finding::new(
+            rules::schema::FORMAT_CHANGED,
+            "",
+            format!("reader format {reader} cannot read writer format {writer}"),
+        )
+        .reader(top_of(pair.reader), reader.to_string())
+        .writer(top_of(pair.writer), writer.to_string())
+        .help("a subject keeps its format; use a new subject for the new one");
+        Ok(vec![Found { finding, cause: Cause::Other }])
+    })
+}
+
+pub(super) fn top_of(schema: &Schema) -> Location {
+    schema.main().at(schema.main().line(1))
+}
