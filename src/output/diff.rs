@@ -32,8 +32,8 @@ fn describe(subject: &SubjectReport, report: &Report) -> Vec<String> {
                 lines.push(format!("  {heading}: {}", modes.join(", ")));
             }
         }
-        lines.push(format!("  rollout: {}", verdicts.rollout().advice()));
     }
+    lines.extend(subject.advice().map(|advice| format!("  rollout: {advice}")));
     lines.push(String::new());
     lines
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::human;
+use super::{human, witness};
 use crate::finding::Evidence;
 use crate::mode::Direction;
 use crate::report::{Diagnostic, Report, SubjectReport};
@@ -35,10 +35,8 @@ pub(super) fn details(found: &Diagnostic, place: &Place, quote: fn(&str) -> Stri
         lines.push(format!("{}, at {at}", human::label(excerpt, &file)));
     }
     match &found.evidence {
-        Some(Evidence::Witness(witness)) => {
-            let value = quote(&shorten(&witness.value.to_string(), TEXT_WIDTH / 2));
-            let confirmed = witness.confirmed_by.map(|decoder| format!(" (confirmed by {decoder})"));
-            let outcome = format!("{}{}", witness.outcome, confirmed.unwrap_or_default());
+        Some(Evidence::Witness(own)) => {
+            let (value, outcome) = (quote(&witness::sent(own, &found.path)), witness::outcome(own));
             lines.push(format!("witness: the writer sends {value}; the reader {outcome}"));
         }
         other => lines.extend(other.iter().flat_map(Evidence::absence).map(|why| format!("witness: {why}"))),

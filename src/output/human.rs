@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Style, excerpt, patch};
+use super::{Style, excerpt, patch, witness};
 use crate::error::Error;
 use crate::finding::{Evidence, Fix, Side, Witness};
 use crate::report::{Diagnostic, Excerpt, Report, Status, SubjectReport};
@@ -98,7 +98,7 @@ impl Page {
             self.text += &excerpt::draw(&own.at, &file, &label(own, &file), self.style);
         }
         match &found.evidence {
-            Some(Evidence::Witness(witness)) => self.witness(witness),
+            Some(Evidence::Witness(own)) => self.witness(own, &found.path),
             other => other.iter().flat_map(Evidence::absence).for_each(|why| self.line(2, CYAN, "witness", &why)),
         }
         for note in &found.notes {
@@ -112,10 +112,9 @@ impl Page {
         }
     }
 
-    fn witness(&mut self, witness: &Witness) {
-        self.line(2, CYAN, "witness", &format!("the writer sends {}", shorten(&witness.value.to_string(), 160)));
-        let confirmed = witness.confirmed_by.map(|decoder| format!(" (confirmed by {decoder})")).unwrap_or_default();
-        self.text += &format!("           the reader {}{confirmed}\n", safe(&witness.outcome));
+    fn witness(&mut self, own: &Witness, path: &str) {
+        self.line(2, CYAN, "witness", &format!("the writer sends {}", witness::sent(own, path)));
+        self.text += &format!("           the reader {}\n", safe(&witness::outcome(own)));
     }
 
     fn fix(&mut self, fix: &Fix, found: &Diagnostic, place: &Place) {
@@ -159,7 +158,7 @@ impl Page {
         for subject in listed {
             let colour = if subject.status <= Status::Incompatible { RED } else { GREEN };
             let status = self.paint(colour, &format!("{:width$}", subject.status.name()));
-            let terms = subject.verdicts.map(|own| format!(" under {}: {}", subject.mode, own.rollout().advice()));
+            let terms = subject.advice().map(|advice| format!(" under {}: {advice}", subject.mode));
             let path = report.place.show(&subject.path);
             let name = if path.contains(&subject.name) { path } else { format!("{} ({path})", subject.name) };
             self.text += &format!("{status}  {}{}\n", safe(&name), terms.unwrap_or_default());

@@ -18,8 +18,8 @@ pub(super) fn render(report: &Report) -> String {
         name: &subject.name,
         file: Some(place.show(&subject.path)),
         findings: &subject.findings,
-        remarks: vec![match subject.verdicts {
-            Some(own) => format!("{} under {}: {}", subject.status.name(), subject.mode, own.rollout().advice()),
+        remarks: vec![match subject.advice() {
+            Some(advice) => format!("{} under {}: {advice}", subject.status.name(), subject.mode),
             None => subject.status.name().to_owned(),
         }],
     });

@@ -52,7 +52,7 @@ fn row(subject: &SubjectReport, place: &Place) -> String {
     let cell = |text: &str| code(&entry::one_line(text).replace('|', "\\u{7c}"));
     let (name, file) = (cell(&subject.name), cell(&place.show(&subject.path)));
     let weight = if subject.status <= Status::Incompatible { "**" } else { "" };
-    let rollout = subject.verdicts.map_or("", |verdicts| verdicts.rollout().advice());
+    let rollout = subject.advice().unwrap_or_default();
     format!("| {name} | {file} | {} | {weight}{}{weight} | {rollout} |\n", subject.mode, subject.status.name())
 }
 

@@ -11,6 +11,7 @@ mod junit;
 mod markdown;
 mod patch;
 mod sarif;
+mod witness;
 
 pub(crate) use self::json::pretty as pretty_json;
 use crate::report::Report;

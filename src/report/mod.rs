@@ -5,9 +5,9 @@ use serde::Serialize;
 use crate::finding::{Difference, Evidence, Fix, Side};
 use crate::formats::Format;
 use crate::mode::{Direction, Mode};
-use crate::rules::{Level, Rule};
+use crate::rules::{Class, Level, Rule};
 use crate::text::{Location, Place, RelPath, count};
-use crate::verdict::Verdicts;
+use crate::verdict::{Rollout, Verdicts};
 use crate::waivers::Break;
 
 pub(crate) struct Report {
@@ -36,6 +36,17 @@ pub(crate) struct SubjectReport {
     pub(crate) findings: Vec<Diagnostic>,
     /// Every change from the previous version. Only `diff` asks for them.
     pub(crate) differences: Option<Vec<Difference>>,
+}
+
+impl SubjectReport {
+    /// Who upgrades first. That follows from the registry's verdicts, and no order undoes a hazard.
+    pub(crate) fn advice(&self) -> Option<&'static str> {
+        let is_hazard = |found: &Diagnostic| found.rule.class == Class::Hazard && found.level >= Level::Warning;
+        self.verdicts.map(|verdicts| match verdicts.rollout() {
+            Rollout::Either if self.findings.iter().any(is_hazard) => "either order, but settle the hazard first",
+            rollout => rollout.advice(),
+        })
+    }
 }
 
 /// Worst first.

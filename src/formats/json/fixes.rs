@@ -10,9 +10,9 @@ use super::literal::{self, made, made_member, made_text};
 use super::registry::{Change, Rejection};
 use super::{Schema, file, proof};
 use crate::finding::{Edit, Fix, Side};
-use crate::formats::document::{Member, Node, Value};
+use crate::formats::document::{Node, Value};
 use crate::formats::language::Pair;
-use crate::text::{Source, shorten};
+use crate::text::shorten;
 
 pub(super) fn fixes(pair: Pair<'_, Schema>, rejection: &Rejection) -> Vec<Fix> {
     let (writer, reader) = (pair.writer.graph.sub(rejection.writer), pair.reader.graph.sub(rejection.reader));
@@ -20,9 +20,8 @@ pub(super) fn fixes(pair: Pair<'_, Schema>, rejection: &Rejection) -> Vec<Fix> {
     let Some((new_node, old_node)) = node_of(new).zip(node_of(old)) else { return Vec::new() };
     let mender = Mender { new, old, new_node, old_node, editor: Editor::new(&new.file().source) };
     let fixes = match (pair.candidate, &rejection.change) {
-        (Side::Reader, Change::Required(name)) => vec![mender.make_optional(name)],
-        (Side::Reader, Change::AddedToOpen(Step::Property(name))) => {
-            vec![mender.make_optional(name), mender.leave_free(name)]
+        (Side::Reader, Change::Required(name) | Change::AddedToOpen(Step::Property(name))) => {
+            vec![mender.make_optional(name)]
         }
         (Side::Reader, Change::AddedUncovered(step)) => vec![mender.widen_member(step)],
         (
@@ -53,28 +52,13 @@ struct Mender<'a> {
 
 impl Mender<'_> {
     fn make_optional(&self, name: &str) -> Option<Fix> {
-        let cost = format!("consumers must handle messages without `{}`", shorten(name, 60));
-        Some(fix(format!("drop `{}` from `required`", shorten(name, 60)), vec![self.unrequire(name)?], cost))
-    }
-
-    fn unrequire(&self, name: &str) -> Option<Edit> {
         let list = self.new_node.get("required")?;
         let index = list.as_array()?.iter().position(|item| item.as_str() == Some(name))?;
-        self.editor.remove_item(list, index).or_else(|| self.editor.remove_member(self.new_node, "required"))
-    }
-
-    /// An open object may gain a property that constrains nothing.
-    fn leave_free(&self, name: &str) -> Option<Fix> {
-        let property = self.new_node.get("properties")?.get(name)?;
-        let (mut kept, intended): (Vec<Member>, Vec<Member>) =
-            property.as_object()?.iter().cloned().partition(|member| is_annotation(&member.key));
-        kept.retain(|member| &*member.key != "$comment");
-        let intended = literal::written(&made(Value::Object(intended)), literal::Layout::Line).replace('"', "'");
-        kept.push(made_member("$comment", made_text(&format!("not enforced: {intended}"))));
-        let edits = [self.editor.replace(property, &made(Value::Object(kept)))].into_iter().chain(self.unrequire(name));
+        let edit =
+            self.editor.remove_item(list, index).or_else(|| self.editor.remove_member(self.new_node, "required"))?;
         let name = shorten(name, 60);
-        let cost = format!("validators do not check `{name}`, and its constraints cannot be added later");
-        Some(fix(format!("declare `{name}` without constraints"), edits.collect(), cost))
+        let cost = format!("consumers must handle messages without `{name}`");
+        Some(fix(format!("drop `{name}` from `required`"), vec![edit], cost))
     }
 
     /// A new member must accept what the earlier version allowed for undeclared ones.
@@ -169,17 +153,9 @@ impl Mender<'_> {
 
     /// Whether the edited file says what the earlier one did.
     fn only_undoes(&self, fix: &Fix) -> bool {
-        let source = &self.new.file().source;
-        let mut edits: Vec<&Edit> = fix.edits.iter().collect();
-        edits.sort_by_key(|edit| edit.at.span);
-        let (mut text, mut copied) = (String::new(), 0);
-        for edit in edits {
-            text.extend([source.text.get(copied..edit.at.span.start()).unwrap_or_default(), &edit.text]);
-            copied = edit.at.span.end();
-        }
-        text.push_str(source.text.get(copied..).unwrap_or_default());
-        let edited = file::parse(&Source::new(source.path.clone(), text));
-        edited.is_ok_and(|root| literal::digest_of(&root) == literal::digest_of(&self.old.file().root))
+        let mut edited =
+            Edit::apply(&fix.edits).into_iter().flatten().filter_map(|(_, after)| file::parse(&after).ok());
+        edited.any(|root| literal::digest_of(&root) == literal::digest_of(&self.old.file().root))
     }
 }
 

@@ -14,6 +14,8 @@ fn an_optional_property_added_to_an_open_object_gets_its_reason_and_both_ways_ou
     assert_eq!(each(&run, "/witness/value"), json!([{"coupon": 1}]));
     let help = each(&run, "/help").to_string();
     assert!(help.contains("json-policy") && help.contains("additionalProperties"), "{help}");
+    // The only edit that passes strips the property's constraints, which nobody who wrote them wants.
+    assert_eq!(each(&run, "/fix"), json!([null]));
 
     assert_eq!(messages(&change(&open(old.clone()), &open(new.clone()), &["--json-policy", "lenient"])), [""; 0]);
     assert_eq!(messages(&change(&closed(old), &closed(new), &[])), [""; 0]);
@@ -119,4 +121,16 @@ fn a_witness_carries_the_optional_tag_that_keeps_other_branches_from_accepting_i
     let (old, new) =
         (json!({"kind": {"const": "void"}}), json!({"kind": {"const": "void"}, "why": {"type": "string"}}));
     assert_eq!(each(&change(&schema(old), &schema(new), &[]), "/witness/value"), json!([{"why": 1, "kind": "void"}]));
+}
+
+#[test]
+fn a_constant_respelled_as_an_enum_is_told_to_keep_its_keyword() {
+    let run = change(&open(json!({"kind": {"const": "a"}})), &open(json!({"kind": {"enum": ["a"]}})), &[]);
+    assert_eq!(
+        messages(&run),
+        ["json/type-changed: reader type `enum` cannot read writer type `const \"a\"` at `kind`"]
+    );
+    let help =
+        "the registry takes `const` and `enum` for different types: keep the keyword that the earlier version has";
+    assert_eq!(each(&run, "/help"), json!([help]));
 }

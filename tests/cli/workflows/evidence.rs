@@ -71,3 +71,28 @@ fn diff_gives_each_change_its_modes_and_the_rollout_order() {
         format!("rollout: upgrade consumers first (order)\npassed: 1 subject checked against main ({})\n", commits[0]);
     assert_eq!(repo.run(&["check"]).stdout, checked);
 }
+
+#[test]
+fn a_long_witness_is_cut_down_to_the_value_that_breaks() {
+    let schema = |last: &str| {
+        let mut fields: Vec<String> = (0..30).map(|number| format!("field_{number}:long")).collect();
+        fields.insert(20, format!("total:{last}"));
+        order(&fields.iter().map(String::as_str).collect::<Vec<_>>())
+    };
+    let repo = Scratch::repo_with(&[("order.avsc", &schema("string"))]);
+    let shown = repo.write("order.avsc", schema("long")).run(&["check"]).stdout;
+    assert!(shown.contains("  witness: the writer sends {…,\"total\":\"A1001\",…}\n"), "{shown}");
+    let whole = &repo.report(&["check"]).raw_findings()[0]["witness"]["value"];
+    assert_eq!(whole.as_object().unwrap().len(), 31);
+}
+
+#[test]
+fn no_rollout_order_is_called_safe_beside_a_hazard() {
+    let proto = |kind: &str| format!("syntax = \"proto3\";\nmessage M {{\n  {kind} a = 1;\n}}\n");
+    let repo = Scratch::repo_with(&[("m.proto", &proto("int32"))]);
+    repo.write("m.proto", proto("uint32"));
+    for command in ["check", "diff"] {
+        let shown = repo.run(&[command]).stdout;
+        assert!(shown.contains(": either order, but settle the hazard first\n"), "{shown}");
+    }
+}

@@ -74,6 +74,11 @@ impl<'a> Words<'a> {
         let (written, read) = (describe(self.writer, 2), describe(self.reader, 2));
         let help = if [self.writer, self.reader].iter().any(|side| side.kind() == Kind::Ref) {
             "the registry follows only one `$ref` at a time: refer straight to the schema, not to another `$ref`"
+        } else if matches!(
+            (self.writer.kind(), self.reader.kind()),
+            (Kind::Const, Kind::Enum) | (Kind::Enum, Kind::Const)
+        ) {
+            "the registry takes `const` and `enum` for different types: keep the keyword that the earlier version has"
         } else {
             self.for_candidate(
                 "accept the earlier type as well, or carry the new type in a new property",
@@ -409,7 +414,10 @@ fn describe(at: At<'_>, depth: usize) -> String {
     let word = match at.kind() {
         Kind::Typed(Type::Number) if at.node().integer => "integer",
         Kind::Typed(name) => name.name(),
-        Kind::Const => return sub.values(Keyword::Const).into_iter().flatten().map(literal::brief).collect(),
+        Kind::Const => {
+            let value: String = sub.values(Keyword::Const).into_iter().flatten().map(literal::brief).collect();
+            return format!("const {value}");
+        }
         Kind::Ref => {
             return format!(
                 "$ref {}",
@@ -418,10 +426,11 @@ fn describe(at: At<'_>, depth: usize) -> String {
         }
         Kind::Combined(criterion) if depth == 0 || at.node().members.is_empty() => criterion.keyword().name(),
         Kind::Combined(criterion) => {
-            let members: Vec<At<'_>> = at.members().collect();
             let joint = if criterion == Criterion::All { " and " } else { " or " };
-            let text = list(&members, |member| describe(*member, depth - 1), joint);
-            return if depth == 1 && members.len() > 1 { format!("({text})") } else { text };
+            let mut words: Vec<String> = at.members().map(|member| describe(member, depth - 1)).collect();
+            words.dedup();
+            let text = list(&words, String::clone, joint);
+            return if depth == 1 && words.len() > 1 { format!("({text})") } else { text };
         }
         Kind::Enum => "enum",
         Kind::Not => "not",
