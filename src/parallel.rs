@@ -8,6 +8,9 @@ use std::thread;
 
 use crate::limits;
 
+/// Fewer quick jobs than this are done sooner than a thread is started.
+pub(crate) const WORTH_A_THREAD: usize = 16;
+
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
 pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
@@ -45,7 +48,6 @@ pub(crate) fn map_on<T: Send, R: Send>(
 
 /// Like [`map`], for jobs so quick that a few of them are not worth a thread.
 pub(crate) fn map_quick<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    const WORTH_A_THREAD: usize = 16;
     let items: Vec<T> = items.into_iter().collect();
     if items.len() < WORTH_A_THREAD { items.into_iter().map(work).collect() } else { map(items, work) }
 }

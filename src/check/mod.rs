@@ -62,7 +62,9 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
     });
     let subjects = merged(reports.chain(settled.into_iter().map(settled_report)).collect());
     // Freeing thousands of schemas takes longer than printing the report, and the process is about to end.
-    parallel::in_background(move || drop(judged));
+    if judged.iter().map(|own| own.earlier.len()).sum::<usize>() >= parallel::WORTH_A_THREAD {
+        parallel::in_background(move || drop(judged));
+    }
     let report = Report {
         place: storage.place.clone(),
         baseline,

@@ -17,6 +17,12 @@ const DEFAULT_BRANCHES: [&str; 9] = [
     "refs/heads/trunk",
 ];
 
+/// The arguments that list those which exist, each with its commit and its short name.
+pub(super) fn list_branches() -> Vec<&'static str> {
+    let format = "--format=%(refname) %(objectname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)";
+    [&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat()
+}
+
 pub(crate) struct Base {
     /// `None` before the first commit.
     pub(crate) commit: Option<String>,
@@ -93,11 +99,10 @@ impl Git {
     }
 
     fn default_base(&self) -> Result<Base> {
-        let format =
-            "--format=%(refname) %(objectname) %(if)%(symref)%(then)%(symref:short)%(else)%(refname:short)%(end)";
-        let found = self.lines(&[&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat())?;
-        let describe =
-            |wanted: &&str| found.iter().find_map(|line| line.strip_prefix(wanted)?.strip_prefix(' ')?.split_once(' '));
+        let found = self.branches.as_ref().map_err(Clone::clone)?;
+        let describe = |wanted: &&str| {
+            found.lines().find_map(|line| line.strip_prefix(wanted)?.strip_prefix(' ')?.split_once(' '))
+        };
         let branch = DEFAULT_BRANCHES.iter().find_map(describe);
         if let Some((commit, (tip, name))) = branch.and_then(|(tip, _)| self.merge_base(tip)).zip(branch) {
             return Ok(Base::fork(commit, tip, name));

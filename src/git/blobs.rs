@@ -60,6 +60,12 @@ impl Git {
         *process = Some(Batch { child, requests, answers });
     }
 
+    /// Starts the reading process now, so that it is ready by the time of the first request.
+    pub(super) fn expect_reading(&self) {
+        let mut process = self.blobs.process.lock().unwrap_or_else(PoisonError::into_inner);
+        *process = process.take().or_else(|| self.start_batch());
+    }
+
     /// Fails if any blob that was asked for could not be read, as no result can be trusted then.
     pub(crate) fn require_blobs(&self) -> Result<()> {
         self.blobs.missing.get().map_or(Ok(()), |path| {

@@ -34,7 +34,9 @@ impl Git {
         let in_index = ["diff-index", "-z", "--cached", "--ita-invisible-in-index", commit, "--"];
         let on_disk = self.start(&["diff-index", "-z", "--ignore-submodules=dirty", commit, "--"], None);
         let others = self.start(if staged { &in_index } else { &UNTRACKED }, None);
-        let files = self.output(&["ls-tree", "-r", "-z", "--full-tree", commit]).map(|listing| files(&listing));
+        let listing = self.start(&["ls-tree", "-r", "-z", "--full-tree", commit], None);
+        self.expect_reading();
+        let files = listing().map(|listing| files(&listing));
         let (on_disk, others) = (on_disk(), others());
         Ok(Checkout {
             files: files?,

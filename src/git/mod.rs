@@ -16,12 +16,17 @@ pub(crate) use self::commits::{Chain, HistoryKind, short};
 pub(crate) use self::listing::{Change, Checkout, Entry, ObjectId};
 use crate::error::{Error, Result};
 
+const DESCRIBE: [&str; 7] =
+    ["rev-parse", "--is-shallow-repository", "--absolute-git-dir", "--show-toplevel", "--quiet", "--verify", "HEAD"];
+
 pub(crate) struct Git {
     root: PathBuf,
     git_dir: PathBuf,
     /// The environment names the repository, as in a linked work tree's hook.
     named: bool,
     shallow: bool,
+    /// Which of the default branches exist, as git lists them.
+    branches: Result<String>,
     /// `None` before the first commit.
     head: Option<String>,
     blobs: Blobs,
@@ -35,12 +40,11 @@ impl Git {
         if marked_root.is_none() && !named {
             return Ok(None);
         }
-        let mut command = git(&["rev-parse", "--is-shallow-repository", "--absolute-git-dir", "--show-toplevel"]);
-        command.args(["--quiet", "--verify", "HEAD"]);
-        if !named {
-            command.current_dir(start);
-        }
-        let output = finish(spawn(&mut command, Stdio::null()))?;
+        let ask =
+            |args: &[&str]| spawn(git(args).current_dir(if named { Path::new(".") } else { start }), Stdio::null());
+        // Starting git is most of a small run's time, so the first two questions are asked at once.
+        let (layout, branches) = (ask(&DESCRIBE), ask(&base::list_branches()));
+        let (output, branches) = (finish(layout)?, printed("for-each-ref", branches));
         let answer = String::from_utf8_lossy(&output.stdout);
         let [shallow, git_dir, top, ref head @ ..] = answer.lines().collect::<Vec<_>>()[..] else {
             let outside = String::from_utf8_lossy(&output.stderr).contains("not a git repository (or any");
@@ -53,6 +57,7 @@ impl Git {
             git_dir: git_dir.into(),
             named,
             shallow: shallow == "true",
+            branches,
             head: head.first().map(|&id| id.to_owned()),
             blobs: Blobs::default(),
         }))
@@ -78,10 +83,7 @@ impl Git {
         if let Some((mut pipe, input)) = child.as_mut().ok().and_then(|child| child.stdin.take()).zip(input) {
             std::thread::spawn(move || pipe.write_all(input.as_bytes()));
         }
-        move || match finish(child)? {
-            output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            output => Err(failure(&verb, &output)),
-        }
+        move || printed(&verb, child)
     }
 
     fn output(&self, args: &[&str]) -> Result<String> {
@@ -109,6 +111,13 @@ fn spawn(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 fn finish(child: io::Result<Child>) -> Result<Output> {
     let finished = child.and_then(Child::wait_with_output);
     finished.map_err(|error| Error::new(format!("cannot run git: {error}")).help("install git and put it on the PATH"))
+}
+
+fn printed(verb: &str, child: io::Result<Child>) -> Result<String> {
+    match finish(child)? {
+        output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        output => Err(failure(verb, &output)),
+    }
 }
 
 fn failure(verb: &str, output: &Output) -> Error {
