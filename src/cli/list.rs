@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::args::{ListArgs, ListFormat};
 use super::{Outcome, terminal};
 use crate::baseline::Overrides;
-use crate::baseline::registry::{self, Floor, InRegistry, Local, Matching, Registered, Standing};
+use crate::baseline::registry::{self, Floor, InRegistry, Inventory, Local, Matching, Registered, Standing};
 use crate::config::Set;
 use crate::error::Result;
 use crate::formats::Format;
@@ -70,6 +70,8 @@ pub(super) fn run(args: &ListArgs) -> Result<Outcome> {
                 add_registry(row, local, standing, args.terms.overrides());
             }
         }
+    } else if subjects.iter().any(follows_strategy) {
+        add_strategy_names(&mut listing.subjects, &subjects, &Inventory::take(&workspace, catalog));
     }
     let text = if args.output == ListFormat::Json { pretty_json(&listing) } else { table(&listing) };
     terminal::print(&text).map(|()| Outcome::Passed)
@@ -99,6 +101,23 @@ fn row(subject: &Subject, flags: Overrides, place: &Place) -> Row {
         json_policy_from: (subject.format == Format::Json).then(policy_from),
         file_version: settings.series.as_ref().map(|own| own.number.to_string()),
         registry: None,
+    }
+}
+
+fn follows_strategy(subject: &Subject) -> bool {
+    subject.settings.keys.naming.is_some() || subject.settings.keys.topic.is_some()
+}
+
+/// A strategy may need the record's name, so only here does `list` load the schemas.
+fn add_strategy_names(rows: &mut [Row], subjects: &[Subject], inventory: &Inventory) {
+    let names = inventory.locals.iter().map(|local| ((&local.subject.path, &local.subject.member), &local.names));
+    let names: BTreeMap<_, _> = names.collect();
+    for (subject, row) in subjects.iter().zip(rows).filter(|(subject, _)| follows_strategy(subject)) {
+        if let Some(names) = names.get(&(&subject.path, &subject.member))
+            && let Some(name) = names.certain.as_ref().filter(|name| **name != row.subject)
+        {
+            (row.subject, row.subject_from) = (name.clone(), names.source.to_owned());
+        }
     }
 }
 

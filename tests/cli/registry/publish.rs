@@ -84,6 +84,21 @@ fn inline_registers_one_text() {
 }
 
 #[test]
+fn an_inlined_json_schema_stands_alone_and_still_checks_what_it_referred_to() {
+    let page = r##"{"type": "object", "properties": {"url": {"$ref": "#/definitions/Url"}},
+        "definitions": {"Url": {"type": "string"}}}"##;
+    let clicks = r#"{"type": "object", "properties": {"at": {"$ref": "common/page.json"}}}"#;
+    let (fake, scratch) = (Fake::default(), folder(&[("clicks-value.json", clicks), ("common/page.json", page)]));
+    let server = fake.serve();
+    assert_passed(&publish(&scratch, &server.url, &["--inline"]));
+    assert_eq!(registered(&fake), ["clicks-value"]);
+    let text = serde_json::from_str(fake.rows()[0]["schema"].as_str().unwrap()).unwrap();
+    let validator = jsonschema::draft7::new(&text).unwrap();
+    assert_eq!([json!("/"), json!(1)].map(|url| validator.is_valid(&json!({"at": {"url": url}}))), [true, false]);
+    assert_eq!(outcome(&publish(&scratch, &server.url, &["--inline"])).last(), Some(&"nothing to publish"));
+}
+
+#[test]
 fn a_dry_run_shows_the_plan() {
     let server = Fake::with(&[("shop.Money", &record("Money", &[CENTS]))]).serve();
     assert_eq!(

@@ -76,3 +76,16 @@ fn a_new_entry_that_matches_nothing_gets_a_note() {
     let run = order_repo().write("schemaward.toml", "[[subjects]]\nfiles = \"ordr.avsc\"\n").report(&["check"]);
     assert_eq!(run.json()["notes"], serde_json::json!(["a glob at schemaward.toml:2 matches no file"]));
 }
+
+#[test]
+fn list_gives_a_strategy_s_name_without_a_registry() {
+    for (keys, name, from) in [
+        ("topic = \"sales\"", "sales-value", "topic strategy"),
+        ("naming = \"record\"", "Order", "record strategy"),
+        ("naming = \"topic-record\"\ntopic = \"sales\"", "sales-Order", "topic-record strategy"),
+    ] {
+        let config = format!("[[subjects]]\nfiles = \"order.avsc\"\n{keys}\n");
+        let row = order_repo().write("schemaward.toml", config).report(&["list"]).subject();
+        assert_eq!([&row["subject"], &row["subject_from"]], [name, from]);
+    }
+}
