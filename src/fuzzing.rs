@@ -1,15 +1,19 @@
 //! The entry point of the targets in `fuzz/`. It exists only in their build.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use crate::finding::{Edit, Finding, Side};
-use crate::formats::{Format, Lookup, Pair, Request, Schema};
+use crate::formats::in_memory::Files;
+use crate::formats::{Format, Pair, Request, Schema};
 use crate::mode::JsonPolicy;
 use crate::text::{RelPath, Source};
-use crate::tree::{Content, possible_formats};
+use crate::tree::possible_formats;
 
 /// Reads `data` as up to two versions of the file `name`, split at a zero byte, compares them and looks for proof.
 pub fn read_and_compare(name: &str, data: &[u8]) {
+    // The fuzzer's own hook would abort on the outside decoders' panics, which the product catches.
+    static HOOK_REMOVED: Once = Once::new();
+    HOOK_REMOVED.call_once(|| drop(std::panic::take_hook()));
     let path = RelPath::new(name);
     let Some(&format) = possible_formats(&path).last() else { return };
     let versions = data.splitn(2, |&byte| byte == 0).filter_map(|bytes| load(&path, format, bytes));
@@ -31,7 +35,7 @@ fn load(path: &RelPath, format: Format, bytes: &[u8]) -> Option<Schema> {
     let source = Source::decode(path.clone(), bytes.to_vec()).ok()?;
     let _ = (format.recognises(&source), format.outline(&source));
     let schema =
-        format.load(&Request { main: &source, member: None, lookup: &Alone(Arc::clone(&source)), stored: false });
+        format.load(&Request { main: &source, member: None, lookup: &Files(vec![Arc::clone(&source)]), stored: false });
     schema.as_ref().err().into_iter().flatten().for_each(assert_marks_fit);
     schema.ok()
 }
@@ -39,30 +43,5 @@ fn load(path: &RelPath, format: Format, bytes: &[u8]) -> Option<Schema> {
 fn assert_marks_fit(finding: &Finding) {
     for mark in &finding.marks {
         assert!(mark.at.source.text.get(mark.at.span.range()).is_some(), "a span lies outside its text");
-    }
-}
-
-/// A tree of one file.
-struct Alone(Arc<Source>);
-
-impl Lookup for Alone {
-    fn read(&self, path: &RelPath) -> Option<Content> {
-        (*path == self.0.path).then(|| Ok(Arc::clone(&self.0)))
-    }
-
-    fn named(&self, _key: &str) -> Vec<RelPath> {
-        Vec::new()
-    }
-
-    fn defining(&self, _key: &str) -> Vec<RelPath> {
-        Vec::new()
-    }
-
-    fn pinned(&self, _from: &RelPath, _name: &str) -> Option<RelPath> {
-        None
-    }
-
-    fn roots(&self) -> &[RelPath] {
-        &[]
     }
 }

@@ -2,6 +2,8 @@
 
 mod avro;
 mod document;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod in_memory;
 mod json;
 mod language;
 mod protobuf;

@@ -8,7 +8,7 @@ use miette::{
 use super::Style;
 use crate::text::{LOG_COMMAND, Location, printable, steers};
 
-/// Characters shown on each side of the place, so that a minified file cannot flood the terminal.
+/// A line is cut to twice as many bytes, around the place, so that a minified file cannot flood the terminal.
 const MARGIN: usize = 70;
 
 /// The one line that miette is given, standing in for its whole file.
@@ -42,9 +42,9 @@ impl SourceCode for Line {
 pub(super) fn draw(at: &Location, title: &str, label: &str, style: Style) -> String {
     let (text, line) = (&at.source.text, at.source.line(at.line()));
     let start = text.floor_char_boundary(at.span.start().min(line.end()));
-    let end = text.floor_char_boundary(at.span.end().clamp(start, line.end()).min(start + MARGIN));
     let from = text.floor_char_boundary(start.saturating_sub(MARGIN).max(line.start()));
-    let to = text.floor_char_boundary((start + MARGIN).min(line.end()));
+    let to = text.floor_char_boundary((from + 2 * MARGIN).max(start + MARGIN).min(line.end()));
+    let end = text.floor_char_boundary(at.span.end().clamp(start, to));
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
     let before = ellipsis(from > line.start()).to_owned() + &tame(&text[from..start]);
     let marked = tame(&text[start..end]);

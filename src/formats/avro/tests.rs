@@ -1,12 +1,10 @@
 //! What is quicker to test here than through the binary: damaged files, and the texts that the registry is given.
 
-use std::sync::Arc;
-
 use super::{Language, Pair, Request, Schema};
 use crate::finding::Side;
-use crate::formats::language::Lookup;
+use crate::formats::in_memory::Files;
 use crate::mode::JsonPolicy;
-use crate::text::{RelPath, Source, Unreadable};
+use crate::text::{RelPath, Source};
 
 const JSON: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "aliases": ["Sale"], "fields": [
   {"name": "id", "type": {"type": "string", "logicalType": "uuid"}, "aliases": ["key"], "default": ""},
@@ -22,30 +20,6 @@ const IDL: &str = r#"/** Dóc.
     map<array<union { null, Order }>> parts = {"k": [null]}; double d = -1.5e3; time_ms t = 0x1F; F f; }
   enum S { A, B } = A; fixed F(4); error E { string m; }
   Order get(int id = 1) throws E; void ping() oneway; }"#;
-
-struct Files(Vec<Arc<Source>>);
-
-impl Lookup for Files {
-    fn read(&self, path: &RelPath) -> Option<Result<Arc<Source>, Unreadable>> {
-        self.0.iter().find(|source| source.path == *path).cloned().map(Ok)
-    }
-
-    fn named(&self, _: &str) -> Vec<RelPath> {
-        Vec::new()
-    }
-
-    fn defining(&self, _: &str) -> Vec<RelPath> {
-        self.0.iter().map(|source| source.path.clone()).collect()
-    }
-
-    fn pinned(&self, _: &RelPath, _: &str) -> Option<RelPath> {
-        None
-    }
-
-    fn roots(&self) -> &[RelPath] {
-        &[]
-    }
-}
 
 /// Loads the first of `files`.
 fn load(files: &[(&str, &str)], stored: bool) -> Option<Schema> {

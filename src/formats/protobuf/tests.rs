@@ -5,33 +5,10 @@ use std::sync::Arc;
 use super::Schema;
 use super::link::builtin;
 use crate::finding::{Finding, Side};
-use crate::formats::language::{Language, Lookup, Pair, Request};
+use crate::formats::in_memory::Files;
+use crate::formats::language::{Language, Pair, Request};
 use crate::mode::JsonPolicy;
-use crate::text::{RelPath, Source, Unreadable};
-
-struct Files(Vec<Arc<Source>>);
-
-impl Lookup for Files {
-    fn read(&self, path: &RelPath) -> Option<Result<Arc<Source>, Unreadable>> {
-        self.0.iter().find(|source| source.path == *path).cloned().map(Ok)
-    }
-
-    fn named(&self, key: &str) -> Vec<RelPath> {
-        self.0.iter().map(|source| source.path.clone()).filter(|path| path.first_name() == key).collect()
-    }
-
-    fn defining(&self, _key: &str) -> Vec<RelPath> {
-        Vec::new()
-    }
-
-    fn pinned(&self, _from: &RelPath, _name: &str) -> Option<RelPath> {
-        None
-    }
-
-    fn roots(&self) -> &[RelPath] {
-        &[]
-    }
-}
+use crate::text::{RelPath, Source};
 
 /// The first file is the main one.
 fn try_load(files: &[(&str, &str)]) -> Result<Schema, Vec<Finding>> {

@@ -104,3 +104,13 @@ fn a_rename_is_a_note_unless_the_json_name_stays() {
     );
     assert_quiet(&backward(&m3("string order_id = 1;"), &m3("string id = 1 [json_name = \"orderId\"];")));
 }
+
+/// Found by fuzzing: protobuf-parse panics on two nested messages of one name, which the registry takes.
+#[test]
+fn a_panic_of_the_outside_decoder_only_leaves_the_witness_unconfirmed() {
+    let twice = "message Leg { int64 s = 5; int64 toll = 2; } message Leg { bool toll = 2; }";
+    let run = backward(&m3(&format!("int64 a = 1; {twice}")), &m3(&format!("int32 a = 1; {twice}")));
+    assert_eq!(witnesses(&run), [r#"integer-misread: {"a":4294967301} -> {"a":5}"#]);
+    assert_eq!((run.code, run.stderr.as_str()), (0, ""));
+    assert!(run.raw_findings()[0]["witness"]["confirmed_by"].is_null());
+}

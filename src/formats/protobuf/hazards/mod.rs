@@ -64,8 +64,11 @@ impl<'a> Search<'a> {
         writers: impl Iterator<Item = MessageRef<'a>>,
         readers: impl Iterator<Item = MessageRef<'a>>,
     ) {
-        let readers: HashMap<_, _> = readers.map(|message| (message.name(), message)).collect();
-        for messages in writers.filter_map(|writer| Some(Both { reader: *readers.get(writer.name())?, writer })) {
+        let mut readers: HashMap<_, _> = readers.map(|message| (message.name(), message)).collect();
+        // Of two messages with one name, the last counts on both sides.
+        let pair = |writer: MessageRef<'a>| Some(Both { reader: readers.remove(writer.name())?, writer });
+        let pairs: Vec<_> = Vec::from_iter(writers).into_iter().rev().filter_map(pair).collect();
+        for messages in pairs.into_iter().rev() {
             self.visit(messages, || Site::of(messages));
         }
     }

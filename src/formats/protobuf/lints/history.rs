@@ -20,9 +20,12 @@ pub(in crate::formats::protobuf) fn since(schema: &Schema, earlier: &[&Schema]) 
     let versions: Vec<_> = earlier.iter().map(|schema| Version { schema, messages: OnceCell::new() }).collect();
     let Some((previous, older)) = versions.split_first() else { return Vec::new() };
     let mut found = Vec::new();
+    let current = Version { schema, messages: OnceCell::new() };
     for message in schema.own_messages() {
         let name = message.local_name();
-        let Some(before) = previous.message(&name) else { continue };
+        // Of two nested messages with one name, the last counts on both sides.
+        let counts = current.message(&name).is_some_and(|last| last.id == message.id);
+        let Some(before) = previous.message(&name).filter(|_| counts) else { continue };
         found.extend(unreserved(message, before));
         for field in message.fields().filter(|field| before.by_tag(field.def.tag).is_none()) {
             let last_use = older.iter().find_map(|version| version.message(&name)?.by_tag(field.def.tag));

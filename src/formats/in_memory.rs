@@ -1,0 +1,30 @@
+//! A few files in memory, for tests and fuzzing.
+
+use std::sync::Arc;
+
+use super::Lookup;
+use crate::text::{RelPath, Source, Unreadable};
+
+pub(crate) struct Files(pub(crate) Vec<Arc<Source>>);
+
+impl Lookup for Files {
+    fn read(&self, path: &RelPath) -> Option<Result<Arc<Source>, Unreadable>> {
+        self.0.iter().find(|source| source.path == *path).cloned().map(Ok)
+    }
+
+    fn named(&self, key: &str) -> Vec<RelPath> {
+        self.0.iter().map(|source| source.path.clone()).filter(|path| path.first_name() == key).collect()
+    }
+
+    fn defining(&self, _key: &str) -> Vec<RelPath> {
+        self.0.iter().map(|source| source.path.clone()).collect()
+    }
+
+    fn pinned(&self, _from: &RelPath, _name: &str) -> Option<RelPath> {
+        None
+    }
+
+    fn roots(&self) -> &[RelPath] {
+        &[]
+    }
+}
