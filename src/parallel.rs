@@ -46,6 +46,11 @@ pub(crate) fn map_on<T: Send, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// How many of `total` jobs fall to each core.
+pub(crate) fn share_of(total: usize) -> usize {
+    total.div_ceil(*CORES)
+}
+
 /// Like [`map`], for jobs so quick that a few of them are not worth a thread.
 pub(crate) fn map_quick<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let items: Vec<T> = items.into_iter().collect();

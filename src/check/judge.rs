@@ -63,7 +63,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     judged.raised.extend(refusals.into_iter().map(Raised::from));
     let whole_history = options.all_modes || basis != Basis::Git || terms.modes().any(Mode::is_transitive);
     judged.load_earlier(previous, earlier, whole_history, &schema)?;
-    let (raised, results) = match judged.review(&schema) {
+    let (raised, results) = match judged.review(&schema, judged.earlier.len()) {
         Ok(review) => review,
         Err(limit) => return Ok(judged.invalid(vec![*limit])),
     };

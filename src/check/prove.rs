@@ -76,17 +76,23 @@ fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
     pair_of(judged, raised)?.fixes(&raised.cause).into_iter().find_map(|fix| {
         let files = Edit::apply(&fix.edits).filter(|files| files.iter().all(|(before, _)| may_edit(judged, before)))?;
         let edited: Vec<Arc<Source>> = files.into_iter().map(|(_, after)| after).collect();
-        let (schema, remaining) = recheck(judged, &edited)?;
+
         let same_edit = |other: &Raised| {
             other.finding.rule.class == Class::Rejection
                 && other.finding.path == raised.finding.path
                 && other.direction != raised.direction
         };
-        let mended = !remaining.iter().any(|other| other.key() == raised.key() || same_edit(other));
+        let mends = |versions| {
+            let is_left = |other: &Raised| other.key() == raised.key() || same_edit(other);
+            recheck(judged, &edited, versions).filter(|(_, remaining)| !remaining.iter().any(is_left))
+        };
+        // Most proposals that fail do so against the previous version, which spares a long history.
+        let on_previous = mends(1)?;
+        let (schema, remaining) = if judged.earlier.len() > 1 { mends(judged.earlier.len())? } else { on_previous };
         let undone =
             || judged.earlier.first().is_some_and(|previous| previous.schema.canonical() == schema.canonical());
         let mut dependants = everyone.iter().filter(|other| !std::ptr::eq(*other, judged) && uses_any(other, &edited));
-        if !mended || undone() || !dependants.all(|other| recheck(other, &edited).is_some()) {
+        if undone() || !dependants.all(|other| recheck(other, &edited, other.earlier.len()).is_some()) {
             return None;
         }
         let brought = newly_raised(judged, &remaining)
@@ -110,11 +116,11 @@ fn uses_any(judged: &Judged, files: &[Arc<Source>]) -> bool {
     sources.any(|source| files.iter().any(|file| file.path == source.path))
 }
 
-/// The edited schema and what it raises, if it is valid and brings no new rejection or error.
-fn recheck(judged: &Judged, edited: &[Arc<Source>]) -> Option<(Schema, Vec<Raised>)> {
+/// The edited schema and what it raises against so many `versions`, if it is valid and brings no new rejection or error.
+fn recheck(judged: &Judged, edited: &[Arc<Source>], versions: usize) -> Option<(Schema, Vec<Raised>)> {
     let candidate = judged.candidate.as_ref()?;
     let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
-    let (raised, _) = judged.review(&schema).ok()?;
+    let (raised, _) = judged.review(&schema, versions).ok()?;
     let harms = |new: &Raised| {
         new.finding.rule.class == Class::Rejection || judged.subject.settings.level(new.finding.rule) == Level::Error
     };

@@ -1,5 +1,7 @@
 //! What a candidate raises against its earlier versions. Here alone, reader and writer become old and new.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
 use super::judge::{Judged, Parsed};
@@ -47,35 +49,31 @@ impl Judged {
         }
     }
 
-    /// What `candidate` raises under the subject's terms, and how it fares against each earlier version.
+    /// What `candidate` raises under the subject's terms, and how it fares against each of the newest `versions`.
     /// A problem with several versions is raised once, against the newest.
-    pub(super) fn review(&self, candidate: &Schema) -> Result<(Vec<Raised>, Vec<PairResult>), Box<Finding>> {
-        let (mut raised, mut results) = (Vec::new(), Vec::new());
-        let mut first_ages = HashMap::default();
+    pub(super) fn review(
+        &self,
+        candidate: &Schema,
+        versions: usize,
+    ) -> Result<(Vec<Raised>, Vec<PairResult>), Box<Finding>> {
         let compare = |(age, older): (usize, &Parsed)| {
-            Direction::BOTH.map(|direction| {
+            let mut raised = Vec::new();
+            let mut passes = |direction| {
                 let pair = self.pair(direction, candidate, &older.schema);
                 let rejected = rejections(pair)?;
                 let passed = rejected.is_empty();
-                let found = self.terms.reaches(direction, age).then(|| pair.with_hazards(rejected));
-                Ok::<_, Box<Finding>>((passed, found.unwrap_or_default()))
-            })
+                if self.terms.reaches(direction, age) {
+                    let found = pair.with_hazards(rejected).into_iter();
+                    raised.extend(found.map(|found| Raised::new(found, Some(direction), Some(age))));
+                }
+                Ok::<_, Box<Finding>>(passed)
+            };
+            let result = PairResult { backward: passes(Direction::Backward)?, forward: passes(Direction::Forward)? };
+            Ok((raised, result))
         };
-        for (age, [backward, forward]) in
-            parallel::map_quick(self.earlier.iter().enumerate(), compare).into_iter().enumerate()
-        {
-            let (backward, forward) = (backward?, forward?);
-            results.push(PairResult { backward: backward.0, forward: forward.0 });
-            for (direction, mut found) in Direction::BOTH.into_iter().zip([backward.1, forward.1]) {
-                found.retain(|Found { finding, .. }| {
-                    *first_ages
-                        .entry((direction, finding.rule, finding.path.clone(), finding.detail.clone()))
-                        .or_insert(age)
-                        == age
-                });
-                raised.extend(found.into_iter().map(|found| Raised::new(found, Some(direction), Some(age))));
-            }
-        }
+        let compared = parallel::map_quick(self.earlier.iter().take(versions).enumerate(), compare);
+        let (by_age, results): (Vec<_>, Vec<_>) = compared.into_iter().collect::<Result<_, Box<Finding>>>()?;
+        let mut raised = newest_of_each(by_age);
         // A lint that a pair has shown already, with its witness, is not told again.
         let mut lints = self.lints(candidate);
         if !lints.is_empty() {
@@ -116,18 +114,19 @@ impl Judged {
     }
 
     pub(super) fn mark_inherited(&mut self) {
-        let mut of_previous = HashMap::default();
-        let mut raised = std::mem::take(&mut self.raised);
-        for own in &mut raised {
-            let Some((direction, age @ 1..)) = own.direction.zip(own.age) else { continue };
-            let known: &HashSet<_> = of_previous.entry((direction, age)).or_insert_with(|| {
-                let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
-                let found = pair.with_hazards(rejections(pair).unwrap_or_default()).into_iter();
-                found.map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail)).collect()
-            });
-            own.inherited = known.contains(&(own.finding.rule, own.finding.path.clone(), own.finding.detail.clone()));
+        let older = |own: &Raised| own.direction.zip(own.age).filter(|&(_, age)| age > 0);
+        let pairs: BTreeSet<(Direction, usize)> = self.raised.iter().filter_map(older).collect();
+        let of_previous = parallel::map_quick(pairs.iter().copied(), |(direction, age)| {
+            let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
+            let found = pair.with_hazards(rejections(pair).unwrap_or_default()).into_iter();
+            found.map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail)).collect::<HashSet<_>>()
+        });
+        let of_previous: HashMap<_, _> = pairs.into_iter().zip(of_previous).collect();
+        for own in &mut self.raised {
+            let Finding { rule, path, detail, .. } = &own.finding;
+            let known = older(own).map(|pair| &of_previous[&pair]);
+            own.inherited = known.is_some_and(|known| known.contains(&(*rule, path.clone(), detail.clone())));
         }
-        self.raised = raised;
     }
 
     /// A hazard says nothing new where the registry rejects the same edit the other way round.
@@ -144,6 +143,14 @@ impl Judged {
                 })
         });
     }
+}
+
+/// `by_age` holds what each version raised, newest first.
+fn newest_of_each(by_age: Vec<Vec<Raised>>) -> Vec<Raised> {
+    let mut first_ages = HashMap::default();
+    let is_first = by_age.iter().flatten().map(|own| *first_ages.entry(own.key()).or_insert(own.age) == own.age);
+    let is_first: Vec<bool> = is_first.collect();
+    by_age.into_iter().flatten().zip(is_first).filter_map(|(own, is_first)| is_first.then_some(own)).collect()
 }
 
 fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Cause>>, Box<Finding>> {

@@ -2,6 +2,7 @@
 
 use super::Git;
 use crate::error::{Error, Result};
+use crate::parallel;
 use crate::text::RelPath;
 
 pub(crate) type ObjectId = Box<str>;
@@ -57,7 +58,15 @@ impl Git {
 
     /// For each commit but the last, what must change in it to give the next one in the list.
     pub(crate) fn steps_between(&self, commits: &[String]) -> Result<Vec<Vec<Change>>> {
-        let pairs: String = commits.windows(2).map(|pair| format!("{} {}\n", pair[1], pair[0])).collect();
+        const WORTH_A_PROCESS: usize = 250;
+        let pairs: Vec<String> = commits.windows(2).map(|pair| format!("{} {}\n", pair[1], pair[0])).collect();
+        let shares = pairs.chunks(parallel::share_of(pairs.len()).max(WORTH_A_PROCESS));
+        let steps: Vec<_> =
+            parallel::map(shares, |pairs| self.steps(pairs.concat())).into_iter().collect::<Result<_>>()?;
+        Ok(steps.into_iter().flatten().collect())
+    }
+
+    fn steps(&self, pairs: String) -> Result<Vec<Vec<Change>>> {
         let listing = self.start(&["diff-tree", "--stdin", "-r", "-z", "--always", "--no-renames"], Some(pairs))()?;
         let mut steps: Vec<Vec<Change>> = Vec::new();
         let mut fields = listing.split_terminator('\0');

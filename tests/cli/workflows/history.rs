@@ -134,3 +134,22 @@ fn a_deleted_file_is_a_warning_and_a_dangling_reference_an_error() {
     );
     assert_eq!(run.code, 1);
 }
+
+/// Long enough for its commits to be listed, and its versions loaded, in several shares.
+#[test]
+fn a_long_history_keeps_its_order() {
+    let commit = |number: usize| {
+        let field = format!("f{}:long=0", number / 20);
+        let text = order(&["id:string", &field, if number == 140 { "total:string=\"\"" } else { "total:long=0" }]);
+        let head = format!("commit refs/heads/main\ncommitter a <a@example.invalid> {number} +0000\ndata 0\n");
+        format!("{head}M 644 inline order.avsc\ndata {}\n{text}\n", text.len())
+    };
+    let (repo, elsewhere) = (Scratch::repo(), Scratch::folder());
+    elsewhere.write("stream", (0..600).map(commit).collect::<String>());
+    let stream = std::fs::File::open(elsewhere.path("stream")).unwrap();
+    assert!(repo.program("git").args(["fast-import", "--quiet"]).stdin(stream).status().unwrap().success());
+    repo.git(&["reset", "--quiet", "--hard"]);
+    let run = transitive(repo.write("order.avsc", order(&["id:string", "total:long=0"])), &[]);
+    assert_eq!(run.rules(), [RETYPED]);
+    assert_eq!(run.raw_findings()[0]["against"], repo.git(&["rev-parse", "main~459"])[..7]);
+}
