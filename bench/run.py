@@ -24,7 +24,7 @@ from repositories import Repository, Shape
 
 FORMATS = {"avro": "Avro", "protobuf": "Protobuf", "json": "JSON Schema"}
 RUNS = 21
-SLOW_RUNS = 3
+SLOW_RUNS = 5
 BUF_RULES = '{"version": "v2", "breaking": {"use": ["WIRE"]}}'
 
 
@@ -86,15 +86,15 @@ class Bench:
     def buf(self) -> Iterator[list[object]]:
         large, small = Shape("protobuf"), Shape("protobuf", files=2, commits=1, versions=1)
         for case, shape, broken, runs in [
+            ("Three files, one broken", small, 1, RUNS),
             ("Protobuf, one file broken", large, 1, SLOW_RUNS),
             ("Protobuf, every file broken", large, large.files, SLOW_RUNS),
-            ("Three files, one broken", small, 1, RUNS),
         ]:
             job = self.check(shape, broken)
             peer = Job(job.repository, ["buf", "breaking", "--against", ".git#ref=HEAD", "--config", BUF_RULES], 100)
             ours, theirs = measure(job, peer, runs)
             faster, smaller = theirs.milliseconds / ours.milliseconds, theirs.megabytes / ours.megabytes
-            yield [case, ours, f"buf: {theirs}", f"{faster:.0f}x faster, 1/{smaller:.0f} of the memory"]
+            yield [case, ours, f"buf: {theirs}", f"{faster:.1f}x faster, 1/{smaller:.0f} of the memory"]
 
     def floors(self) -> Iterator[list[object]]:
         for case, broken, formats, floor, command in [

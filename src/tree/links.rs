@@ -62,7 +62,7 @@ impl LinkIndex {
             }
             _ => Vec::new(),
         };
-        for (file, keys) in self.files.iter().zip(parallel::map(&self.files, linked_keys)) {
+        for (file, keys) in self.files.iter().zip(parallel::map_quick(&self.files, linked_keys)) {
             for key in keys {
                 index.entry((link, key.into())).or_default().push(Arc::clone(file));
             }
