@@ -26,6 +26,16 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "`a`", "`a` and `b`", or "`a`, `b`, `c` and 4 more".
+pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactSizeIterator>) -> String {
+    const SHOWN: usize = 3;
+    let names = names.into_iter();
+    let hidden = names.len().saturating_sub(SHOWN);
+    let mut shown: Vec<String> = names.take(SHOWN).map(|name| format!("`{}`", shorten(name.as_ref(), 80))).collect();
+    let last = if hidden > 0 { format!("{hidden} more") } else { shown.pop().unwrap_or_default() };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
 /// The first `most` characters of `text`, with an ellipsis if that is not all.
 pub(crate) fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

@@ -8,13 +8,13 @@ use serde_json::{Map, Value};
 use super::compare::resolution;
 use super::compare::trail::{Step, Trail, Via};
 use super::model::{Field, Kind, Schema, Slot, Type, TypeId, Word};
-use super::wording::{brief, listed};
+use super::wording::brief;
 use super::{Versions, print};
 use crate::finding::{Difference, Side};
 use crate::formats::document::Member;
 use crate::limits;
 use crate::mode::JsonPolicy;
-use crate::text::shorten;
+use crate::text::{listed, shorten};
 
 struct Diff<'a> {
     pair: Versions<'a>,

@@ -11,10 +11,11 @@ use super::resolution::{self, Fault};
 use super::trail::{Step, Trail, Via};
 use crate::finding::{Finding, Found, Side};
 use crate::formats::avro::model::{Kind, Primitive, Slot, Type};
-use crate::formats::avro::wording::{at_path, by_candidate, listed};
+use crate::formats::avro::wording::{at_path, by_candidate};
 use crate::formats::avro::{Reason, Versions, load};
 use crate::limits;
 use crate::rules::{Rule, avro as rules};
+use crate::text::listed;
 
 pub(in crate::formats::avro) fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Reason>>, Box<Finding>> {
     let verdict = confluent::judge(pair).map_err(|PastLimit(at)| {
@@ -128,7 +129,7 @@ impl Site<'_> {
         let ours = reader.describe(self.reader);
         let theirs: Vec<String> = written.iter().map(|&slot| writer.describe(slot)).collect();
         let keys: Vec<&str> = written.iter().map(|&slot| writer[slot].key()).collect();
-        let (shown, at) = (listed(theirs.iter().map(String::as_str)), at_path(&path));
+        let (shown, at) = (listed(&theirs), at_path(&path));
         let finding = if self.ours.is_union() && self.theirs.is_union() {
             let branch = if written.len() == 1 { "branch" } else { "branches" };
             let message = format!("reader missing writer union {branch} {shown}{at}");
@@ -183,7 +184,7 @@ impl Site<'_> {
     fn missing_symbols(&self, missing: &[usize]) -> Finding {
         let symbols: Vec<_> = missing.iter().map(|&position| &self.theirs.symbols()[position]).collect();
         let names: Vec<&str> = symbols.iter().map(|symbol| &*symbol.text).collect();
-        let (noun, shown) = (if names.len() == 1 { "symbol" } else { "symbols" }, listed(names.iter().copied()));
+        let (noun, shown) = (if names.len() == 1 { "symbol" } else { "symbols" }, listed(&names));
         let first = symbols.first().map_or(self.theirs.name_place(), |symbol| self.theirs.place.with(symbol.span));
         let help = by_candidate(
             self.pair,

@@ -9,9 +9,10 @@ use crate::formats::avro::evidence::datum::Datum;
 use crate::formats::avro::evidence::sample::Style;
 use crate::formats::avro::logical::{self, Logical};
 use crate::formats::avro::model::{Kind, Primitive, Type};
-use crate::formats::avro::wording::{at_path, brief, by_candidate, listed};
+use crate::formats::avro::wording::{at_path, brief, by_candidate};
 use crate::formats::avro::{Reason, name};
 use crate::rules::avro as rules;
+use crate::text::listed;
 
 impl Walk<'_> {
     pub(super) fn changed_value(&mut self, trail: &Trail) {
@@ -57,7 +58,7 @@ impl Walk<'_> {
         let Some(missing) = resolution::missing_symbols(ours, theirs) else { return };
         let names: Vec<&str> = missing.iter().map(|&position| &*theirs.symbols()[position].text).collect();
         let (default, first) = (&enumeration.symbols[default], &theirs.symbols()[missing[0]]);
-        let (noun, shown) = (if names.len() == 1 { "symbol" } else { "symbols" }, listed(names.iter().copied()));
+        let (noun, shown) = (if names.len() == 1 { "symbol" } else { "symbols" }, listed(&names));
         let message = format!("reader reads writer enum {noun} {shown} as its default `{}`", default.text);
         let finding = Finding::new(rules::ENUM_SYMBOL_READ_AS_DEFAULT, trail.type_path(pair), message)
             .detail(names.join(", "))

@@ -5,9 +5,10 @@ use crate::finding::{Finding, Side};
 use crate::formats::protobuf::Versions;
 use crate::formats::protobuf::link::builtin;
 use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape};
-use crate::formats::protobuf::phrases::{NEW_NUMBER, listed};
+use crate::formats::protobuf::phrases::NEW_NUMBER;
 use crate::formats::protobuf::syntax::Label;
 use crate::rules::protobuf as rules;
+use crate::text::listed;
 
 pub(in crate::formats::protobuf) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
     let Versions { schemas, candidate } = versions;

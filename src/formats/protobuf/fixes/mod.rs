@@ -7,11 +7,10 @@ use self::layout::{append, append_to_file, insert_before, remove, replace};
 use self::numbers::unused_number;
 use super::confluent::Change;
 use super::model::{Both, FieldId, FieldRef, MessageRef, Unit};
-use super::phrases::listed;
 use super::syntax::{Form, Label, Syntax};
 use super::{Cause, Versions};
 use crate::finding::{Edit, Fix, Side};
-use crate::text::Span;
+use crate::text::{Span, listed};
 
 /// A oneof with more members than this is not renumbered for the user.
 const MOST_MOVED_FIELDS: usize = 50;
@@ -90,7 +89,7 @@ fn renumber(fields: &[FieldRef<'_>], old: Option<MessageRef<'_>>) -> Option<Fix>
     let sibling = first.oneof().map_or(first.def.span, |oneof| oneof.span);
     let mut edits = vec![insert_before(unit, sibling, &format!("reserved {given_up};"))];
     edits.extend(fields.iter().zip(&numbers).map(|(field, new)| replace(unit, field.def.number_span, new.to_string())));
-    let names = listed(&fields.iter().map(|field| field.name()).collect::<Vec<_>>());
+    let names = listed(fields.iter().map(|field| field.name()));
     let summary = format!("move {names} to {} and reserve {given_up}", joined(numbers.iter().map(i32::to_string)));
     Some(Fix { summary, edits, cost: Some(format!("old and new versions do not see each other's {names}")) })
 }

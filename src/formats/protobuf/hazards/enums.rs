@@ -7,10 +7,10 @@ use super::fields::type_finding;
 use crate::finding::{Finding, Side};
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, EnumRef, FieldRef, Schema};
-use crate::formats::protobuf::phrases::listed;
 use crate::formats::protobuf::syntax::EnumValue;
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf as rules;
+use crate::text::listed;
 
 type Named<'a> = (&'a str, &'a EnumValue);
 

@@ -6,9 +6,9 @@ use super::Search;
 use crate::finding::Finding;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef};
-use crate::formats::protobuf::phrases::listed;
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf as rules;
+use crate::text::listed;
 
 impl<'a> Search<'a> {
     /// Reports a message's renumbered fields as one edit, and returns the numbers that they have on either side.

@@ -9,9 +9,9 @@ use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::evidence::any_harm;
 use crate::formats::protobuf::hazards::CONFIRMED_WITNESSES;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Site};
-use crate::formats::protobuf::phrases::listed;
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf::{NUMBER_NOT_RESERVED, NUMBER_REUSED};
+use crate::text::listed;
 
 const UNUSED_NUMBER: &str = "give the new field a number that was never used, and reserve this one";
 
