@@ -2,24 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::{human, witness};
+use super::{human, one_line, witness};
 use crate::finding::Evidence;
 use crate::mode::Direction;
 use crate::report::{Diagnostic, Report, SubjectReport};
-use crate::text::{Place, digest, printable, shorten};
-
-const TEXT_WIDTH: usize = 400;
+use crate::text::{Place, digest};
 
 /// CI services want paths from the repository's root, wherever the job stands.
 pub(super) fn repository_view(report: &Report) -> Place {
     let root = report.place.root();
     let repository = root.ancestors().find(|folder| folder.join(".git").exists());
     repository.map_or_else(|| report.place.clone(), |repository| Place::new(root.to_owned(), repository))
-}
-
-/// Text that may come from a schema, as one line of modest length.
-pub(super) fn one_line(text: &str) -> String {
-    printable(&shorten(text, TEXT_WIDTH))
 }
 
 /// The lines under a finding's message, such as "help: ...". Each starts with a word of ours.

@@ -1,6 +1,6 @@
 //! GitHub Actions workflow commands, which become annotations on the lines concerned.
 
-use super::entry;
+use super::{entry, one_line};
 use crate::report::{Diagnostic, Report};
 use crate::rules::Level;
 use crate::text::{Place, steers};
@@ -8,8 +8,8 @@ use crate::text::{Place, steers};
 pub(super) fn render(report: &Report) -> String {
     let place = entry::repository_view(report);
     let findings = report.diagnostics().filter(|(_, found)| !found.repeat).map(|(_, found)| annotation(found, &place));
-    let notes = report.notes.iter().map(|note| format!("::notice title=schemaward::{}", data(&entry::one_line(note))));
-    findings.chain(notes).chain([entry::one_line(&report.summary())]).map(|line| line + "\n").collect()
+    let notes = report.notes.iter().map(|note| format!("::notice title=schemaward::{}", data(&one_line(note))));
+    findings.chain(notes).chain([one_line(&report.summary())]).map(|line| line + "\n").collect()
 }
 
 fn annotation(found: &Diagnostic, place: &Place) -> String {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::entry;
 use super::json::pretty;
+use super::{entry, one_line};
 use crate::report::{Diagnostic, Report};
 use crate::rules::Level;
 use crate::text::Place;
@@ -24,7 +24,7 @@ fn issue(found: &Diagnostic, fingerprint: &str, place: &Place) -> Value {
     json!({
         "type": "issue",
         "check_name": found.rule.id,
-        "description": entry::one_line(&format!("{}{waived}", found.message)),
+        "description": one_line(&format!("{}{waived}", found.message)),
         "categories": ["Compatibility"],
         "severity": severity,
         "fingerprint": fingerprint,

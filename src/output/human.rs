@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Style, excerpt, patch, witness};
+use super::{Style, TEXT_WIDTH, excerpt, one_line, patch, witness};
 use crate::error::Error;
 use crate::finding::{Evidence, Fix, Side, Witness};
 use crate::report::{Diagnostic, Excerpt, Report, Status, SubjectReport};
@@ -13,8 +13,6 @@ use crate::text::{Place, count, printable, shorten};
 const DRAWN_ON_TERMINAL: usize = 20;
 const DRAWN_IN_LOG: usize = 100;
 const SUBJECTS_LISTED: usize = 20;
-const TEXT_WIDTH: usize = 400;
-const PATCH_LINES: usize = 12;
 
 const BOLD: &str = "1";
 const RED: &str = "1;31";
@@ -54,7 +52,7 @@ pub(crate) fn render_error(error: &Error, style: Style) -> String {
     for (index, line) in error.help.iter().flat_map(|help| help.lines()).enumerate() {
         match index {
             0 => page.line(2, CYAN, "help", line),
-            _ => page.text += &format!("        {}\n", safe(line)),
+            _ => page.text += &format!("        {}\n", one_line(line)),
         }
     }
     page.text
@@ -71,7 +69,7 @@ impl Page {
     }
 
     fn line(&mut self, indent: usize, colour: &str, heading: &str, text: &str) {
-        self.text += &format!("{:indent$}{}: {}\n", "", self.paint(colour, heading), safe(text));
+        self.text += &format!("{:indent$}{}: {}\n", "", self.paint(colour, heading), one_line(text));
     }
 
     fn diagnostic(&mut self, found: &Diagnostic, place: &Place) {
@@ -81,7 +79,7 @@ impl Page {
             Level::Note | Level::Off => CYAN,
         };
         let heading = self.paint(colour, &format!("{}[{}]", found.level.name(), found.rule.id));
-        self.text += &format!("{heading}: {}\n", self.paint(BOLD, &safe(&found.message)));
+        self.text += &format!("{heading}: {}\n", self.paint(BOLD, &one_line(&found.message)));
         if found.excerpts.is_empty() || found.waived.is_some() {
             self.line(2, CYAN, "at", &format!("{}:{}", place.show(&found.at.source.path), found.at.line()));
         }
@@ -114,21 +112,21 @@ impl Page {
 
     fn witness(&mut self, own: &Witness, path: &str) {
         self.line(2, CYAN, "witness", &format!("the writer sends {}", witness::sent(own, path)));
-        self.text += &format!("           the reader {}\n", safe(&witness::outcome(own)));
+        self.text += &format!("           the reader {}\n", one_line(&witness::outcome(own)));
     }
 
     fn fix(&mut self, fix: &Fix, found: &Diagnostic, place: &Place) {
         self.line(2, GREEN, "fix", &format!("{} (re-checked)", fix.summary));
         for (path, lines) in patch::changed_lines(fix) {
             if path != found.at.source.path {
-                self.text += &format!("       in {}\n", safe(&place.show(&path)));
+                self.text += &format!("       in {}\n", one_line(&place.show(&path)));
             }
-            for line in lines.iter().take(PATCH_LINES) {
+            for line in lines.iter().take(patch::SHOWN_LINES) {
                 let colour = if line.starts_with('-') { "31" } else { "32" };
                 self.text += &format!("       {}\n", self.paint(colour, &printable(line)));
             }
-            if lines.len() > PATCH_LINES {
-                self.text += &format!("       and {}\n", count(lines.len() - PATCH_LINES, "more line"));
+            if lines.len() > patch::SHOWN_LINES {
+                self.text += &format!("       and {}\n", count(lines.len() - patch::SHOWN_LINES, "more line"));
             }
         }
         if let Some(cost) = &fix.cost {
@@ -161,7 +159,7 @@ impl Page {
             let terms = subject.advice().map(|advice| format!(" under {}: {advice}", subject.mode));
             let path = report.place.show(&subject.path);
             let name = if path.contains(&subject.name) { path } else { format!("{} ({path})", subject.name) };
-            self.text += &format!("{status}  {}{}\n", safe(&name), terms.unwrap_or_default());
+            self.text += &format!("{status}  {}{}\n", one_line(&name), terms.unwrap_or_default());
         }
         if subjects.len() > listed.len() {
             self.text += &format!("and {}\n", count(subjects.len() - listed.len(), "more subject"));
@@ -209,8 +207,4 @@ pub(super) fn label(excerpt: &Excerpt, file: &str) -> String {
         Some(Side::Writer) => format!("writer ({version}): {text}"),
         None => text,
     }
-}
-
-fn safe(text: &str) -> String {
-    printable(&shorten(text, TEXT_WIDTH))
 }

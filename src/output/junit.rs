@@ -1,6 +1,6 @@
 //! JUnit XML: a test case for each subject, and one for the run, so that the suite is never empty.
 
-use super::entry;
+use super::{entry, one_line};
 use crate::report::{Diagnostic, Report};
 use crate::text::{Place, printable};
 
@@ -24,7 +24,7 @@ pub(super) fn render(report: &Report) -> String {
         }],
     });
     let notes = report.notes.iter().map(|note| format!("note: {note}"));
-    let remarks = notes.chain([report.summary()]).map(|line| entry::one_line(&line)).collect();
+    let remarks = notes.chain([report.summary()]).map(|line| one_line(&line)).collect();
     let run = Case { name: "repository", file: None, findings: &report.findings, remarks };
     let cases: Vec<Case> = subjects.chain([run]).collect();
 
@@ -59,7 +59,7 @@ fn test_case(case: &Case, report: &Report, place: &Place) -> String {
 }
 
 fn attribute(text: &str) -> String {
-    escape(&entry::one_line(text)).replace('"', "&quot;")
+    escape(&one_line(text)).replace('"', "&quot;")
 }
 
 /// `text` must be printable already. XML 1.0 has no way to write U+FFFE and U+FFFF.

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::entry;
-use super::patch;
+use super::{entry, one_line, patch};
 use crate::report::{Diagnostic, Report, Status, SubjectReport};
 use crate::text::{Place, count, printable};
 
@@ -11,13 +10,12 @@ use crate::text::{Place, count, printable};
 const SUBJECT_BYTES: usize = 12_000;
 const NOTE_BYTES: usize = 4_000;
 const FINDING_BYTES: usize = 45_000;
-const PATCH_LINES: usize = 12;
 
 pub(super) fn render(report: &Report) -> String {
     let place = entry::repository_view(report);
     let summary = report.summary();
     let (outcome, rest) = summary.split_once(": ").unwrap_or_default();
-    let mut page = format!("## Schema check {outcome}\n\nResult: {}\n", prose(&entry::one_line(rest)));
+    let mut page = format!("## Schema check {outcome}\n\nResult: {}\n", prose(&one_line(rest)));
 
     let mut subjects: Vec<&SubjectReport> =
         report.subjects.iter().filter(|subject| subject.status != Status::Unchanged).collect();
@@ -27,7 +25,7 @@ pub(super) fn render(report: &Report) -> String {
         page += &within(SUBJECT_BYTES, "more subject", subjects.iter().map(|subject| row(subject, &place)));
     }
 
-    let notes = report.notes.iter().map(|note| format!("\nNote: {}\n", prose(&entry::one_line(note))));
+    let notes = report.notes.iter().map(|note| format!("\nNote: {}\n", prose(&one_line(note))));
     page += &within(NOTE_BYTES, "more note", notes);
 
     let mut findings: Vec<_> = report.diagnostics().map(|(_, found)| found).filter(|found| !found.repeat).collect();
@@ -49,7 +47,7 @@ fn within(bytes: usize, noun: &str, items: impl ExactSizeIterator<Item = String>
 
 fn row(subject: &SubjectReport, place: &Place) -> String {
     // Renderers disagree on a `\|` that follows a backslash, so no bar is left in a cell.
-    let cell = |text: &str| code(&entry::one_line(text).replace('|', "\\u{7c}"));
+    let cell = |text: &str| code(&one_line(text).replace('|', "\\u{7c}"));
     let (name, file) = (cell(&subject.name), cell(&place.show(&subject.path)));
     let weight = if subject.status <= Status::Incompatible { "**" } else { "" };
     let rollout = subject.advice().unwrap_or_default();
@@ -57,16 +55,16 @@ fn row(subject: &SubjectReport, place: &Place) -> String {
 }
 
 fn section(found: &Diagnostic, place: &Place) -> String {
-    let at = entry::one_line(&format!("{}:{}", place.show(&found.at.source.path), found.at.line()));
-    let message = prose(&entry::one_line(&found.message));
+    let at = one_line(&format!("{}:{}", place.show(&found.at.source.path), found.at.line()));
+    let message = prose(&one_line(&found.message));
     let mut text = format!("\n### {}: {message}\n\n- rule `{}`, at {}\n", found.level.name(), found.rule.id, code(&at));
     for line in entry::details(found, place, |quoted| format!("`{quoted}`")) {
         text += &format!("- {}\n", prose(&line));
     }
     for (_, lines) in found.fix.iter().filter(|_| found.waived.is_none()).flat_map(patch::changed_lines) {
         // Each line starts with its sign, so none can close the fence.
-        let shown: String = lines.iter().take(PATCH_LINES).map(|line| printable(line) + "\n").collect();
-        let cut = if lines.len() > PATCH_LINES { "…\n" } else { "" };
+        let shown: String = lines.iter().take(patch::SHOWN_LINES).map(|line| printable(line) + "\n").collect();
+        let cut = if lines.len() > patch::SHOWN_LINES { "…\n" } else { "" };
         text += &format!("\n```diff\n{shown}{cut}```\n");
     }
     text

@@ -15,6 +15,9 @@ mod witness;
 
 pub(crate) use self::json::pretty as pretty_json;
 use crate::report::Report;
+use crate::text::{printable, shorten};
+
+const TEXT_WIDTH: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum OutputFormat {
@@ -45,4 +48,9 @@ pub(crate) fn render(report: &Report, format: OutputFormat, style: Style) -> Str
         OutputFormat::Gitlab => gitlab::render(report),
         OutputFormat::Markdown => markdown::render(report),
     }
+}
+
+/// Text that may come from a schema, as one line of modest length.
+fn one_line(text: &str) -> String {
+    printable(&shorten(text, TEXT_WIDTH))
 }

@@ -5,6 +5,8 @@ use similar::{ChangeTag, TextDiff};
 use crate::finding::{Edit, Fix};
 use crate::text::{RelPath, shorten};
 
+/// Of each file, in a report for people.
+pub(super) const SHOWN_LINES: usize = 12;
 const LINE_WIDTH: usize = 140;
 
 /// For each edited file, its removed lines as `- text` and its added ones as `+ text`. The text is not escaped.

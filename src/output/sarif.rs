@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::entry;
 use super::json::pretty;
+use super::{entry, one_line};
 use crate::finding::{Edit, Fix};
 use crate::report::{Diagnostic, Report, SubjectReport};
 use crate::rules::{Level, Rule};
@@ -19,7 +19,7 @@ pub(super) fn render(report: &Report) -> String {
     let place = entry::repository_view(report);
     let rules: BTreeSet<Rule> = report.diagnostics().map(|(_, found)| found.rule).collect();
     let results = entry::fingerprinted(report).map(|(subject, found, id)| result(subject, found, &id, &place));
-    let notes = report.notes.iter().map(|note| json!({"level": "note", "message": message(&entry::one_line(note))}));
+    let notes = report.notes.iter().map(|note| json!({"level": "note", "message": message(&one_line(note))}));
     let mut run = json!({
         "tool": {"driver": {
             "name": "schemaward",
@@ -67,7 +67,7 @@ fn result(subject: Option<&SubjectReport>, found: &Diagnostic, fingerprint: &str
         },
     });
     if let Some(reason) = &found.waived {
-        result["suppressions"] = json!([{"kind": "external", "justification": entry::one_line(reason)}]);
+        result["suppressions"] = json!([{"kind": "external", "justification": one_line(reason)}]);
     }
     if let Some(own) = &found.fix {
         result["fixes"] = json!([fix(own, place)]);
@@ -86,7 +86,7 @@ fn fix(fix: &Fix, place: &Place) -> Value {
         })
     });
     let cost = fix.cost.as_ref().map(|cost| format!("; {cost}")).unwrap_or_default();
-    let description = message(&entry::one_line(&format!("{}{cost}", fix.summary)));
+    let description = message(&one_line(&format!("{}{cost}", fix.summary)));
     json!({"description": description, "artifactChanges": changes.collect::<Value>()})
 }
 
