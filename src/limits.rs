@@ -24,6 +24,9 @@ pub(crate) const WITNESS_STEPS: usize = 100_000;
 /// How many findings of one run get a witness and a fix.
 pub(crate) const PROVEN_FINDINGS: usize = 50;
 
+/// Most rounds of `--fix`, each with one fix to a file.
+pub(crate) const FIX_ROUNDS: usize = 100;
+
 /// Largest reply that is read from a registry, in bytes.
 pub(crate) const REPLY_BYTES: u64 = 32 << 20;
 

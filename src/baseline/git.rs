@@ -6,10 +6,8 @@ use std::sync::Arc;
 use super::history::Past;
 use super::{Basis, Case, Overrides, Plan, Settled, dependants, gate, moves, series, stored};
 use crate::error::Result;
-
 use crate::git::{Git, HistoryKind, short};
 use crate::parallel;
-
 use crate::text::RelPath;
 use crate::tree::Tree;
 use crate::waivers::Waivers;

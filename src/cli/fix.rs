@@ -6,21 +6,18 @@ use crate::error::Result;
 use crate::finding::Edit;
 use crate::report::Report;
 use crate::rules::Level;
-use crate::save;
-
-const MOST_ROUNDS: usize = 100;
+use crate::{limits, save};
 
 /// Each fix was re-checked alone, and two may clash, as when both take the next free field number. So a round
 /// applies one fix to each file, and the next round checks afresh.
 pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<Report> {
     let mut applied = Vec::new();
     let (mut tried, mut rounds) = (BTreeSet::new(), 0);
-    loop {
-        let mut report = judge()?;
-        if rounds == MOST_ROUNDS {
-            applied.push(format!("stopped after {MOST_ROUNDS} rounds of fixes; run it again for more"));
-            report.notes.splice(0..0, applied);
-            return Ok(report);
+    let mut report = loop {
+        let report = judge()?;
+        if rounds == limits::FIX_ROUNDS {
+            applied.push(format!("stopped after {rounds} rounds of fixes; run it again for more"));
+            break report;
         }
         let (mut files, mut subjects) = (BTreeSet::new(), BTreeSet::new());
         for (subject, found) in report.diagnostics().filter(|(_, found)| found.level >= Level::Warning && !found.repeat)
@@ -46,8 +43,9 @@ pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<R
         }
         rounds += 1;
         if files.is_empty() {
-            report.notes.splice(0..0, applied);
-            return Ok(report);
+            break report;
         }
-    }
+    };
+    report.notes.splice(0..0, applied);
+    Ok(report)
 }
