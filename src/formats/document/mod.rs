@@ -143,3 +143,8 @@ impl SyntaxError {
         }
     }
 }
+
+/// `text` as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

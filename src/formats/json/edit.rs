@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::file;
 use super::literal::{self, Layout};
 use crate::finding::Edit;
-use crate::formats::document::{Member, Node, Value, yaml};
+use crate::formats::document::{Member, Node, Value, quoted, yaml};
 use crate::text::{Source, Span};
 
 pub(super) struct Editor<'a> {
@@ -52,10 +52,7 @@ impl<'a> Editor<'a> {
     }
 
     pub(super) fn rename(&self, key: Span, name: &str) -> Edit {
-        self.edit(
-            key,
-            if self.is_yaml && !self.text(key).starts_with('"') { name.to_owned() } else { literal::quoted(name) },
-        )
+        self.edit(key, if self.is_yaml && !self.text(key).starts_with('"') { name.to_owned() } else { quoted(name) })
     }
 
     fn remove(&self, whole: &Node, spans: &[Span], index: usize) -> Option<Edit> {
@@ -92,7 +89,7 @@ impl<'a> Editor<'a> {
         let mut text = String::new();
         for (key, node) in keyed.chain(more.as_array().unwrap_or_default().iter().map(|item| (None, item))) {
             let space = if self.is_tight() { "" } else { " " };
-            let key = key.map(|key| format!("{}:{space}", literal::quoted(key))).unwrap_or_default();
+            let key = key.map(|key| format!("{}:{space}", quoted(key))).unwrap_or_default();
             let gap = if on_own_line { self.line_margin(last.start()) } else { space.to_owned() };
             let is_spread = on_own_line && self.text(last).contains('\n');
             let value = if is_spread { self.indented(node, last.start()) } else { self.in_line(node) };
@@ -180,6 +177,6 @@ fn scalar(text: &str) -> String {
     if is_word && !is_boolean && matches!(yaml::plain_value(text), Value::String(_)) {
         text.to_owned()
     } else {
-        literal::quoted(text)
+        quoted(text)
     }
 }

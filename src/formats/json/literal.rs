@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::formats::document::{Member, Node, Value};
+use crate::formats::document::{Member, Node, Value, quoted};
 use crate::text::{Span, shorten};
 
 #[derive(Clone, Copy)]
@@ -31,10 +31,6 @@ pub(super) fn normalised(node: &Node, number: &dyn Fn(&str, bool) -> String) -> 
 /// For messages.
 pub(super) fn brief(node: &Node) -> String {
     shorten(&written(node, Layout::Line), 40)
-}
-
-pub(super) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 struct Writer<'a> {

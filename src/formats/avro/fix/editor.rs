@@ -4,7 +4,7 @@ use crate::finding::Edit;
 use crate::formats::avro::idl;
 use crate::formats::avro::model::{Field, Kind, Place, Schema, Slot, Type, Word};
 use crate::formats::document::json::{self, Dialect};
-use crate::formats::document::{Member, Node};
+use crate::formats::document::{Member, Node, quoted};
 use crate::text::Span;
 
 /// The keys that make up a logical type.
@@ -196,8 +196,4 @@ fn with_separator(items: &[Span], position: usize) -> Option<Span> {
         (None, Some(next)) => Span::new(own.start(), next.start()),
         (None, None) => own,
     })
-}
-
-pub(super) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }

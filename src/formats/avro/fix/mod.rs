@@ -2,7 +2,7 @@
 
 mod editor;
 
-use self::editor::{Editor, quoted};
+use self::editor::Editor;
 use super::compare::resolution::{self, Fault};
 use super::compare::trail::{Step, Trail};
 use super::lints::Misfit;
@@ -10,6 +10,7 @@ use super::logical::{self, Logical};
 use super::model::{Field, Kind, Primitive, Slot, Type};
 use super::{Reason, Versions, name};
 use crate::finding::{Edit, Fix, Side};
+use crate::formats::document::quoted;
 use crate::text::nearest;
 
 /// Symbols that say "none of the others", best first.
