@@ -1,28 +1,17 @@
 //! Checks Avro, Protobuf and JSON Schema changes offline, with the schema registry's verdict.
 
+mod base;
 mod baseline;
 mod check;
 mod cli;
-mod config;
-mod error;
-mod finding;
+mod commands;
 mod formats;
-#[cfg(fuzzing)]
-pub mod fuzzing;
-mod git;
-mod limits;
-mod mode;
-mod output;
-mod parallel;
+mod project;
 mod registry;
-mod report;
+mod render;
 mod rules;
-mod save;
-mod snapshot;
-mod text;
-mod tree;
-mod verdict;
-mod waivers;
-mod workspace;
+mod vfs;
 
 pub use cli::run;
+#[cfg(fuzzing)]
+pub use commands::fuzzing;

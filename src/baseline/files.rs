@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Basis, Case, Overrides, Plan, Settled, stored};
-use crate::config::{self, Config, Settings};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::{RelPath, Root};
 use crate::formats::{Format, Lookup};
-use crate::text::{Place, RelPath};
-use crate::tree::{Content, Link, Storage, Tree, read_file, telling_format};
-use crate::workspace::{Subject, Version, canonical, common_folder, recognise, working_folder};
+use crate::project::config::{self, Config, Settings};
+use crate::project::{Subject, Version, canonical, common_folder, recognise, working_folder};
+use crate::vfs::{Content, Link, Storage, Tree, read_file, telling_format};
 
 /// `paths` come oldest first, and the last is the candidate.
-pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Place)> {
+pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Root)> {
     let files = NamedFiles::open(paths, format)?;
     let [.., previous, newest] = &files.mains[..] else { return Err(Error::new("two files are needed")) };
     let older = &files.mains[..files.mains.len() - 1];
@@ -20,30 +20,41 @@ pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) 
     let case = |member: Option<String>| {
         let has_member =
             |main: &&Main| main.members.is_empty() || member.as_ref().is_none_or(|name| main.members.contains(name));
-        let earlier = older.iter().rev().filter(has_member).map(|main| files.version(main, member.as_ref()));
+        let earlier = older
+            .iter()
+            .rev()
+            .filter(has_member)
+            .map(|main| files.version(main, member.as_ref()));
         let (candidate, earlier) = (files.version(newest, member.as_ref()), stored(earlier.collect()));
         Case::new(subject(newest, member), candidate, earlier, Basis::Files, flags)
     };
-    let place = files.storage.place.clone();
+    let root = files.storage.root.clone();
     let mut plan = Plan { baseline: format!("{} earlier files", older.len()), ..Plan::default() };
     if let [only] = older {
-        plan.baseline = place.show(&only.path);
+        plan.baseline = root.show(&only.path);
     }
     plan.cases = newest.members_to_judge(previous).into_iter().map(case).collect();
-    for gone in previous.members.iter().filter(|name| !newest.members.is_empty() && !newest.members.contains(name)) {
+    for gone in previous
+        .members
+        .iter()
+        .filter(|name| !newest.members.is_empty() && !newest.members.contains(name))
+    {
         plan.settled.push(Settled::removed(
             subject(previous, Some(gone.clone())),
             &files.version(previous, Some(gone)),
             flags,
         ));
     }
-    Ok((plan, place))
+    Ok((plan, root))
 }
 
 /// One file on its own, with its references resolved as `compare` would.
-pub(crate) fn single(path: &Path) -> Result<Option<(Version, Place)>> {
+pub(crate) fn single(path: &Path) -> Result<Option<(Version, Root)>> {
     let files = NamedFiles::open(&[path.to_owned()], None)?;
-    Ok(files.mains.first().map(|main| (files.version(main, None), files.storage.place.clone())))
+    Ok(files
+        .mains
+        .first()
+        .map(|main| (files.version(main, None), files.storage.root.clone())))
 }
 
 struct NamedFiles {
@@ -71,8 +82,11 @@ impl Main {
             let members = self.members.iter().cloned().map(Some);
             return members.chain(self.members.is_empty().then_some(None)).collect();
         }
-        let names =
-            previous.content.as_ref().map(|source| previous.format.outline(source).identities).unwrap_or_default();
+        let names = previous
+            .content
+            .as_ref()
+            .map(|source| previous.format.outline(source).identities)
+            .unwrap_or_default();
         vec![self.members.iter().find(|member| names.contains(member)).cloned()]
     }
 }
@@ -83,32 +97,41 @@ impl NamedFiles {
         // The file itself may be a link or a pipe, so only its folder is resolved.
         let locate = |path: &PathBuf| {
             let path = working_folder.join(path);
-            path.parent().zip(path.file_name()).map_or(path.clone(), |(folder, name)| canonical(folder).join(name))
+            path.parent()
+                .zip(path.file_name())
+                .map_or(path.clone(), |(folder, name)| canonical(folder).join(name))
         };
         let absolute: Vec<PathBuf> = paths.iter().map(locate).collect();
         let config_file = absolute.last().and_then(|candidate| nearest_config(candidate));
         let mut folders: Vec<&Path> = absolute.iter().filter_map(|path| path.parent()).collect();
         folders.push(&working_folder);
-        let with_config: Vec<&Path> =
-            folders.iter().copied().chain(config_file.as_deref().and_then(Path::parent)).collect();
+        let with_config: Vec<&Path> = folders
+            .iter()
+            .copied()
+            .chain(config_file.as_deref().and_then(Path::parent))
+            .collect();
         let root = common_folder(&with_config).ok_or_else(|| Error::new("the files lie on different drives"))?;
-        let place = Place::new(root.to_owned(), &working_folder);
+        let root = Root::new(root.to_owned(), &working_folder);
         let read = |on_disk: &Path| {
-            let path = place.inside(on_disk).unwrap_or_default();
+            let path = root.inside(on_disk).unwrap_or_default();
             let failure =
-                |error| Error::new(format!("cannot read {}: {error}", place.show(&path))).help("check the path");
-            read_file(on_disk, &path).map_err(failure).map(|content| (path.clone(), content))
+                |error| Error::new(format!("cannot read {}: {error}", root.show(&path))).help("check the path");
+            read_file(on_disk, &path)
+                .map_err(failure)
+                .map(|content| (path.clone(), content))
         };
         let config = config_file.map(|file| Config::parse(&read(&file)?.1?)).transpose()?;
         let settings_of = |path: &RelPath| config.as_ref().map(|config| config.settings(path)).unwrap_or_default();
         let main = |on_disk: &PathBuf| {
             let (path, content) = read(on_disk)?;
             let configured = || settings_of(&path).keys.format.map(|set| set.value);
-            let format =
-                telling_format(&path).or(format).or_else(configured).or_else(|| recognise(&path, &content, true));
+            let format = telling_format(&path)
+                .or(format)
+                .or_else(configured)
+                .or_else(|| recognise(&path, &content, true));
             let is_json = ["json", "yaml", "yml"].iter().any(|extension| path.has_extension(extension));
             let format = format.or(is_json.then_some(Format::Json)).ok_or_else(|| {
-                Error::new(format!("cannot tell the format of {}", place.show(&path)))
+                Error::new(format!("cannot tell the format of {}", root.show(&path)))
                     .help("pass `--format avro`, `--format protobuf` or `--format json`")
             })?;
             let idl = content.as_ref().ok().filter(|_| path.has_extension("avdl"));
@@ -118,8 +141,8 @@ impl NamedFiles {
         let mains: Vec<Main> = absolute.iter().map(main).collect::<Result<_>>()?;
         Ok(Self {
             settings: mains.last().map(|newest| settings_of(&newest.path)).unwrap_or_default(),
-            bounds: folders.iter().filter_map(|folder| place.inside(folder)).collect(),
-            storage: Storage::new(place, None),
+            bounds: folders.iter().filter_map(|folder| root.inside(folder)).collect(),
+            storage: Storage::new(root, None),
             mains,
         })
     }
@@ -133,7 +156,7 @@ impl NamedFiles {
             below: OnceLock::new(),
         };
         Version {
-            label: self.storage.place.show(&main.path),
+            label: self.storage.root.show(&main.path),
             path: main.path.clone(),
             member: member.filter(|_| main.path.has_extension("avdl")).cloned(),
             format: main.format,
@@ -145,7 +168,10 @@ impl NamedFiles {
 /// The search ends at a repository's top.
 fn nearest_config(file: &Path) -> Option<PathBuf> {
     let holds = |folder: &Path, name: &str| folder.join(name).exists();
-    let folder = file.ancestors().skip(1).find(|folder| holds(folder, config::FILE_NAME) || holds(folder, ".git"))?;
+    let folder = file
+        .ancestors()
+        .skip(1)
+        .find(|folder| holds(folder, config::FILE_NAME) || holds(folder, ".git"))?;
     holds(folder, config::FILE_NAME).then(|| folder.join(config::FILE_NAME))
 }
 

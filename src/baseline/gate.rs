@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::config::{Set, Settings};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::mode::JsonPolicy;
+use crate::base::{Location, RelPath, count};
 use crate::formats::Format;
-use crate::mode::JsonPolicy;
+use crate::project::config::{Located, Settings};
+use crate::project::{Skip, Subject, World};
 use crate::rules::{self, Level};
-use crate::text::{Location, RelPath, count};
-use crate::workspace::{Catalog, Skip, Subject};
 
 struct Weakening {
     setting: String,
@@ -19,21 +19,32 @@ struct Weakening {
 
 /// Compares the settings in force for each schema, so it does not matter how the files spell them.
 /// Levels come from the settings as they were: a change cannot switch off the warning about itself.
-pub(super) fn weakenings(before: &Catalog, after: &Catalog) -> Vec<(Finding, Settings)> {
+pub(super) fn weakenings(before: &World, after: &World) -> Vec<(Finding, Settings)> {
     let mut grouped = BTreeMap::<_, (Weakening, Settings, BTreeSet<RelPath>)>::new();
     for old in before.subjects(|path| after.tree.file(path).is_some()) {
         for weakening in of_subject(&old, after) {
             let key = (weakening.setting.clone(), weakening.before.clone(), weakening.after.clone());
-            grouped.entry(key).or_insert((weakening, old.settings.clone(), BTreeSet::new())).2.insert(old.path.clone());
+            grouped
+                .entry(key)
+                .or_insert((weakening, old.settings.clone(), BTreeSet::new()))
+                .2
+                .insert(old.path.clone());
         }
     }
     let finding = |(weakening, settings, paths): (Weakening, Settings, BTreeSet<RelPath>)| {
         let Weakening { setting, before, after: now, at } = weakening;
         let first = paths.first()?;
-        let whom = if paths.len() == 1 { first.file_name().to_owned() } else { count(paths.len(), "schema") };
+        let whom = if paths.len() == 1 {
+            first.file_name().to_owned()
+        } else {
+            count(paths.len(), "schema")
+        };
         // A setting that was deleted has no line of its own.
-        let config =
-            || [after.settings(first), settings.clone()].into_iter().find_map(|own| Some(own.config?.file.clone()));
+        let config = || {
+            [after.settings(first), settings.clone()]
+                .into_iter()
+                .find_map(|own| Some(own.config?.file.clone()))
+        };
         let finding = Finding::new(
             rules::workflow::GATE_WEAKENED,
             &setting,
@@ -47,7 +58,7 @@ pub(super) fn weakenings(before: &Catalog, after: &Catalog) -> Vec<(Finding, Set
     grouped.into_values().filter_map(finding).collect()
 }
 
-fn of_subject(old: &Subject, after: &Catalog) -> Vec<Weakening> {
+fn of_subject(old: &Subject, after: &World) -> Vec<Weakening> {
     let mut found = Vec::new();
     let mut note = |setting: &str, before: &dyn ToString, after: &dyn ToString, at: Option<&Location>| {
         found.push(Weakening {
@@ -82,9 +93,16 @@ fn of_subject(old: &Subject, after: &Catalog) -> Vec<Weakening> {
             if was.series.is_some() && now.series.is_none() {
                 note("`{version}`", &"a series", &"separate subjects", None);
             }
-            let set_rules = [was, &now].into_iter().flat_map(|own| &own.config).flat_map(|config| config.rules.keys());
+            let set_rules = [was, &now]
+                .into_iter()
+                .flat_map(|own| &own.config)
+                .flat_map(|config| config.rules.keys());
             for &rule in set_rules.filter(|&&rule| now.level(rule) < was.level(rule) && was.level(rule) > Level::Note) {
-                let at = now.config.as_ref().and_then(|config| config.rules.get(&rule)).map(|set| &set.at);
+                let at = now
+                    .config
+                    .as_ref()
+                    .and_then(|config| config.rules.get(&rule))
+                    .map(|set| &set.at);
                 note(&format!("`{}`", rule.id), &was.level(rule).name(), &now.level(rule).name(), at);
             }
         }
@@ -92,6 +110,6 @@ fn of_subject(old: &Subject, after: &Catalog) -> Vec<Weakening> {
     found
 }
 
-fn place<T>(set: &Option<Set<T>>) -> Option<&Location> {
+fn place<T>(set: &Option<Located<T>>) -> Option<&Location> {
     set.as_ref().map(|set| &set.at)
 }

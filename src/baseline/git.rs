@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::history::Past;
 use super::{Basis, Case, Overrides, Plan, Settled, dependants, gate, moves, series, stored};
-use crate::error::Result;
-use crate::git::{Git, HistoryKind, short};
-use crate::parallel;
-use crate::text::RelPath;
-use crate::tree::Tree;
-use crate::waivers::Waivers;
-use crate::workspace::{Catalog, Subject, Workspace, is_settings_file};
+use crate::base::RelPath;
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::baseline::waivers::Waivers;
+use crate::project::{Project, Subject, World, is_settings_file};
+use crate::vfs::Tree;
+use crate::vfs::git::{Git, HistoryKind, short};
 
 pub(crate) struct Options<'a> {
     pub(crate) against: Option<&'a str>,
@@ -20,35 +20,42 @@ pub(crate) struct Options<'a> {
     pub(crate) flags: Overrides,
 }
 
-pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> Result<Plan> {
+pub(crate) fn plan(project: &Project, git: &Git, options: &Options<'_>) -> Result<Plan> {
     let base = git.base(options.against, options.history)?;
     let has_past = base.commit.is_some();
     let commit = base.commit.clone().map_or_else(|| git.empty_tree(), Ok)?;
-    let (old_tree, new_tree) = Tree::checkout(&workspace.storage, git, &commit, options.staged)?;
-    let new = Catalog::new(new_tree)?;
+    let (old_tree, new_tree) = Tree::checkout(&project.storage, git, &commit, options.staged)?;
+    let new = World::new(new_tree)?;
     // Today's settings say what is a schema and how it resolves on both sides, so mending them also mends the past.
     let old = new.with_tree(old_tree);
     let changed = changed_files(&old, &new);
     let mut plan = Plan {
         baseline: base.description,
         notes: base.note.into_iter().collect(),
-        cases: series::cases(workspace, &new, Some(&old), options.flags)?,
-        waivers: Waivers::read(workspace, &new)?.over(&old.tree, base.commit),
+        cases: series::cases(project, &new, Some(&old), options.flags)?,
+        waivers: Waivers::read(project, &new)?.over(&old.tree, base.commit),
         ..Plan::default()
     };
     if changed.iter().any(is_settings_file) {
-        plan.findings =
-            Catalog::new(old.tree.clone()).map(|before| gate::weakenings(&before, &new)).unwrap_or_default();
+        plan.findings = World::new(old.tree.clone())
+            .map(|before| gate::weakenings(&before, &new))
+            .unwrap_or_default();
         plan.notes.extend(new.idle_entries());
     }
-    workspace.require_schemas(&[&new, &old]).or_else(|error| git.require_blobs().and(Err(error)))?;
+    project
+        .require_schemas(&[&new, &old])
+        .or_else(|error| git.require_blobs().and(Err(error)))?;
 
     let past = Arc::new(Past::new(old.clone(), commit.clone(), options.history));
-    let is_transitive = |path: &RelPath| options.flags.terms(&new.settings(path)).mode.is_transitive();
-    if has_past && changed.iter().any(|path| is_transitive(path) && new.classify(path, None).is_ok()) {
+    let is_transitive = |path: &RelPath| options.flags.requirements(&new.settings(path)).mode.is_transitive();
+    if has_past
+        && changed
+            .iter()
+            .any(|path| is_transitive(path) && new.classify(path, None).is_ok())
+    {
         past.list_ahead();
     }
-    let touched = touched_files(workspace, &changed, &old, &new);
+    let touched = touched_files(project, &changed, &old, &new);
     let mut case = |subject: Subject, earlier, basis| {
         let candidate = new.version(&subject, "");
         plan.cases.push(Case::new(subject, candidate, earlier, basis, options.flags));
@@ -70,7 +77,7 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
             None => case(subject, stored(Vec::new()), Basis::Series),
         }
     }
-    let removed = removed.into_iter().filter(|subject| workspace.covers(&subject.path));
+    let removed = removed.into_iter().filter(|subject| project.covers(&subject.path));
     for subject in removed {
         let version = old.version(&subject, short(&commit));
         plan.settled.push(Settled::removed(subject, &version, options.flags));
@@ -79,17 +86,24 @@ pub(crate) fn plan(workspace: &Workspace, git: &Git, options: &Options<'_>) -> R
 }
 
 /// The files that could hold schemas or settings, and whose content really differs.
-fn changed_files(old: &Catalog, new: &Catalog) -> Vec<RelPath> {
+fn changed_files(old: &World, new: &World) -> Vec<RelPath> {
     let mut paths = new.tree.changed_paths();
     paths.retain(|path| new.may_be_schema(path) || is_settings_file(path));
     let sides = [&old.tree, &new.tree];
-    new.tree.storage.prefetch(paths.iter().flat_map(|path| sides.map(|tree| tree.file(path))).flatten());
+    new.tree
+        .storage
+        .prefetch(paths.iter().flat_map(|path| sides.map(|tree| tree.file(path))).flatten());
     let differs = parallel::map(&paths, |path| match sides.map(|tree| tree.read(path)) {
         [Some(Ok(old)), Some(Ok(new))] => old.encoding != new.encoding || !old.same_text(&new),
         [None, None] => false,
         _ => true,
     });
-    paths.into_iter().zip(differs).filter(|(_, differs)| *differs).map(|(path, _)| path).collect()
+    paths
+        .into_iter()
+        .zip(differs)
+        .filter(|(_, differs)| *differs)
+        .map(|(path, _)| path)
+        .collect()
 }
 
 struct Touched {
@@ -99,11 +113,15 @@ struct Touched {
     judged: BTreeSet<RelPath>,
 }
 
-fn touched_files(workspace: &Workspace, changed: &[RelPath], old: &Catalog, new: &Catalog) -> Touched {
+fn touched_files(project: &Project, changed: &[RelPath], old: &World, new: &World) -> Touched {
     let all = dependants::including(changed, old, new);
-    let named: Vec<RelPath> = changed.iter().filter(|path| workspace.covers(path)).cloned().collect();
-    let mut judged = if named.len() == changed.len() { all.clone() } else { dependants::including(&named, old, new) };
-    judged.extend(all.iter().filter(|path| workspace.covers(path)).cloned());
+    let named: Vec<RelPath> = changed.iter().filter(|path| project.covers(path)).cloned().collect();
+    let mut judged = if named.len() == changed.len() {
+        all.clone()
+    } else {
+        dependants::including(&named, old, new)
+    };
+    judged.extend(all.iter().filter(|path| project.covers(path)).cloned());
     Touched { all, judged }
 }
 
@@ -114,10 +132,12 @@ struct Pairing {
     removed: Vec<Subject>,
 }
 
-fn pair(touched: &Touched, old: &Catalog, new: &Catalog) -> Pairing {
+fn pair(touched: &Touched, old: &World, new: &World) -> Pairing {
     let both_sides = |path: &RelPath| {
         let before = old.classify(path, None).unwrap_or_default();
-        let after = new.classify(path, before.first().map(|subject| subject.format)).unwrap_or_default();
+        let after = new
+            .classify(path, before.first().map(|subject| subject.format))
+            .unwrap_or_default();
         match (before.is_empty(), after.first()) {
             // It was broken beyond recognition, and is being repaired.
             (true, Some(subject)) => (old.classify(path, Some(subject.format)).unwrap_or_default(), after),
@@ -139,9 +159,13 @@ fn pair(touched: &Touched, old: &Catalog, new: &Catalog) -> Pairing {
             }
         }
         if !still_there {
-            pairing.removed.extend(before.iter().filter(|subject| unpaired.contains_key(&subject.member)).cloned());
+            pairing
+                .removed
+                .extend(before.iter().filter(|subject| unpaired.contains_key(&subject.member)).cloned());
         }
     }
-    pairing.pairs.extend(moves::take_pairs(&mut pairing.removed, &old.tree, &mut pairing.added, &new.tree));
+    pairing
+        .pairs
+        .extend(moves::take_pairs(&mut pairing.removed, &old.tree, &mut pairing.added, &new.tree));
     pairing
 }

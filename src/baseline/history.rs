@@ -5,18 +5,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::{Earlier, moves};
-use crate::config::Set;
-use crate::error::{Error, Result};
+use crate::base::RelPath;
+use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::formats::Format;
-use crate::git::{Chain, Entry, Git, HistoryKind, short};
-use crate::parallel;
-use crate::text::RelPath;
-use crate::tree::{Tree, possible_formats};
-use crate::workspace::{Catalog, Loaded, Subject};
+use crate::project::config::Located;
+use crate::project::{Loaded, Subject, World};
+use crate::vfs::git::{Chain, Entry, Git, HistoryKind, short};
+use crate::vfs::{Tree, possible_formats};
 
 /// The baseline and what came before it, shared by all subjects and listed only when one asks.
 pub(super) struct Past {
-    baseline: Catalog,
+    baseline: World,
     commit: String,
     kind: HistoryKind,
     timeline: OnceLock<Result<Timeline>>,
@@ -35,7 +35,7 @@ struct Timeline {
 }
 
 impl Past {
-    pub(super) fn new(baseline: Catalog, commit: String, kind: HistoryKind) -> Self {
+    pub(super) fn new(baseline: World, commit: String, kind: HistoryKind) -> Self {
         Self { baseline, commit, kind, timeline: OnceLock::new(), steps_since: Mutex::default() }
     }
 
@@ -46,7 +46,7 @@ impl Past {
     }
 
     /// `subject` is as the baseline has it.
-    pub(super) fn versions(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>) -> Earlier {
+    pub(super) fn versions(self: &Arc<Self>, subject: Subject, since: Option<Located<String>>) -> Earlier {
         self.walk(subject, since, None)
     }
 
@@ -56,7 +56,7 @@ impl Past {
         self.walk(subject, since, Some(0))
     }
 
-    fn walk(self: &Arc<Self>, subject: Subject, since: Option<Set<String>>, step: Option<usize>) -> Earlier {
+    fn walk(self: &Arc<Self>, subject: Subject, since: Option<Located<String>>, step: Option<usize>) -> Earlier {
         // In a series `since` is a version number, which says nothing about commits.
         let since = since.filter(|_| subject.settings.series.is_none());
         let mut walk = Walk { past: Arc::clone(self), subject, since, step, reach: Some(Vec::new()), ahead: None };
@@ -64,27 +64,43 @@ impl Past {
     }
 
     fn git(&self) -> Result<&Git> {
-        self.baseline.tree.storage.git.as_ref().ok_or_else(|| Error::new("history needs a git repository"))
+        self.baseline
+            .tree
+            .storage
+            .git
+            .as_ref()
+            .ok_or_else(|| Error::new("history needs a git repository"))
     }
 
     fn timeline(&self) -> Result<&Timeline> {
-        self.timeline.get_or_init(|| Timeline::list(self)).as_ref().map_err(Clone::clone)
+        self.timeline
+            .get_or_init(|| Timeline::list(self))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// The last step that `since` lets count.
-    fn last_step(&self, since: &Set<String>) -> Result<usize> {
+    fn last_step(&self, since: &Located<String>) -> Result<usize> {
         let mut known = self.steps_since.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&step) = known.get(&since.value) {
             return Ok(step);
         }
         let git = self.git()?;
-        let counted = git.commits_since(&since.value, &self.commit)?.ok_or_else(|| match git.is_shallow() {
-            true => Chain::too_shallow(),
-            false => Error::new(format!("`since` names `{}`, which is no commit or tag here", since.value))
-                .at(since.at.clone())
-                .help("name the first commit that should count, or fetch it"),
-        })?;
-        let step = self.timeline()?.chain.commits.iter().rposition(|commit| counted.contains(commit)).unwrap_or(0);
+        let counted = git
+            .commits_since(&since.value, &self.commit)?
+            .ok_or_else(|| match git.is_shallow() {
+                true => Chain::too_shallow(),
+                false => Error::new(format!("`since` names `{}`, which is no commit or tag here", since.value))
+                    .at(since.at.clone())
+                    .help("name the first commit that should count, or fetch it"),
+            })?;
+        let step = self
+            .timeline()?
+            .chain
+            .commits
+            .iter()
+            .rposition(|commit| counted.contains(commit))
+            .unwrap_or(0);
         Ok(*known.entry(since.value.clone()).or_insert(step))
     }
 }
@@ -122,7 +138,11 @@ impl Timeline {
             // A file that comes back may be nearer than the one that a reference resolves to now.
             Some(_) => after(&self.restoring[subject.format as usize]),
         };
-        let own = reach.unwrap_or_default().iter().chain([&subject.path]).filter_map(|path| tree.next_change(path));
+        let own = reach
+            .unwrap_or_default()
+            .iter()
+            .chain([&subject.path])
+            .filter_map(|path| tree.next_change(path));
         own.chain(elsewhere).min()
     }
 }
@@ -131,7 +151,7 @@ struct Walk {
     past: Arc<Past>,
     /// As it is at `step`: a move changes its path.
     subject: Subject,
-    since: Option<Set<String>>,
+    since: Option<Located<String>>,
     step: Option<usize>,
     /// The files of the version at `step`; `None` if it was invalid.
     reach: Option<Vec<RelPath>>,
@@ -155,20 +175,24 @@ impl Walk {
                 return Ok(None);
             }
             step = next;
-            let catalog = past.baseline.with_tree(timeline.trees.at_step(step));
-            let Some(subject) = self.find(&catalog, timeline, step) else {
+            let world = past.baseline.with_tree(timeline.trees.at_step(step));
+            let Some(subject) = self.find(&world, timeline, step) else {
                 self.reach = Some(Vec::new());
                 continue;
             };
             self.subject = subject;
-            let mut loaded = self.load(&catalog, step, &timeline.chain.commits[step]);
+            let mut loaded = self.load(&world, step, &timeline.chain.commits[step]);
             // Named after the commit that brought it in, not the last one that still had it.
             let end = timeline.next_step(step, &self.subject, Some(self.reach.as_deref().unwrap_or_default()));
             let first = end.unwrap_or(timeline.chain.commits.len()) - 1;
             loaded.version.label = short(&timeline.chain.commits[first]).to_owned();
             return Ok(Some(loaded));
         }
-        if timeline.chain.cut_short && last.is_none() { Err(Chain::too_shallow()) } else { Ok(None) }
+        if timeline.chain.cut_short && last.is_none() {
+            Err(Chain::too_shallow())
+        } else {
+            Ok(None)
+        }
     }
 
     /// The walk finds each step from the version before it, but the edits of the subject's own file are known
@@ -180,35 +204,51 @@ impl Walk {
             .take_while(|&step| last.is_none_or(|last| step <= last))
             .map(|step| (step, timeline.trees.at_step(step)));
         let trees: Vec<(usize, Tree)> = trees.filter(|(_, tree)| tree.file(path).is_some()).collect();
-        timeline.trees.storage.prefetch(trees.iter().filter_map(|(_, tree)| tree.file(path)));
+        timeline
+            .trees
+            .storage
+            .prefetch(trees.iter().filter_map(|(_, tree)| tree.file(path)));
         let load =
             |(step, tree)| (step, self.past.baseline.with_tree(tree).version(&self.subject, "").load_as_stored());
         parallel::map_quick(trees, load).into_iter().collect()
     }
 
-    fn load(&mut self, catalog: &Catalog, step: usize, commit: &str) -> Loaded {
-        let version = catalog.version(&self.subject, short(commit));
+    fn load(&mut self, world: &World, step: usize, commit: &str) -> Loaded {
+        let version = world.version(&self.subject, short(commit));
         let ahead = self.ahead.as_mut().and_then(|ahead| ahead.remove(&step));
         let ahead = ahead.filter(|own| (&own.version.path, own.version.format) == (&version.path, version.format));
         let loaded = ahead.unwrap_or_else(|| version.load_as_stored());
         self.step = Some(step);
-        self.reach =
-            loaded.schema.as_ref().ok().map(|schema| schema.sources().iter().map(|own| own.path.clone()).collect());
+        self.reach = loaded
+            .schema
+            .as_ref()
+            .ok()
+            .map(|schema| schema.sources().iter().map(|own| own.path.clone()).collect());
         loaded
     }
 
     /// The subject at `step`: in its file, or in one that it was moved from.
-    fn find(&self, catalog: &Catalog, timeline: &Timeline, step: usize) -> Option<Subject> {
-        let own = catalog.classify(&self.subject.path, Some(self.subject.format)).unwrap_or_default();
-        if let Some(found) = own.into_iter().find(|own| own.member.is_none() || own.member == self.subject.member) {
+    fn find(&self, world: &World, timeline: &Timeline, step: usize) -> Option<Subject> {
+        let own = world
+            .classify(&self.subject.path, Some(self.subject.format))
+            .unwrap_or_default();
+        if let Some(found) = own
+            .into_iter()
+            .find(|own| own.member.is_none() || own.member == self.subject.member)
+        {
             return Some(Subject { member: self.subject.member.clone(), ..found });
         }
         let later = timeline.trees.at_step(step - 1);
         later.file(&self.subject.path)?;
-        let restored = timeline.restored[step].iter().filter(|path| catalog.may_be_schema(path));
-        catalog.tree.storage.prefetch(restored.clone().filter_map(|path| catalog.tree.file(path)));
-        let mut removed = restored.flat_map(|path| catalog.classify(path, None).unwrap_or_default()).collect();
-        let moved = moves::take_pairs(&mut removed, &catalog.tree, &mut vec![self.subject.clone()], &later);
+        let restored = timeline.restored[step].iter().filter(|path| world.may_be_schema(path));
+        world
+            .tree
+            .storage
+            .prefetch(restored.clone().filter_map(|path| world.tree.file(path)));
+        let mut removed = restored
+            .flat_map(|path| world.classify(path, None).unwrap_or_default())
+            .collect();
+        let moved = moves::take_pairs(&mut removed, &world.tree, &mut vec![self.subject.clone()], &later);
         moved.into_iter().next().map(|(before, _)| before)
     }
 }

@@ -8,15 +8,16 @@ mod history;
 mod moves;
 pub(crate) mod registry;
 mod series;
+pub(crate) mod waivers;
 
-use crate::config::Settings;
-use crate::error::{Error, Result};
-use crate::finding::Finding;
-use crate::mode::{Direction, JsonPolicy, Mode, Reach};
-use crate::report::Status;
+use crate::base::error::{Error, Result};
+use crate::base::finding::Finding;
+use crate::base::mode::{Direction, JsonPolicy, Mode, Reach};
+use crate::baseline::waivers::Waivers;
+use crate::check::report::Status;
+use crate::project::config::Settings;
+use crate::project::{Loaded, Project, Subject, Version};
 use crate::rules;
-use crate::waivers::Waivers;
-use crate::workspace::{Loaded, Subject, Version, Workspace};
 
 /// Everything that one run has to judge.
 #[derive(Default)]
@@ -42,7 +43,7 @@ pub(crate) struct Case {
     pub(crate) candidate: Version,
     pub(crate) earlier: Earlier,
     pub(crate) basis: Basis,
-    pub(crate) terms: Terms,
+    pub(crate) requirements: Requirements,
     /// What the baseline itself has to say about the subject.
     pub(crate) findings: Vec<Finding>,
 }
@@ -71,7 +72,7 @@ pub(crate) enum Basis {
 
 /// What a subject must satisfy.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Terms {
+pub(crate) struct Requirements {
     pub(crate) mode: Mode,
     /// A second mode that must hold as well, where neither covers the other.
     pub(crate) also: Option<Mode>,
@@ -86,8 +87,8 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    pub(crate) fn terms(self, settings: &Settings) -> Terms {
-        Terms {
+    pub(crate) fn requirements(self, settings: &Settings) -> Requirements {
+        Requirements {
             mode: self.mode.or(settings.mode()).unwrap_or_default(),
             also: None,
             policy: self.json_policy.or(settings.json_policy()).unwrap_or_default(),
@@ -95,20 +96,28 @@ impl Overrides {
     }
 }
 
-impl Terms {
+impl Requirements {
     pub(crate) fn modes(self) -> impl Iterator<Item = Mode> {
         std::iter::once(self.mode).chain(self.also)
     }
 
     /// Whether the version that is `age` steps older than the previous one counts in `direction`.
     pub(crate) fn reaches(self, direction: Direction, age: usize) -> bool {
-        self.modes().any(|mode| mode.reach(direction) >= if age == 0 { Reach::Latest } else { Reach::Every })
+        self.modes()
+            .any(|mode| mode.reach(direction) >= if age == 0 { Reach::Latest } else { Reach::Every })
     }
 }
 
 impl Case {
     pub(crate) fn new(subject: Subject, candidate: Version, earlier: Earlier, basis: Basis, flags: Overrides) -> Self {
-        Self { terms: flags.terms(&subject.settings), subject, candidate, earlier, basis, findings: Vec::new() }
+        Self {
+            requirements: flags.requirements(&subject.settings),
+            subject,
+            candidate,
+            earlier,
+            basis,
+            findings: Vec::new(),
+        }
     }
 }
 
@@ -119,7 +128,12 @@ impl Settled {
         let finding = Finding::new(rules::workflow::REMOVED, "", format!("subject `{}` was removed", subject.name))
             .at(at, "")
             .help("the registry keeps its versions; make sure that nothing still writes or reads it");
-        Self { mode: flags.terms(&subject.settings).mode, subject, status: Status::Removed, findings: vec![finding] }
+        Self {
+            mode: flags.requirements(&subject.settings).mode,
+            subject,
+            status: Status::Removed,
+            findings: vec![finding],
+        }
     }
 }
 
@@ -129,19 +143,22 @@ pub(crate) fn stored(versions: Vec<Version>) -> Earlier {
 }
 
 /// Outside git, only versions that are kept side by side can be compared; the other schemas are validated.
-pub(crate) fn without_git(workspace: &Workspace, flags: Overrides) -> Result<Plan> {
-    let catalog = workspace.catalog(false)?;
-    let alone = workspace.subjects(&catalog)?.into_iter().filter(|subject| subject.settings.series.is_none());
+pub(crate) fn without_git(project: &Project, flags: Overrides) -> Result<Plan> {
+    let world = project.world(false)?;
+    let alone = project
+        .subjects(&world)?
+        .into_iter()
+        .filter(|subject| subject.settings.series.is_none());
     let case = |subject: Subject| {
-        let candidate = catalog.version(&subject, "");
+        let candidate = world.version(&subject, "");
         Case::new(subject, candidate, stored(Vec::new()), Basis::Series, flags)
     };
     let alone: Vec<Case> = alone.map(case).collect();
     let mut plan = Plan {
         baseline: "their earlier version files".to_owned(),
-        cases: series::cases(workspace, &catalog, None, flags)?,
-        waivers: Waivers::read(workspace, &catalog)?,
-        notes: catalog.idle_entries(),
+        cases: series::cases(project, &world, None, flags)?,
+        waivers: Waivers::read(project, &world)?,
+        notes: world.idle_entries(),
         ..Plan::default()
     };
     if plan.cases.is_empty() {
@@ -151,7 +168,8 @@ pub(crate) fn without_git(workspace: &Workspace, flags: Overrides) -> Result<Pla
              declare versions with a `{version}` pattern in schemaward.toml",
         ));
     } else if !alone.is_empty() {
-        plan.notes.push("outside git, a schema with no `{version}` pattern is only validated".to_owned());
+        plan.notes
+            .push("outside git, a schema with no `{version}` pattern is only validated".to_owned());
     }
     plan.cases.extend(alone);
     Ok(plan)

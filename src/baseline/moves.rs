@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::parallel;
-use crate::tree::Tree;
-use crate::workspace::Subject;
+use crate::base::parallel;
+use crate::project::Subject;
+use crate::vfs::Tree;
 
 /// The share of content, in percent, from which git takes two files for a rename.
 const RENAME_LIKENESS: usize = 50;
@@ -31,7 +31,11 @@ pub(super) fn take_pairs(
     // In the registry the file's name is the subject, whatever its folder. `v1` and the like name nothing.
     pairs.extend(pair_by(&mut before, &mut after, 0, |own| {
         let is_name = own.subject.stem().chars().filter(|letter| letter.is_alphabetic()).count() > 1;
-        if is_name && own.subject.member.is_none() { vec![own.subject.stem().to_owned()] } else { Vec::new() }
+        if is_name && own.subject.member.is_none() {
+            vec![own.subject.stem().to_owned()]
+        } else {
+            Vec::new()
+        }
     }));
     pairs.extend(pair_by(&mut before, &mut after, RENAME_LIKENESS, |own| {
         if own.subject.member.is_none() { vec![own.subject.format] } else { Vec::new() }
@@ -57,9 +61,13 @@ impl Traits {
             None => outline.map(|outline| outline.identities.clone()).unwrap_or_default(),
         };
         let source = file.and_then(|file| tree.storage.read(file).as_ref().ok());
-        let pieces =
-            source.iter().flat_map(|source| source.text.lines()).flat_map(|line| line.trim().as_bytes().chunks(64));
-        let mut chunks: Vec<_> = pieces.map(|piece| (FixedState::default().hash_one(piece), piece.len())).collect();
+        let pieces = source
+            .iter()
+            .flat_map(|source| source.text.lines())
+            .flat_map(|line| line.trim().as_bytes().chunks(64));
+        let mut chunks: Vec<_> = pieces
+            .map(|piece| (FixedState::default().hash_one(piece), piece.len()))
+            .collect();
         chunks.sort_unstable();
         Self { subject, identities, chunks }
     }
@@ -71,7 +79,12 @@ impl Traits {
             while theirs.next_if(|their| their < chunk).is_some() {}
             theirs.next_if_eq(chunk).is_some()
         };
-        let shared: usize = self.chunks.iter().filter(|chunk| also_theirs(chunk)).map(|(_, length)| length).sum();
+        let shared: usize = self
+            .chunks
+            .iter()
+            .filter(|chunk| also_theirs(chunk))
+            .map(|(_, length)| length)
+            .sum();
         let size = |own: &Self| own.chunks.iter().map(|(_, length)| length).sum::<usize>();
         100 * shared / size(self).max(size(other)).max(1)
     }
@@ -89,7 +102,9 @@ fn pair_by<K: Eq + Hash>(
     }
     let mut by_key = HashMap::<K, Vec<_>>::default();
     for (index, own) in left(before) {
-        keys(own).into_iter().for_each(|key| by_key.entry(key).or_default().push((index, own)));
+        keys(own)
+            .into_iter()
+            .for_each(|key| by_key.entry(key).or_default().push((index, own)));
     }
     let mut matches = Vec::new();
     for (to, new) in left(after) {

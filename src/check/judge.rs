@@ -2,21 +2,21 @@
 
 use super::Options;
 use super::review::{Raised, top_of};
-use crate::baseline::{Basis, Case, Earlier, Terms};
-use crate::error::{Error, Result};
-use crate::finding::{Difference, Finding};
+use crate::base::Encoding;
+use crate::base::error::{Error, Result};
+use crate::base::finding::{Difference, Finding};
+use crate::base::mode::Mode;
+use crate::base::verdict::{PairResult, Verdicts};
+use crate::baseline::{Basis, Case, Earlier, Requirements};
+use crate::check::report::Status;
 use crate::formats::{Format, Schema};
-use crate::mode::Mode;
-use crate::report::Status;
+use crate::project::{Loaded, Subject, Version};
 use crate::rules::{self, Level};
-use crate::text::Encoding;
-use crate::verdict::{PairResult, Verdicts};
-use crate::workspace::{Loaded, Subject, Version};
 
 pub(super) struct Judged {
     pub(super) subject: Subject,
     pub(super) basis: Basis,
-    pub(super) terms: Terms,
+    pub(super) requirements: Requirements,
     pub(super) status: Status,
     pub(super) verdicts: Option<Verdicts>,
     pub(super) raised: Vec<Raised>,
@@ -33,12 +33,12 @@ pub(super) struct Parsed {
 }
 
 pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
-    let Case { subject, candidate, mut earlier, basis, terms, findings } = case;
+    let Case { subject, candidate, mut earlier, basis, requirements, findings } = case;
     let raised = findings.into_iter().map(Raised::from).collect();
     let mut judged = Judged {
         subject,
         basis,
-        terms,
+        requirements,
         status: Status::New,
         verdicts: None,
         raised,
@@ -48,7 +48,9 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     };
     let candidate = candidate.load_as_candidate();
     let previous = earlier.next().transpose()?;
-    judged.raised.extend(encoding_warnings(&candidate, previous.as_ref()).map(Raised::from));
+    judged
+        .raised
+        .extend(encoding_warnings(&candidate, previous.as_ref()).map(Raised::from));
     if basis == Basis::Git && previous.as_ref().is_some_and(|previous| is_unchanged(&candidate, previous)) {
         return Ok(Judged { status: Status::Unchanged, ..judged });
     }
@@ -57,11 +59,14 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         Err(problems) => return Ok(judged.invalid(problems)),
     };
     let refusals = schema.refusals();
-    if refusals.iter().any(|found| judged.subject.settings.level(found.rule) == Level::Error) {
+    if refusals
+        .iter()
+        .any(|found| judged.subject.settings.level(found.rule) == Level::Error)
+    {
         return Ok(judged.invalid(refusals));
     }
     judged.raised.extend(refusals.into_iter().map(Raised::from));
-    let whole_history = options.all_modes || basis != Basis::Git || terms.modes().any(Mode::is_transitive);
+    let whole_history = options.all_modes || basis != Basis::Git || requirements.modes().any(Mode::is_transitive);
     judged.load_earlier(previous, earlier, whole_history, &schema)?;
     let (raised, results) = match judged.review(&schema, judged.earlier.len()) {
         Ok(review) => review,
@@ -76,7 +81,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         }
         if basis != Basis::Sibling {
             let verdicts = Verdicts::fold(&results, whole_history);
-            let passes = terms.modes().all(|mode| verdicts.passes(mode) == Some(true));
+            let passes = requirements.modes().all(|mode| verdicts.passes(mode) == Some(true));
             judged.status = if passes { Status::Compatible } else { Status::Incompatible };
             judged.verdicts = Some(verdicts);
         }
@@ -117,10 +122,18 @@ impl Judged {
                 ..error
             });
         }
-        let more = if skipped.len() > 1 { format!(" (and {} more)", skipped.len() - 1) } else { String::new() };
+        let more = if skipped.len() > 1 {
+            format!(" (and {} more)", skipped.len() - 1)
+        } else {
+            String::new()
+        };
         let message =
             format!("skipped the earlier version {}{more}, which is invalid: {}", version.label, problem.message);
-        self.raised.push(Finding::new(rules::workflow::VERSION_SKIPPED, "", message).at(top_of(candidate), "").into());
+        self.raised.push(
+            Finding::new(rules::workflow::VERSION_SKIPPED, "", message)
+                .at(top_of(candidate), "")
+                .into(),
+        );
         Ok(())
     }
 }
@@ -152,16 +165,21 @@ fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
 
 /// IDL and YAML are left out: the registry never sees their bytes.
 fn encoding_warnings(candidate: &Loaded, previous: Option<&Loaded>) -> impl Iterator<Item = Finding> {
-    let old = previous.and_then(|previous| previous.schema.as_ref().ok()).map_or(&[][..], Schema::sources);
+    let old = previous
+        .and_then(|previous| previous.schema.as_ref().ok())
+        .map_or(&[][..], Schema::sources);
     candidate.schema.iter().flat_map(Schema::sources).filter_map(move |source| {
         let what = match source.encoding {
             Encoding::PLAIN => return None,
             Encoding::Utf8 { .. } => "starts with a byte order mark",
             Encoding::Utf16 { .. } => "is saved as UTF-16",
         };
-        let converted = ["avdl", "yaml", "yml"].iter().any(|extension| source.path.has_extension(extension));
-        let untouched =
-            old.iter().any(|old| old.path == source.path && old.encoding == source.encoding && old.same_text(source));
+        let converted = ["avdl", "yaml", "yml"]
+            .iter()
+            .any(|extension| source.path.has_extension(extension));
+        let untouched = old
+            .iter()
+            .any(|old| old.path == source.path && old.encoding == source.encoding && old.same_text(source));
         let message = format!("{} {what}, and the registry refuses those bytes as they are", source.path.file_name());
         let finding = Finding::new(rules::schema::ENCODING, source.path.file_name(), message)
             .at(source.at(source.line(1)), "")

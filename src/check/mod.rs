@@ -4,18 +4,19 @@ mod judge;
 mod policy;
 mod prove;
 mod repeats;
+pub(crate) mod report;
 mod review;
 
 use std::collections::BTreeSet;
 
 use self::judge::Judged;
 pub(crate) use self::policy::plain;
+use crate::base::error::Result;
+use crate::base::parallel;
 use crate::baseline::{Basis, Plan, Settled};
-use crate::error::Result;
-use crate::parallel;
-use crate::report::{Report, Status, SubjectReport};
+use crate::check::report::{Report, Status, SubjectReport};
 use crate::rules::Level;
-use crate::tree::Storage;
+use crate::vfs::Storage;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Options {
@@ -33,20 +34,25 @@ pub(crate) struct Options {
 pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Report> {
     let Plan { baseline, cases, settled, findings, mut notes, waivers, inconclusive } = plan;
     let judged = parallel::map(cases, |case| judge::judge(case, options).inspect(|_| progress()));
-    storage.git.as_ref().map_or(Ok(()), crate::git::Git::require_blobs)?;
+    storage.git.as_ref().map_or(Ok(()), crate::vfs::git::Git::require_blobs)?;
     let mut judged: Vec<Judged> = judged.into_iter().collect::<Result<_>>()?;
     judged.retain(|own| own.status != Status::Unchanged || !own.raised.is_empty());
     drop_plain_twins(&mut judged);
 
     let mut used = BTreeSet::new();
     let waiving = (options.accepting || !waivers.all.is_empty()).then_some(&waivers);
-    let mut entries: Vec<_> = judged.iter().map(|own| policy::entries(own, waiving, storage, &mut used)).collect();
+    let mut entries: Vec<_> = judged
+        .iter()
+        .map(|own| policy::entries(own, waiving, storage, &mut used))
+        .collect();
     repeats::mark(&judged, &mut entries);
     if options.prove {
         notes.extend(prove::attach(&judged, &mut entries));
     }
-    let mut findings: Vec<_> =
-        findings.iter().map(|(found, settings)| policy::plain(found, settings.level(found.rule))).collect();
+    let mut findings: Vec<_> = findings
+        .iter()
+        .map(|(found, settings)| policy::plain(found, settings.level(found.rule)))
+        .collect();
     findings.extend(policy::stale_waivers(&waivers, &used, &judged));
     findings.retain(|found| found.level != Level::Off);
 
@@ -54,7 +60,7 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
         name: own.subject.name.clone(),
         path: own.subject.path.clone(),
         format: own.subject.format,
-        mode: own.terms.mode,
+        mode: own.requirements.mode,
         status: own.status,
         verdicts: own.verdicts,
         findings: entries.into_iter().map(|entry| entry.diagnostic).collect(),
@@ -66,7 +72,7 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
         parallel::in_background(move || drop(judged));
     }
     let report = Report {
-        place: storage.place.clone(),
+        root: storage.root.clone(),
         baseline,
         subjects,
         findings,
@@ -94,7 +100,9 @@ fn drop_plain_twins(judged: &mut Vec<Judged>) {
 }
 
 fn settled_report(Settled { subject, mode, status, findings }: Settled) -> SubjectReport {
-    let findings = findings.iter().map(|found| policy::plain(found, subject.settings.level(found.rule)));
+    let findings = findings
+        .iter()
+        .map(|found| policy::plain(found, subject.settings.level(found.rule)));
     SubjectReport {
         findings: findings.filter(|found| found.level != Level::Off).collect(),
         name: subject.name,
@@ -111,14 +119,21 @@ fn settled_report(Settled { subject, mode, status, findings }: Settled) -> Subje
 fn merged(mut subjects: Vec<SubjectReport>) -> Vec<SubjectReport> {
     subjects.sort_by(|left, right| left.path.cmp(&right.path));
     subjects.dedup_by(|later, first| {
-        let Some((ours, theirs)) =
-            first.verdicts.zip(later.verdicts).filter(|_| (&later.path, &later.name) == (&first.path, &first.name))
+        let Some((ours, theirs)) = first
+            .verdicts
+            .zip(later.verdicts)
+            .filter(|_| (&later.path, &later.name) == (&first.path, &first.name))
         else {
             return false;
         };
         first.status = first.status.min(later.status);
         first.verdicts = Some(ours.and(theirs));
-        first.findings.extend(later.findings.drain(..).filter(|found| !found.repeat || found.direction.is_some()));
+        first.findings.extend(
+            later
+                .findings
+                .drain(..)
+                .filter(|found| !found.repeat || found.direction.is_some()),
+        );
         true
     });
     subjects

@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::judge::Judged;
 use super::review::Raised;
+use crate::base::finding::{Evidence, Finding, Mark, Side};
+use crate::base::mode::Direction;
+use crate::base::{RelPath, Source, Span, digest};
 use crate::baseline::Basis;
-use crate::finding::{Evidence, Finding, Mark, Side};
-use crate::mode::Direction;
-use crate::report::{Diagnostic, Excerpt};
+use crate::baseline::waivers::{Break, Waivers};
+use crate::check::report::{Diagnostic, Excerpt};
 use crate::rules::{self, Class, Level};
-use crate::text::{RelPath, Source, Span, digest};
-use crate::tree::Storage;
-use crate::waivers::{Break, Waivers};
+use crate::vfs::Storage;
 
 /// A diagnostic, with the index of the [`Raised`] that it shows.
 pub(super) struct Entry {
@@ -37,8 +37,10 @@ pub(super) fn entries(
             diagnostic.waivable = waivable(judged, raised, &mut digests);
         }
         if let Some((waivers, wanted)) = waivers.zip(diagnostic.waivable.as_ref()) {
-            let previous =
-                judged.earlier.first().filter(|_| judged.basis == Basis::Git && raised.age.unwrap_or(0) == 0);
+            let previous = judged
+                .earlier
+                .first()
+                .filter(|_| judged.basis == Basis::Git && raised.age.unwrap_or(0) == 0);
             if let Some(index) =
                 waivers.find(wanted, &judged.subject.path, previous.map(|own| &own.version.path), storage)
             {
@@ -66,9 +68,13 @@ pub(super) fn entries(
 fn waivable(judged: &Judged, raised: &Raised, digests: &mut HashMap<usize, String>) -> Option<Break> {
     let Finding { rule, path, detail, .. } = &raised.finding;
     let age = raised.age.unwrap_or(0);
-    let older = judged.earlier.get(age).filter(|_| !matches!(rule.class, Class::Invalid | Class::Workflow))?;
+    let older = judged
+        .earlier
+        .get(age)
+        .filter(|_| !matches!(rule.class, Class::Invalid | Class::Workflow))?;
     // Two version files can hold the same text, so the file's number is part of what is named.
-    let number = || crate::config::VersionNumber::guess(&older.version.path).map(|(_, number)| number.to_string());
+    let number =
+        || crate::project::config::VersionNumber::guess(&older.version.path).map(|(_, number)| number.to_string());
     let against = digests.entry(age).or_insert_with(|| {
         let number = (judged.basis == Basis::Series).then(number).flatten().unwrap_or_default();
         digest(&[&older.schema.canonical(), &number])
@@ -87,12 +93,20 @@ fn waivable(judged: &Judged, raised: &Raised, digests: &mut HashMap<usize, Strin
 fn compared(judged: &Judged, raised: &Raised) -> Option<Diagnostic> {
     let finding = &raised.finding;
     let advisory = judged.basis == Basis::Sibling && raised.age.is_some();
-    let level = judged.subject.settings.level(finding.rule).min(if advisory { Level::Warning } else { Level::Error });
+    let level = judged
+        .subject
+        .settings
+        .level(finding.rule)
+        .min(if advisory { Level::Warning } else { Level::Error });
     if level == Level::Off {
         return None;
     }
     let against = raised.age.map(|age| judged.earlier[age].version.label.clone());
-    let old_side = if raised.direction == Some(Direction::Forward) { Side::Reader } else { Side::Writer };
+    let old_side = if raised.direction == Some(Direction::Forward) {
+        Side::Reader
+    } else {
+        Side::Writer
+    };
     let mut diagnostic = diagnostic(finding, level, &judged.subject.path, |mark| {
         (mark.side == Some(old_side)).then(|| against.clone().unwrap_or_else(|| "earlier".to_owned()))
     });
@@ -153,12 +167,16 @@ fn diagnostic(
 /// Under a transitive mode a waiver is needed again at each later change, so it is stale only once its subject
 /// has been judged without it.
 pub(super) fn stale_waivers(waivers: &Waivers, used: &BTreeSet<usize>, judged: &[Judged]) -> Vec<Diagnostic> {
-    let unused = waivers.all.iter().enumerate().filter(|(index, filed)| filed.in_scope && !used.contains(index));
+    let unused = waivers
+        .all
+        .iter()
+        .enumerate()
+        .filter(|(index, filed)| filed.in_scope && !used.contains(index));
     let stale = unused.map(|(_, filed)| filed).filter(|filed| {
         let own = judged.iter().find(|own| own.subject.name == filed.waiver.covers.subject);
         own.map_or(!filed.settings.mode().unwrap_or_default().is_transitive(), |own| own.candidate.is_some())
     });
-    let note = |filed: &crate::waivers::Filed| {
+    let note = |filed: &crate::baseline::waivers::Filed| {
         let Break { subject, rule, .. } = &filed.waiver.covers;
         let finding = Finding::new(
             rules::workflow::STALE_WAIVER,

@@ -7,14 +7,14 @@ use foldhash::HashSet;
 use super::judge::Judged;
 use super::policy::Entry;
 use super::review::Raised;
+use crate::base::finding::{Edit, Evidence, Fix};
+use crate::base::limits;
+use crate::base::mode::Direction;
+use crate::base::parallel;
+use crate::base::{Source, count};
 use crate::baseline::Basis;
-use crate::finding::{Edit, Evidence, Fix};
 use crate::formats::{Cause, Pair, Schema};
-use crate::limits;
-use crate::mode::Direction;
-use crate::parallel;
 use crate::rules::{Class, Level};
-use crate::text::{Source, count};
 
 /// Returns a note if there were more findings than get proof.
 pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<String> {
@@ -23,7 +23,11 @@ pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<St
         let provable = |entry: &Entry| {
             entry.diagnostic.waived.is_none() && !matches!(judged[subject].raised[entry.raised].cause, Cause::Other)
         };
-        wanted.extend((0..own.len()).filter(|&index| provable(&own[index])).map(|index| (subject, index)));
+        wanted.extend(
+            (0..own.len())
+                .filter(|&index| provable(&own[index]))
+                .map(|index| (subject, index)),
+        );
     }
     wanted.sort_by_key(|&(subject, index)| {
         let own = &entries[subject][index].diagnostic;
@@ -44,13 +48,16 @@ pub(super) fn attach(judged: &[Judged], entries: &mut [Vec<Entry>]) -> Option<St
         (evidence(own, raised), entry.leader.is_none().then(|| fix(own, raised, judged)).flatten())
     });
     for (&(subject, index), (evidence, fix)) in wanted.iter().zip(proofs) {
-        let of_leader =
-            entries[subject][index].leader.and_then(|(subject, index)| entries[subject][index].diagnostic.fix.clone());
+        let of_leader = entries[subject][index]
+            .leader
+            .and_then(|(subject, index)| entries[subject][index].diagnostic.fix.clone());
         let diagnostic = &mut entries[subject][index].diagnostic;
         diagnostic.evidence = diagnostic.evidence.take().or(evidence);
         diagnostic.fix = fix.or(of_leader);
     }
-    let shown_without = skipped.iter().any(|&(subject, index)| !entries[subject][index].diagnostic.repeat);
+    let shown_without = skipped
+        .iter()
+        .any(|&(subject, index)| !entries[subject][index].diagnostic.repeat);
     shown_without.then(|| format!("witnesses and fixes were sought for the first {} only", count(taken, "finding")))
 }
 
@@ -68,7 +75,9 @@ fn pair_of<'a>(judged: &'a Judged, raised: &Raised) -> Option<Pair<'a, Schema>> 
 }
 
 fn evidence(judged: &Judged, raised: &Raised) -> Option<Evidence> {
-    pair_of(judged, raised).filter(|_| raised.finding.rule.class == Class::Rejection)?.evidence(&raised.cause)
+    pair_of(judged, raised)
+        .filter(|_| raised.finding.rule.class == Class::Rejection)?
+        .evidence(&raised.cause)
 }
 
 /// The first proposal that mends the finding and breaks nothing, here or in a dependant.
@@ -88,10 +97,20 @@ fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
         };
         // Most proposals that fail do so against the previous version, which spares a long history.
         let on_previous = mends(1)?;
-        let (schema, remaining) = if judged.earlier.len() > 1 { mends(judged.earlier.len())? } else { on_previous };
-        let undone =
-            || judged.earlier.first().is_some_and(|previous| previous.schema.canonical() == schema.canonical());
-        let mut dependants = everyone.iter().filter(|other| !std::ptr::eq(*other, judged) && uses_any(other, &edited));
+        let (schema, remaining) = if judged.earlier.len() > 1 {
+            mends(judged.earlier.len())?
+        } else {
+            on_previous
+        };
+        let undone = || {
+            judged
+                .earlier
+                .first()
+                .is_some_and(|previous| previous.schema.canonical() == schema.canonical())
+        };
+        let mut dependants = everyone
+            .iter()
+            .filter(|other| !std::ptr::eq(*other, judged) && uses_any(other, &edited));
         if undone() || !dependants.all(|other| recheck(other, &edited, other.earlier.len()).is_some()) {
             return None;
         }
@@ -104,8 +123,13 @@ fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
 /// The dependants of a shared file are known only if that file has changed. An inlined text is no file at all.
 fn may_edit(judged: &Judged, file: &Arc<Source>) -> bool {
     let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
-    let on_disk = judged.candidate.iter().filter(|candidate| candidate.version.path == judged.subject.path);
-    let own = on_disk.flat_map(|candidate| candidate.schema.sources()).any(|own| own.path == file.path);
+    let on_disk = judged
+        .candidate
+        .iter()
+        .filter(|candidate| candidate.version.path == judged.subject.path);
+    let own = on_disk
+        .flat_map(|candidate| candidate.schema.sources())
+        .any(|own| own.path == file.path);
     own && (judged.basis == Basis::Files
         || file.path == judged.subject.path
         || !previous.iter().any(|old| old.same_text(file)))

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::judge::Judged;
 use super::policy::Entry;
+use crate::base::count;
 use crate::rules::Class;
-use crate::text::count;
 
 const SUBJECTS_NAMED: usize = 5;
 
@@ -33,19 +33,27 @@ fn mark_shared_causes(judged: &[Judged], entries: &mut [Vec<Entry>]) {
     for (subject, index) in places {
         let own = &entries[subject][index].diagnostic;
         let place = (own.at.source.path.clone(), own.at.span, last_name(&own.path).to_owned());
-        let first =
-            *leaders.entry((own.rule, own.level, own.direction, place, own.detail.clone())).or_insert((subject, index));
+        let first = *leaders
+            .entry((own.rule, own.level, own.direction, place, own.detail.clone()))
+            .or_insert((subject, index));
         if first.0 != subject {
             follow(&mut entries[subject][index], first);
             let (ours, theirs) = (&judged[subject].subject, &judged[first.0].subject);
             let is_other = (&ours.path, &ours.member) != (&theirs.path, &theirs.member);
-            followers.entry(first).or_default().extend(is_other.then_some(ours.name.as_str()));
+            followers
+                .entry(first)
+                .or_default()
+                .extend(is_other.then_some(ours.name.as_str()));
         }
     }
     for ((subject, index), mut names) in followers.into_iter().filter(|(_, names)| !names.is_empty()) {
         names.dedup();
         let more = names.len().saturating_sub(SUBJECTS_NAMED);
-        let more = if more > 0 { format!(" and {}", count(more, "more subject")) } else { String::new() };
+        let more = if more > 0 {
+            format!(" and {}", count(more, "more subject"))
+        } else {
+            String::new()
+        };
         names.truncate(SUBJECTS_NAMED);
         entries[subject][index]
             .diagnostic

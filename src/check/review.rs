@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::judge::{Judged, Parsed};
-use crate::finding::{Finding, Found, Side};
+use crate::base::Location;
+use crate::base::finding::{Finding, Found, Side};
+use crate::base::mode::{Direction, Mode};
+use crate::base::parallel;
+use crate::base::verdict::PairResult;
 use crate::formats::{Cause, Pair, Schema};
-use crate::mode::{Direction, Mode};
-use crate::parallel;
 use crate::rules::{self, Class, Rule};
-use crate::text::Location;
-use crate::verdict::PairResult;
 
 pub(super) struct Raised {
     pub(super) finding: Finding,
@@ -42,14 +42,14 @@ impl Raised {
 
 impl Judged {
     pub(super) fn pair<'a>(&self, direction: Direction, newer: &'a Schema, older: &'a Schema) -> Pair<'a, Schema> {
-        let policy = self.terms.policy;
+        let policy = self.requirements.policy;
         match direction {
             Direction::Backward => Pair { reader: newer, writer: older, candidate: Side::Reader, policy },
             Direction::Forward => Pair { reader: older, writer: newer, candidate: Side::Writer, policy },
         }
     }
 
-    /// What `candidate` raises under the subject's terms, and how it fares against each of the newest `versions`.
+    /// What `candidate` raises under the subject's requirements, and how it fares against each of the newest `versions`.
     /// A problem with several versions is raised once, against the newest.
     pub(super) fn review(
         &self,
@@ -62,7 +62,7 @@ impl Judged {
                 let pair = self.pair(direction, candidate, &older.schema);
                 let rejected = rejections(pair)?;
                 let passed = rejected.is_empty();
-                if self.terms.reaches(direction, age) {
+                if self.requirements.reaches(direction, age) {
                     let found = pair.with_hazards(rejected).into_iter();
                     raised.extend(found.map(|found| Raised::new(found, Some(direction), Some(age))));
                 }
@@ -93,17 +93,29 @@ impl Judged {
                 let old: HashSet<_> = old.iter().map(|found| found.finding.identity()).collect();
                 lints.retain(|found| !old.contains(&found.finding.identity()));
             }
-            None => lints
-                .retain(|found| found.finding.marks.iter().any(|mark| mark.at.source.path == candidate.main().path)),
+            None => lints.retain(|found| {
+                found
+                    .finding
+                    .marks
+                    .iter()
+                    .any(|mark| mark.at.source.path == candidate.main().path)
+            }),
         }
         let mut raised: Vec<Raised> = lints.into_iter().map(|found| Raised::new(found, None, None)).collect();
-        if self.terms.modes().any(|mode| mode != Mode::None) {
+        if self.requirements.modes().any(|mode| mode != Mode::None) {
             let earlier: Vec<&Schema> = self.earlier.iter().map(|older| &older.schema).collect();
             raised.extend(candidate.lints_since(&earlier).into_iter().map(|found| {
-                let old_source =
-                    found.finding.marks.iter().find(|mark| mark.side == Some(Side::Writer)).map(|mark| &mark.at.source);
+                let old_source = found
+                    .finding
+                    .marks
+                    .iter()
+                    .find(|mark| mark.side == Some(Side::Writer))
+                    .map(|mark| &mark.at.source);
                 let holds = |schema: &&Schema| {
-                    schema.sources().iter().any(|own| old_source.is_some_and(|old| std::sync::Arc::ptr_eq(own, old)))
+                    schema
+                        .sources()
+                        .iter()
+                        .any(|own| old_source.is_some_and(|old| std::sync::Arc::ptr_eq(own, old)))
                 };
                 let direction = (found.finding.rule.class == Class::Hazard).then_some(Direction::Backward);
                 let age = earlier.iter().position(holds).unwrap_or(0);
@@ -119,7 +131,9 @@ impl Judged {
         let of_previous = parallel::map_quick(pairs.iter().copied(), |(direction, age)| {
             let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
             let found = pair.with_hazards(rejections(pair).unwrap_or_default()).into_iter();
-            found.map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail)).collect::<HashSet<_>>()
+            found
+                .map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail))
+                .collect::<HashSet<_>>()
         });
         let of_previous: HashMap<_, _> = pairs.into_iter().zip(of_previous).collect();
         for own in &mut self.raised {
@@ -133,13 +147,16 @@ impl Judged {
     pub(super) fn drop_second_accounts(&mut self) {
         let level = |own: &Raised| self.subject.settings.level(own.finding.rule);
         let rejections = self.raised.iter().filter(|own| own.finding.rule.class == Class::Rejection);
-        let rejected: HashMap<_, _> =
-            rejections.map(|own| ((own.finding.path.clone(), own.direction), level(own))).collect();
+        let rejected: HashMap<_, _> = rejections
+            .map(|own| ((own.finding.path.clone(), own.direction), level(own)))
+            .collect();
         self.raised.retain(|own| {
             let mut others = Direction::BOTH.into_iter().map(Some).filter(|&other| other != own.direction);
             own.finding.rule.class != Class::Hazard
                 || !others.any(|other| {
-                    rejected.get(&(own.finding.path.clone(), other)).is_some_and(|&theirs| theirs >= level(own))
+                    rejected
+                        .get(&(own.finding.path.clone(), other))
+                        .is_some_and(|&theirs| theirs >= level(own))
                 })
         });
     }
@@ -148,9 +165,17 @@ impl Judged {
 /// `by_age` holds what each version raised, newest first.
 fn newest_of_each(by_age: Vec<Vec<Raised>>) -> Vec<Raised> {
     let mut first_ages = HashMap::default();
-    let is_first = by_age.iter().flatten().map(|own| *first_ages.entry(own.key()).or_insert(own.age) == own.age);
+    let is_first = by_age
+        .iter()
+        .flatten()
+        .map(|own| *first_ages.entry(own.key()).or_insert(own.age) == own.age);
     let is_first: Vec<bool> = is_first.collect();
-    by_age.into_iter().flatten().zip(is_first).filter_map(|(own, is_first)| is_first.then_some(own)).collect()
+    by_age
+        .into_iter()
+        .flatten()
+        .zip(is_first)
+        .filter_map(|(own, is_first)| is_first.then_some(own))
+        .collect()
 }
 
 fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Cause>>, Box<Finding>> {

@@ -8,11 +8,11 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::publish::{self, PublishArgs};
 use super::pull::{self, PullArgs};
 use super::registry_args::RegistryBaselineArgs;
+use crate::base::mode::{JsonPolicy, Mode};
 use crate::baseline::Overrides;
 use crate::formats::Format;
-use crate::git::HistoryKind;
-use crate::mode::{JsonPolicy, Mode};
-use crate::output::OutputFormat;
+use crate::render::OutputFormat;
+use crate::vfs::git::HistoryKind;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -107,7 +107,7 @@ pub(super) struct CompareArgs {
     #[arg(long, hide = true)]
     all_modes: bool,
     #[command(flatten)]
-    pub(super) terms: TermArgs,
+    pub(super) requirements: RequirementArgs,
     #[command(flatten)]
     pub(super) report: ReportArgs,
 }
@@ -148,7 +148,7 @@ pub(super) struct ListArgs {
     #[arg(long)]
     pub(super) staged: bool,
     #[command(flatten)]
-    pub(super) terms: TermArgs,
+    pub(super) requirements: RequirementArgs,
     /// How to print the list
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     pub(super) output: ListFormat,
@@ -168,7 +168,7 @@ pub(super) struct BaselineArgs {
     #[arg(value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub(super) terms: TermArgs,
+    pub(super) requirements: RequirementArgs,
     /// Judge against the merge base of REV and HEAD [default: the CI event's base, or the default branch]
     #[arg(long, value_name = "REV", conflicts_with_all = ["snapshot", "registry"])]
     pub(super) against: Option<String>,
@@ -186,7 +186,7 @@ pub(super) struct BaselineArgs {
 }
 
 #[derive(Args)]
-pub(super) struct TermArgs {
+pub(super) struct RequirementArgs {
     /// BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE; beats the config. Default: the registry's mode, or BACKWARD
     #[arg(long)]
     mode: Option<Mode>,
@@ -195,7 +195,7 @@ pub(super) struct TermArgs {
     json_policy: Option<JsonPolicy>,
 }
 
-impl TermArgs {
+impl RequirementArgs {
     pub(super) fn overrides(&self) -> Overrides {
         Overrides { mode: self.mode, json_policy: self.json_policy }
     }

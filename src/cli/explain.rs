@@ -1,9 +1,9 @@
 //! `explain`: the rule catalogue as text. `docs/rules.md` is the output of `explain --all`.
 
 use super::{Outcome, terminal};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::nearest;
 use crate::rules::{Class, Rule};
-use crate::text::nearest;
 
 pub(super) fn run(name: Option<&str>, all: bool) -> Result<Outcome> {
     let text = match name {
@@ -22,8 +22,9 @@ pub(super) fn run(name: Option<&str>, all: bool) -> Result<Outcome> {
 /// The rule with this id, or those that can carry this registry code.
 pub(super) fn rules_named(name: &str) -> Result<Vec<Rule>> {
     let names_of = |rule: Rule| std::iter::once(rule.id).chain(rule.registry_codes.iter().copied());
-    let found: Vec<Rule> =
-        Rule::all().filter(|&rule| names_of(rule).any(|own| own.eq_ignore_ascii_case(name))).collect();
+    let found: Vec<Rule> = Rule::all()
+        .filter(|&rule| names_of(rule).any(|own| own.eq_ignore_ascii_case(name)))
+        .collect();
     if !found.is_empty() {
         return Ok(found);
     }
@@ -41,7 +42,11 @@ fn page(rule: Rule) -> String {
         Class::Workflow => "about the workflow",
     };
     let codes: Vec<String> = rule.registry_codes.iter().map(|code| format!("`{code}`")).collect();
-    let codes = if codes.is_empty() { String::new() } else { format!(" Registry codes: {}.", codes.join(", ")) };
+    let codes = if codes.is_empty() {
+        String::new()
+    } else {
+        format!(" Registry codes: {}.", codes.join(", "))
+    };
     format!("## {}\n\nDefault level: {}; {kind}.{codes}\n\n{}\n", rule.id, rule.level.name(), rule.page.trim_end())
 }
 

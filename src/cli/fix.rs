@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::Result;
-use crate::finding::Edit;
-use crate::report::Report;
+use crate::base::error::Result;
+use crate::base::finding::Edit;
+use crate::base::{limits, save};
+use crate::check::report::Report;
 use crate::rules::Level;
-use crate::{limits, save};
 
 /// Each fix was re-checked alone, and two may clash, as when both take the next free field number. So a round
 /// applies one fix to each file, and the next round checks afresh.
@@ -20,7 +20,9 @@ pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<R
             break report;
         }
         let (mut files, mut subjects) = (BTreeSet::new(), BTreeSet::new());
-        for (subject, found) in report.diagnostics().filter(|(_, found)| found.level >= Level::Warning && !found.repeat)
+        for (subject, found) in report
+            .diagnostics()
+            .filter(|(_, found)| found.level >= Level::Warning && !found.repeat)
         {
             let Some((fix, edited)) = found.fix.as_ref().and_then(|fix| Some((fix, Edit::apply(&fix.edits)?))) else {
                 continue;
@@ -35,11 +37,11 @@ pub(super) fn until_none_is_left(judge: impl Fn() -> Result<Report>) -> Result<R
             }
             subjects.insert(subject);
             for (_, after) in edited {
-                save::replace(&report.place.on_disk(&after.path), &after.encoding.encode(&after.text))?;
+                save::replace(&report.root.on_disk(&after.path), &after.encoding.encode(&after.text))?;
                 files.insert(after.path.clone());
             }
             let cost = fix.cost.as_ref().map(|cost| format!(" ({cost})")).unwrap_or_default();
-            applied.push(format!("fixed {}: {}{cost}", report.place.show(&found.at.source.path), fix.summary));
+            applied.push(format!("fixed {}: {}{cost}", report.root.show(&found.at.source.path), fix.summary));
         }
         rounds += 1;
         if files.is_empty() {

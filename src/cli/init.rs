@@ -3,23 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Outcome, terminal};
-use crate::config::{self, VersionNumber};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::save;
+use crate::base::{RelPath, count};
 use crate::formats::Format;
-use crate::save;
-use crate::text::{RelPath, count};
-use crate::workspace::{Subject, Workspace};
+use crate::project::config::{self, VersionNumber};
+use crate::project::{Project, Subject};
 
 const VENDOR_FOLDERS: [&str; 5] = ["vendor", "third_party", "third-party", "thirdparty", "node_modules"];
 
 pub(super) fn run(force: bool) -> Result<Outcome> {
-    let workspace = Workspace::open(&[])?;
+    let project = Project::open(&[])?;
     let path = RelPath::new(config::FILE_NAME);
-    let (on_disk, shown) = (workspace.place().on_disk(&path), workspace.place().show(&path));
+    let (on_disk, shown) = (project.root().on_disk(&path), project.root().show(&path));
     if on_disk.exists() && !force {
         return Err(Error::new(format!("{shown} exists already")).help("edit it, or replace it with `--force`"));
     }
-    let subjects = workspace.catalog(false)?.subjects(|_| true);
+    let subjects = project.world(false)?.subjects(|_| true);
     save::replace(&on_disk, draft(&subjects).as_bytes())?;
     let found = count(subjects.len(), "schema");
     terminal::print(&format!("wrote {shown} for {found}; `schemaward list` shows what it does\n"))
@@ -27,8 +27,11 @@ pub(super) fn run(force: bool) -> Result<Outcome> {
 }
 
 fn draft(subjects: &[Subject]) -> String {
-    let vendored: BTreeSet<String> =
-        subjects.iter().filter_map(vendor_folder).map(|folder| literal(folder.as_str()) + "/**").collect();
+    let vendored: BTreeSet<String> = subjects
+        .iter()
+        .filter_map(vendor_folder)
+        .map(|folder| literal(folder.as_str()) + "/**")
+        .collect();
     let own: Vec<&Subject> = subjects.iter().filter(|subject| vendor_folder(subject).is_none()).collect();
     let mut text = "# BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE. Use your registry's mode.\nmode = \"BACKWARD\"\n".to_owned();
     if own.iter().any(|subject| subject.format == Format::Json) {
@@ -47,7 +50,8 @@ fn draft(subjects: &[Subject]) -> String {
         );
     }
     let example = toml::Value::from(
-        own.first().map_or("schemas/order.avsc".to_owned(), |subject| literal(subject.path.as_str())),
+        own.first()
+            .map_or("schemas/order.avsc".to_owned(), |subject| literal(subject.path.as_str())),
     );
     text += &format!(
         "\n# Settings for some files only.\n# [[subjects]]\n# files = {example}\n# subject = \"orders-value\"\n# mode = \"FULL_TRANSITIVE\"\n"
@@ -56,19 +60,29 @@ fn draft(subjects: &[Subject]) -> String {
 }
 
 fn vendor_folder(subject: &Subject) -> Option<RelPath> {
-    subject.path.ancestors().filter(|folder| VENDOR_FOLDERS.contains(&folder.file_name())).last()
+    subject
+        .path
+        .ancestors()
+        .filter(|folder| VENDOR_FOLDERS.contains(&folder.file_name()))
+        .last()
 }
 
 /// Protobuf is left out: there `v2` is a new package, which the registry never takes for the next version.
 fn series(subjects: &[&Subject]) -> Vec<String> {
     let mut versions = BTreeMap::<String, BTreeSet<VersionNumber>>::new();
-    for (pattern, number) in
-        subjects.iter().filter(|own| own.format != Format::Protobuf).filter_map(|own| VersionNumber::guess(&own.path))
+    for (pattern, number) in subjects
+        .iter()
+        .filter(|own| own.format != Format::Protobuf)
+        .filter_map(|own| VersionNumber::guess(&own.path))
     {
         versions.entry(pattern).or_default().insert(number);
     }
     let glob = |pattern: String| pattern.split("{version}").map(literal).collect::<Vec<_>>().join("{version}");
-    versions.into_iter().filter(|(_, numbers)| numbers.len() > 1).map(|(pattern, _)| glob(pattern)).collect()
+    versions
+        .into_iter()
+        .filter(|(_, numbers)| numbers.len() > 1)
+        .map(|(pattern, _)| glob(pattern))
+        .collect()
 }
 
 fn literal(path: &str) -> String {

@@ -19,8 +19,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// How a command that could do its job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,9 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
         }
     };
     terminal::hold_back_panics();
-    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| execute(cli.command));
+    let worker = std::thread::Builder::new()
+        .stack_size(limits::STACK_BYTES)
+        .spawn(|| execute(cli.command));
     let result = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|_| Err(terminal::last_panic())),
         Err(error) => Err(Error::new(format!("cannot start a thread: {error}"))),

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::args::{ReportArgs, TermArgs};
+use super::args::{ReportArgs, RequirementArgs};
 use super::registry_args::{self, RegistryArgs};
 use super::{Outcome, check, terminal};
+use crate::base::error::Result;
+use crate::base::finding::Finding;
+use crate::base::{count, printable};
 use crate::baseline::Plan;
 use crate::baseline::registry::{Floor, Matching, Standing};
 use crate::check::Options;
-use crate::error::Result;
-use crate::finding::Finding;
-use crate::output::{self, OutputFormat};
+use crate::check::report::{Report, Status};
+use crate::project::Project;
 use crate::registry::{Publication, Step};
-use crate::report::{Report, Status};
+use crate::render::{self, OutputFormat};
 use crate::rules::{self, Level};
-use crate::text::{count, printable};
-use crate::workspace::Workspace;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +35,7 @@ pub(super) struct PublishArgs {
     #[arg(long)]
     inline: bool,
     #[command(flatten)]
-    terms: TermArgs,
+    requirements: RequirementArgs,
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
@@ -44,26 +44,26 @@ pub(super) struct PublishArgs {
 
 pub(super) fn run(args: &PublishArgs) -> Result<Outcome> {
     let registry = args.registry.open()?;
-    let workspace = Workspace::open(&args.paths)?;
-    let (flags, inline) = (args.terms.overrides(), args.inline || !registry.kind.has_references());
-    let inventory = registry_args::inventory(&workspace, false)?;
+    let project = Project::open(&args.paths)?;
+    let (flags, inline) = (args.requirements.overrides(), args.inline || !registry.kind.has_references());
+    let inventory = registry_args::inventory(&project, false)?;
     let inventory = if inline { inventory } else { inventory.with_referenced() };
     let snapshot = registry_args::pull(&registry, &inventory.wanted())?;
     let mut matching = Matching::new(&inventory, &snapshot);
     matching.inlines = inline;
 
     // A fault of the plan waits for the report, which may well explain it.
-    let publication = Publication::plan(&matching, flags, inline, workspace.place());
-    let mut plan = matching.plan(&workspace, registry.label.clone(), flags, Floor::Holds)?;
+    let publication = Publication::plan(&matching, flags, inline, project.root());
+    let mut plan = matching.plan(&project, registry.label.clone(), flags, Floor::Holds)?;
     if let Ok(publication) = &publication {
         adopt_names_from_references(&mut plan, publication);
     }
     let options = Options { deny_warnings: args.report.deny_warnings, prove: true, ..Options::default() };
-    let mut report = check::run_plan(plan, &workspace.storage, options)?;
+    let mut report = check::run_plan(plan, &project.storage, options)?;
     if report.passed() {
         hold_the_floor(&mut report, &matching);
     }
-    check::emit(&report, &args.report.output, output::render)?;
+    check::emit(&report, &args.report.output, render::render)?;
 
     let say = |line: String| say(args, &line);
     if !report.passed() {
@@ -73,12 +73,16 @@ pub(super) fn run(args: &PublishArgs) -> Result<Outcome> {
     let publication = publication?;
     registry.admit(&publication)?;
     for path in &publication.unnamed {
-        say(format!("skipped {}: its subject's name would be a guess", workspace.place().show(path)));
+        say(format!("skipped {}: its subject's name would be a guess", project.root().show(path)));
     }
     let origin = |step: &Step| {
         let with_mode = step.draft.mode.map(|mode| format!(" with mode {mode}")).unwrap_or_default();
-        let created = if step.draft.creates { format!("; a new subject{with_mode}") } else { String::new() };
-        format!("({}{created})", workspace.place().show(&step.path))
+        let created = if step.draft.creates {
+            format!("; a new subject{with_mode}")
+        } else {
+            String::new()
+        };
+        format!("({}{created})", project.root().show(&step.path))
     };
     let versions = count(publication.steps.len(), "version");
     if publication.steps.is_empty() {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::registry_args::{self, RegistryArgs};
 use super::{Outcome, terminal};
+use crate::base::error::Result;
+use crate::base::{count, printable};
 use crate::baseline::registry::{Inventory, Matching, Standing};
-use crate::error::Result;
-use crate::snapshot::Wanted;
-use crate::text::{count, printable};
-use crate::workspace::Workspace;
+use crate::project::Project;
+use crate::registry::snapshot::Wanted;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -32,24 +32,29 @@ pub(super) struct PullArgs {
 
 pub(super) fn run(args: &PullArgs) -> Result<Outcome> {
     let registry = args.registry.open()?;
-    let workspace = Workspace::open(&args.paths)?;
-    let catalog = workspace.catalog(false)?;
+    let project = Project::open(&args.paths)?;
+    let world = project.world(false)?;
     if !args.all_subjects {
-        workspace.require_schemas(&[&catalog])?;
+        project.require_schemas(&[&world])?;
     }
-    let inventory = Inventory::take(&workspace, catalog);
+    let inventory = Inventory::take(&project, world);
     let snapshot = registry_args::pull(&registry, &Wanted { all_subjects: args.all_subjects, ..inventory.wanted() })?;
     snapshot.write(&args.snapshot)?;
 
     let mut lines = Vec::new();
     for (local, standing) in &Matching::new(&inventory, &snapshot).pairs {
         if matches!(standing, Standing::Unregistered) {
-            let (file, tried) = (workspace.place().show(&local.subject.path), local.names.tried().join(", "));
+            let (file, tried) = (project.root().show(&local.subject.path), local.names.tried().join(", "));
             lines.push(format!("not registered: {file} (tried {tried})"));
         }
     }
     for (name, subject) in &snapshot.subjects {
-        lines.extend(subject.unmodelled.keys().map(|key| format!("warning: checks do not follow `{key}` of {name}")));
+        lines.extend(
+            subject
+                .unmodelled
+                .keys()
+                .map(|key| format!("warning: checks do not follow `{key}` of {name}")),
+        );
     }
     let versions = snapshot.subjects.values().map(|subject| subject.versions.len()).sum();
     let (subjects, versions) = (count(snapshot.subjects.len(), "subject"), count(versions, "version"));

@@ -8,11 +8,11 @@ use std::time::Duration;
 use clap::ValueHint;
 
 use super::terminal::Progress;
+use crate::base::error::Result;
 use crate::baseline::registry::Inventory;
-use crate::error::Result;
+use crate::project::Project;
+use crate::registry::snapshot::{Kind, Snapshot, Wanted};
 use crate::registry::{Options, Registry};
-use crate::snapshot::{Kind, Snapshot, Wanted};
-use crate::workspace::Workspace;
 
 const HEADING: &str = "Registry connection";
 
@@ -56,13 +56,13 @@ pub(super) struct Sides {
 
 impl RegistryBaselineArgs {
     /// `None` if neither flag is given.
-    pub(super) fn sides(&self, workspace: &Workspace, staged: bool) -> Result<Option<Sides>> {
+    pub(super) fn sides(&self, project: &Project, staged: bool) -> Result<Option<Sides>> {
         if let Some(file) = &self.snapshot {
             let (snapshot, label) = (Snapshot::read(file)?, format!("the snapshot {}", file.display()));
-            return Ok(Some(Sides { inventory: inventory(workspace, staged)?, snapshot, label }));
+            return Ok(Some(Sides { inventory: inventory(project, staged)?, snapshot, label }));
         }
         let Some(address) = &self.registry else { return Ok(None) };
-        let (registry, inventory) = (self.connection.open(address)?, inventory(workspace, staged)?);
+        let (registry, inventory) = (self.connection.open(address)?, inventory(project, staged)?);
         Ok(Some(Sides { snapshot: pull(&registry, &inventory.wanted())?, inventory, label: registry.label }))
     }
 }
@@ -112,10 +112,10 @@ impl ConnectionArgs {
     }
 }
 
-pub(super) fn inventory(workspace: &Workspace, staged: bool) -> Result<Inventory> {
-    let catalog = workspace.catalog(staged)?;
-    workspace.require_schemas(&[&catalog])?;
-    Ok(Inventory::take(workspace, catalog))
+pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
+    let world = project.world(staged)?;
+    project.require_schemas(&[&world])?;
+    Ok(Inventory::take(project, world))
 }
 
 pub(super) fn pull(registry: &Registry, wanted: &Wanted) -> Result<Snapshot> {

@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::{Outcome, check, terminal};
+use crate::base::error::{Error, Result};
+use crate::base::{is_control_or_bidi, nearest, printable};
 use crate::baseline::{self, Basis, Case, Overrides, Plan};
 use crate::check::Options;
-use crate::error::{Error, Result};
 use crate::formats::{Format, Schema};
-use crate::output::{self, OutputFormat};
-use crate::text::{nearest, printable, steers};
-use crate::tree::Storage;
-use crate::workspace::{Subject, Version, Workspace, canonical};
+use crate::project::{Project, Subject, Version, canonical};
+use crate::render::{self, OutputFormat};
+use crate::vfs::Storage;
 
 pub(super) fn run(wanted: &str) -> Result<Outcome> {
     let is_file = Path::new(wanted).is_file();
-    let workspace = Workspace::open(is_file.then(|| PathBuf::from(wanted)).as_slice())?;
-    let (subject, version, storage) =
-        if is_file { by_file(&workspace, Path::new(wanted))? } else { by_name(&workspace, wanted)? };
+    let project = Project::open(is_file.then(|| PathBuf::from(wanted)).as_slice())?;
+    let (subject, version, storage) = if is_file {
+        by_file(&project, Path::new(wanted))?
+    } else {
+        by_name(&project, wanted)?
+    };
     if let Ok(schema) = version.clone().load_as_candidate().schema {
         return print(&schema).map(|()| Outcome::Passed);
     }
@@ -24,39 +27,54 @@ pub(super) fn run(wanted: &str) -> Result<Outcome> {
     let case = Case::new(subject, version, baseline::stored(Vec::new()), Basis::Files, Overrides::default());
     let plan = Plan { baseline: "nothing".to_owned(), cases: vec![case], ..Plan::default() };
     let report = check::run_plan(plan, &storage, Options::default())?;
-    terminal::print_aside(&output::render(&report, OutputFormat::Human, terminal::style_of(&std::io::stderr())));
+    terminal::print_aside(&render::render(&report, OutputFormat::Human, terminal::style_of(&std::io::stderr())));
     Ok(Outcome::Failed)
 }
 
 type Chosen = (Subject, Version, std::sync::Arc<Storage>);
 
-fn by_file(workspace: &Workspace, file: &Path) -> Result<Chosen> {
-    let catalog = workspace.catalog(false)?;
-    let path = workspace.place().inside(&canonical(file)).unwrap_or_default();
-    if let Some(first) = catalog.classify(&path, None).unwrap_or_default().into_iter().next() {
+fn by_file(project: &Project, file: &Path) -> Result<Chosen> {
+    let world = project.world(false)?;
+    let path = project.root().inside(&canonical(file)).unwrap_or_default();
+    if let Some(first) = world.classify(&path, None).unwrap_or_default().into_iter().next() {
         let whole = Subject::new(path, None, first.format, first.settings);
-        return Ok((whole.clone(), catalog.version(&whole, ""), workspace.storage.clone()));
+        return Ok((whole.clone(), world.version(&whole, ""), project.storage.clone()));
     }
     // An ignored or excluded file is no subject, and can be shown all the same.
-    let (version, place) = baseline::files::single(file)?.ok_or_else(|| Error::new("no file to show"))?;
-    let subject = Subject::new(version.path.clone(), None, version.format, crate::config::Settings::default());
-    Ok((subject, version, Storage::new(place, None)))
+    let (version, root) = baseline::files::single(file)?.ok_or_else(|| Error::new("no file to show"))?;
+    let subject = Subject::new(version.path.clone(), None, version.format, crate::project::config::Settings::default());
+    Ok((subject, version, Storage::new(root, None)))
 }
 
-fn by_name(workspace: &Workspace, name: &str) -> Result<Chosen> {
-    let catalog = workspace.catalog(false)?;
-    let subjects = workspace.subjects(&catalog)?;
-    let short_name =
-        |subject: &Subject| subject.member.as_ref().is_some_and(|member| member.rsplit('.').next() == Some(name));
-    let mut found: Vec<&Subject> =
-        subjects.iter().filter(|subject| subject.name == name || short_name(subject)).collect();
+fn by_name(project: &Project, name: &str) -> Result<Chosen> {
+    let world = project.world(false)?;
+    let subjects = project.subjects(&world)?;
+    let short_name = |subject: &Subject| {
+        subject
+            .member
+            .as_ref()
+            .is_some_and(|member| member.rsplit('.').next() == Some(name))
+    };
+    let mut found: Vec<&Subject> = subjects
+        .iter()
+        .filter(|subject| subject.name == name || short_name(subject))
+        .collect();
     // Of a series, the newest version.
-    let series =
-        |subject: &Subject| subject.settings.series.clone().map(|own| (own.series, std::cmp::Reverse(own.number)));
+    let series = |subject: &Subject| {
+        subject
+            .settings
+            .series
+            .clone()
+            .map(|own| (own.series, std::cmp::Reverse(own.number)))
+    };
     found.sort_by_key(|subject| series(subject));
-    found.dedup_by(|later, first| series(later).zip(series(first)).is_some_and(|(later, first)| later.0 == first.0));
+    found.dedup_by(|later, first| {
+        series(later)
+            .zip(series(first))
+            .is_some_and(|(later, first)| later.0 == first.0)
+    });
     match found[..] {
-        [subject] => Ok((subject.clone(), catalog.version(subject, ""), workspace.storage.clone())),
+        [subject] => Ok((subject.clone(), world.version(subject, ""), project.storage.clone())),
         [] => {
             let near = nearest(name, subjects.iter().map(|subject| subject.name.as_str()))
                 .map(|near| format!("did you mean `{near}`? "));
@@ -64,7 +82,7 @@ fn by_name(workspace: &Workspace, name: &str) -> Result<Chosen> {
                 .help(near.unwrap_or_default() + "`schemaward list` gives the names"))
         }
         _ => {
-            let files: Vec<String> = found.iter().map(|subject| workspace.place().show(&subject.path)).collect();
+            let files: Vec<String> = found.iter().map(|subject| project.root().show(&subject.path)).collect();
             Err(Error::new(format!("several subjects are called `{name}`"))
                 .help(format!("name the file:\n{}", files.join("\n"))))
         }
@@ -84,6 +102,7 @@ fn print(schema: &Schema) -> Result<()> {
         Format::Avro => schema.inlined().map_err(Error::new)?,
     };
     let on_terminal = terminal::style_of(&std::io::stdout()).terminal;
-    let unsafe_here = |character: char| on_terminal && steers(character) && !character.is_ascii_whitespace();
+    let unsafe_here =
+        |character: char| on_terminal && is_control_or_bidi(character) && !character.is_ascii_whitespace();
     terminal::print(&format!("{}\n", text.trim_end().replace(unsafe_here, "\u{FFFD}")))
 }

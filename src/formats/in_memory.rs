@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Lookup;
-use crate::text::{RelPath, Source, Unreadable};
+use crate::base::{RelPath, Source, Unreadable};
 
 pub(crate) struct Files(pub(crate) Vec<Arc<Source>>);
 
@@ -13,7 +13,11 @@ impl Lookup for Files {
     }
 
     fn named(&self, key: &str) -> Vec<RelPath> {
-        self.0.iter().map(|source| source.path.clone()).filter(|path| path.first_name() == key).collect()
+        self.0
+            .iter()
+            .map(|source| source.path.clone())
+            .filter(|path| path.file_prefix() == key)
+            .collect()
     }
 
     fn defining(&self, _key: &str) -> Vec<RelPath> {

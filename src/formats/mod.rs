@@ -4,19 +4,19 @@ mod avro;
 mod document;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod in_memory;
-mod json;
-mod language;
+mod json_schema;
 mod protobuf;
+mod traits;
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::language::{Language, Registrable};
-pub(crate) use self::language::{Lookup, Outline, Pair, Request};
-use crate::finding::{Difference, Evidence, Finding, Fix, Found};
-use crate::text::Source;
+pub(crate) use self::traits::{Lookup, Outline, Pair, Request};
+use self::traits::{Registrable, SchemaFormat};
+use crate::base::Source;
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -29,20 +29,20 @@ pub(crate) enum Format {
 pub(crate) enum Schema {
     Avro(avro::Schema),
     Protobuf(protobuf::Schema),
-    Json(json::Schema),
+    Json(json_schema::Schema),
 }
 
 #[derive(Clone)]
 pub(crate) enum Cause {
-    Avro(<avro::Schema as Language>::Cause),
-    Protobuf(<protobuf::Schema as Language>::Cause),
-    Json(<json::Schema as Language>::Cause),
+    Avro(<avro::Schema as SchemaFormat>::Cause),
+    Protobuf(<protobuf::Schema as SchemaFormat>::Cause),
+    Json(<json_schema::Schema as SchemaFormat>::Cause),
     /// The finding is not any one format's, so it has neither witness nor fix.
     Other,
 }
 
 /// Ties a format's own types to its variants of [`Schema`] and [`Cause`].
-trait Variant: Language {
+trait Variant: SchemaFormat {
     fn wrap(self) -> Schema;
     fn within(schema: &Schema) -> Option<&Self>;
     fn wrap_found(found: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>>;
@@ -81,7 +81,7 @@ macro_rules! variant {
 
 variant!(Avro, avro::Schema);
 variant!(Protobuf, protobuf::Schema);
-variant!(Json, json::Schema);
+variant!(Json, json_schema::Schema);
 
 /// Evaluates `$body` with `$own` as the schema type of `$format`.
 macro_rules! in_format {
@@ -96,7 +96,7 @@ macro_rules! in_format {
                 $body
             }
             Format::Json => {
-                type $own = json::Schema;
+                type $own = json_schema::Schema;
                 $body
             }
         }
@@ -140,7 +140,7 @@ impl fmt::Display for Format {
     }
 }
 
-/// Each method is described on [`Language`].
+/// Each method is described on [`SchemaFormat`].
 impl Schema {
     pub(crate) fn format(&self) -> Format {
         match self {

@@ -5,8 +5,8 @@ use std::fmt;
 use url::Url;
 
 use super::http::without_credentials;
-use crate::error::{Error, Result};
-use crate::snapshot::Kind;
+use crate::base::error::{Error, Result};
+use crate::registry::snapshot::Kind;
 
 const ROCKETMQ_BASE: &str = "/schema-registry/v1";
 
@@ -108,7 +108,9 @@ fn with_cluster_and_tenant(mut url: Url) -> Url {
     let path = url.path().to_owned();
     let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
     let named = |key| parts.iter().skip_while(|part| **part != key).nth(1).unwrap_or(&"default");
-    let prefix = parts.iter().take_while(|part| !["schema-registry", "cluster", "tenant"].contains(part));
+    let prefix = parts
+        .iter()
+        .take_while(|part| !["schema-registry", "cluster", "tenant"].contains(part));
     let prefix: String = prefix.flat_map(|part| ["/", part]).collect();
     url.set_path(&format!("{prefix}{ROCKETMQ_BASE}/cluster/{}/tenant/{}", named("cluster"), named("tenant")));
     url

@@ -2,11 +2,14 @@
 
 use std::fs;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// An empty variable counts as unset, since that is what CI gives for a secret that it withholds.
 pub(super) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 pub(super) fn first_variable(names: &[&str]) -> Option<String> {
@@ -21,7 +24,10 @@ pub(super) fn setting(key: &str) -> Result<Option<String>> {
         // The path is left out: by mistake it may be the secret itself.
         Err(error) => Err(Error::new(format!("cannot read the file that {name}_FILE names: {error}"))),
     };
-    variable(&name).map(Ok).or_else(|| variable(&format!("{name}_FILE")).map(from_file)).transpose()
+    variable(&name)
+        .map(Ok)
+        .or_else(|| variable(&format!("{name}_FILE")).map(from_file))
+        .transpose()
 }
 
 /// A [`setting`] without which the setting `needed_by` is of no use.

@@ -8,14 +8,15 @@ mod http;
 mod publish;
 mod pull;
 mod rocketmq;
+pub(crate) mod snapshot;
 
 use self::address::Address;
 pub(crate) use self::http::Options;
 pub(crate) use self::publish::{Publication, Step};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::mode::Mode;
 use crate::formats::Format;
-use crate::mode::Mode;
-use crate::snapshot::{Kind, Reference, Subject, Version};
+use crate::registry::snapshot::{Kind, Reference, Subject, Version};
 
 /// One registry's protocol.
 trait Client: Sync {
@@ -92,12 +93,16 @@ fn type_name(format: Format) -> &'static str {
 }
 
 fn format_named(name: &str, subject: &str) -> Result<Format> {
-    Format::ALL.into_iter().find(|&format| type_name(format).eq_ignore_ascii_case(name)).ok_or_else(|| {
-        Error::new(format!("the subject `{subject}` has the schema type `{name}`, which cannot be checked"))
-            .help("only Avro, Protobuf and JSON Schema can; name another `subject` in schemaward.toml")
-    })
+    Format::ALL
+        .into_iter()
+        .find(|&format| type_name(format).eq_ignore_ascii_case(name))
+        .ok_or_else(|| {
+            Error::new(format!("the subject `{subject}` has the schema type `{name}`, which cannot be checked"))
+                .help("only Avro, Protobuf and JSON Schema can; name another `subject` in schemaward.toml")
+        })
 }
 
 fn mode_named(name: &str, subject: &str) -> Result<Mode> {
-    name.parse().map_err(|_| Error::new(format!("the registry gives `{subject}` the unknown mode `{name}`")))
+    name.parse()
+        .map_err(|_| Error::new(format!("the registry gives `{subject}` the unknown mode `{name}`")))
 }

@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 
 use super::{Draft, Receipt, Registry, pull};
+use crate::base::error::{Error, Result};
+use crate::base::mode::Mode;
+use crate::base::{RelPath, Root};
 use crate::baseline::Overrides;
 use crate::baseline::registry::{Local, Matching, Standing, subject_of_reference};
-use crate::error::{Error, Result};
 use crate::formats::Schema;
-use crate::mode::Mode;
-use crate::snapshot::Reference;
-use crate::text::{Place, RelPath};
+use crate::registry::snapshot::Reference;
 
 /// The steps that bring the registry up to date, each after those that it refers to.
 pub(crate) struct Publication {
@@ -41,14 +41,14 @@ enum Held {
 
 impl Publication {
     /// `inline` puts everything that a schema refers to into its own text.
-    pub(crate) fn plan(matching: &Matching<'_>, flags: Overrides, inline: bool, place: &Place) -> Result<Self> {
+    pub(crate) fn plan(matching: &Matching<'_>, flags: Overrides, inline: bool, root: &Root) -> Result<Self> {
         let pairs = matching.pairs.iter().enumerate();
         let whole_files = pairs.clone().filter(|(_, (local, _))| local.subject.member.is_none());
         let mut planner = Planner {
             matching,
             flags,
             inline,
-            place,
+            root,
             by_path: whole_files.map(|(index, (local, _))| (&local.subject.path, index)).collect(),
             targets: HashMap::default(),
             owners: HashMap::default(),
@@ -78,7 +78,7 @@ struct Planner<'a> {
     matching: &'a Matching<'a>,
     flags: Overrides,
     inline: bool,
-    place: &'a Place,
+    root: &'a Root,
     by_path: HashMap<&'a RelPath, usize>,
     /// By index into the matching; `None` while the file's references are being planned.
     targets: HashMap<usize, Option<Target>>,
@@ -93,7 +93,8 @@ impl<'a> Planner<'a> {
         let (local, standing) = &self.matching.pairs[index];
         if let Some(known) = self.targets.get(&index) {
             return known.clone().ok_or_else(|| {
-                self.cannot(local, "it refers to itself through other files").help("publish with `--inline`")
+                self.cannot(local, "it refers to itself through other files")
+                    .help("publish with `--inline`")
             });
         }
         self.targets.insert(index, None);
@@ -109,7 +110,7 @@ impl<'a> Planner<'a> {
                 target.clone()
             }
             Some((owner, _)) => {
-                let other = self.place.show(&owner.subject.path);
+                let other = self.root.show(&owner.subject.path);
                 return Err(self
                     .cannot(local, &format!("{other} holds another schema for the same subject `{subject}`"))
                     .help(
@@ -121,7 +122,8 @@ impl<'a> Planner<'a> {
                 let draft = Draft { subject: subject.to_owned(), format: schema.format(), text, creates, mode };
                 let target = Target { subject: subject.to_owned(), version: Held::AfterStep(self.steps.len()) };
                 let is_named_by_reference = standing.name(local).is_none();
-                self.steps.push(Step { draft, path: local.subject.path.clone(), is_named_by_reference, references });
+                self.steps
+                    .push(Step { draft, path: local.subject.path.clone(), is_named_by_reference, references });
                 self.owners.insert(subject.to_owned(), (local, target.clone()));
                 target
             }
@@ -140,7 +142,10 @@ impl<'a> Planner<'a> {
         }
         let mut references = Vec::new();
         for (name, path) in &local.references {
-            let index = self.by_path.get(path).ok_or_else(|| self.cannot(local, &format!("`{name}` has no file")))?;
+            let index = self
+                .by_path
+                .get(path)
+                .ok_or_else(|| self.cannot(local, &format!("`{name}` has no file")))?;
             references.push((name.clone(), self.target(*index, name)?));
         }
         Ok((schema.registrable().text, references))
@@ -149,11 +154,14 @@ impl<'a> Planner<'a> {
     /// A subject keeps its first mode, so a flag that loosens one run does not become it.
     fn first_mode(&self, local: &Local) -> Option<Mode> {
         let configured = local.subject.settings.mode();
-        self.flags.mode.filter(|asked| asked.covers(configured.unwrap_or_default())).or(configured)
+        self.flags
+            .mode
+            .filter(|asked| asked.covers(configured.unwrap_or_default()))
+            .or(configured)
     }
 
     fn cannot(&self, local: &Local, why: &str) -> Error {
-        Error::new(format!("cannot publish {}: {why}", self.place.show(&local.subject.path)))
+        Error::new(format!("cannot publish {}: {why}", self.root.show(&local.subject.path)))
     }
 }
 
@@ -178,7 +186,9 @@ impl Registry {
             let references: Vec<Reference> = step.references.iter().map(reference).collect();
             let receipt = self.client.register(&step.draft, &references).map_err(|error| Error {
                 message: format!("cannot register `{}`: {error}", step.draft.subject),
-                help: error.help.or_else(|| Some("mend the cause and publish again; what is done stays".to_owned())),
+                help: error
+                    .help
+                    .or_else(|| Some("mend the cause and publish again; what is done stays".to_owned())),
                 at: None,
             })?;
             done(step, &receipt);

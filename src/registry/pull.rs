@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::Registry;
-use crate::error::{Error, Result};
-use crate::snapshot::{Reference, Snapshot, Wanted};
-use crate::{limits, parallel};
+use crate::base::error::{Error, Result};
+use crate::base::{limits, parallel};
+use crate::registry::snapshot::{Reference, Snapshot, Wanted};
 
 /// Told that one more of so many subjects has been read.
 type Progress<'a> = &'a (dyn Fn(usize) + Sync);
@@ -22,7 +22,11 @@ impl Registry {
         let subjects = each(&names, |name| self.client.subject(name).inspect(|_| progress(names.len())))?;
 
         let mut snapshot = Snapshot::new(self.kind, wanted.all_subjects);
-        snapshot.subjects = names.into_iter().zip(subjects).filter_map(|(name, found)| Some((name, found?))).collect();
+        snapshot.subjects = names
+            .into_iter()
+            .zip(subjects)
+            .filter_map(|(name, found)| Some((name, found?)))
+            .collect();
         if !wanted.all_subjects {
             let asked = wanted.names.union(&wanted.guesses);
             snapshot.absent = asked.filter(|name| !snapshot.subjects.contains_key(*name)).cloned().collect();
@@ -33,7 +37,9 @@ impl Registry {
 
     fn add_referenced(&self, snapshot: &mut Snapshot) -> Result<()> {
         for _ in 0..limits::REFERENCE_DEPTH {
-            let by_target = snapshot.dangling().map(|reference| ((&reference.subject, reference.version), reference));
+            let by_target = snapshot
+                .dangling()
+                .map(|reference| ((&reference.subject, reference.version), reference));
             let missing: Vec<Reference> = by_target.collect::<BTreeMap<_, _>>().into_values().cloned().collect();
             if missing.is_empty() {
                 return Ok(());

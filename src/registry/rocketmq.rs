@@ -10,9 +10,9 @@ use url::Url;
 
 use super::http::{Dialect, Http, Method, Options, Reply, Request, encoded};
 use super::{Client, Draft, Receipt, format_named, type_name};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::formats::Format;
-use crate::snapshot::{Reference, Subject, Text, Version};
+use crate::registry::snapshot::{Reference, Subject, Text, Version};
 
 pub(super) struct Rocketmq {
     http: Http,
@@ -38,8 +38,12 @@ impl Rocketmq {
     }
 
     fn call<T: DeserializeOwned>(&self, method: Method, path: String, body: Option<Value>) -> Result<T> {
-        let headers = ["accept", "content-type"].map(|name| (name, "application/json".to_owned())).to_vec();
-        let reply = self.http.send(&Request { method, path, headers, body: body.as_ref().map(Value::to_string) })?;
+        let headers = ["accept", "content-type"]
+            .map(|name| (name, "application/json".to_owned()))
+            .to_vec();
+        let reply = self
+            .http
+            .send(&Request { method, path, headers, body: body.as_ref().map(Value::to_string) })?;
         match own_error(&reply) {
             Some((code, message)) => {
                 Err(Error::new(format!("RocketMQ Schema Registry answered {code}: {}", self.http.quote(message))))
@@ -49,7 +53,10 @@ impl Rocketmq {
     }
 
     fn listed(&self) -> Result<&BTreeSet<String>> {
-        self.names.get_or_init(|| self.call(Method::GET, "/subjects".to_owned(), None)).as_ref().map_err(Error::clone)
+        self.names
+            .get_or_init(|| self.call(Method::GET, "/subjects".to_owned(), None))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// Oldest first.
@@ -109,7 +116,10 @@ impl Client for Rocketmq {
             body["compatibility"] = draft.mode.unwrap_or_default().name().into();
             (Method::POST, subject.clone())
         } else {
-            let bound = self.records(subject)?.pop().map_or_else(|| subject.clone(), |record| record.schema);
+            let bound = self
+                .records(subject)?
+                .pop()
+                .map_or_else(|| subject.clone(), |record| record.schema);
             (Method::PUT, bound.split_once('/').map_or(bound.as_str(), |(_, name)| name).to_owned())
         };
         let path = format!("/subject/{}/schema/{}", encoded(subject), encoded(&schema));
@@ -125,7 +135,9 @@ fn own_error(reply: &Reply) -> Option<(&str, &str)> {
         return None;
     }
     let after = |key: &str| Some(reply.body.split_once(key)?.1.trim_start_matches([':', ' ', '"']));
-    let code = after("\"status\"")?.get(..5).filter(|code| code.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let code = after("\"status\"")?
+        .get(..5)
+        .filter(|code| code.bytes().all(|byte| byte.is_ascii_digit()))?;
     let message = after("\"message\"").unwrap_or_default().trim_end();
     Some((code, message.strip_suffix('}').unwrap_or(message).trim_end().trim_end_matches('"')))
 }

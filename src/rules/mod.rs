@@ -78,7 +78,10 @@ pub(crate) struct Rule(&'static Row);
 
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL].into_iter().flatten().copied()
+        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL]
+            .into_iter()
+            .flatten()
+            .copied()
     }
 
     pub(crate) fn with_id(id: &str) -> Option<Self> {

@@ -34,8 +34,9 @@ fn hazards_get_a_witness_and_harmless_changes_stay_quiet() {
     assert_no_faults("hazards", |case| {
         let run = compare(case, &[]);
         let findings = run.raw_findings();
-        let mut warnings =
-            findings.iter().filter(|found| found["direction"] == "backward" && found["severity"] == "warning");
+        let mut warnings = findings
+            .iter()
+            .filter(|found| found["direction"] == "backward" && found["severity"] == "warning");
         let right = if case["hazard"] == true {
             warnings.any(|found| found["witness"].is_object())
         } else {
@@ -48,8 +49,10 @@ fn hazards_get_a_witness_and_harmless_changes_stay_quiet() {
 fn assert_no_faults(corpus: &str, fault: fn(&Value) -> Option<String>) {
     let lines = std::fs::read_to_string(format!("{}/tests/corpus/{corpus}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let cases: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let faults: Vec<String> =
-        cases.iter().filter_map(|case| Some(format!("{}: {}", case["id"], fault(case)?))).collect();
+    let faults: Vec<String> = cases
+        .iter()
+        .filter_map(|case| Some(format!("{}: {}", case["id"], fault(case)?)))
+        .collect();
     assert!(!cases.is_empty());
     assert!(faults.is_empty(), "{} of {} cases disagree:\n{}", faults.len(), cases.len(), faults.join("\n"));
 }
@@ -76,19 +79,29 @@ fn verdict_fault(case: &Value) -> Option<String> {
 
 fn mode_fault(run: &Run, expected: &Value) -> Option<String> {
     let subject = run.subject();
-    let found = if subject["status"] == "invalid" { &subject["status"] } else { &subject["modes"] };
+    let found = if subject["status"] == "invalid" {
+        &subject["status"]
+    } else {
+        &subject["modes"]
+    };
     let code = i32::from(expected["FULL"] != true);
     ((found, run.code) != (expected, code)).then(|| format!("exit {} and {found}, expected {expected}", run.code))
 }
 
 fn code_fault(run: &Run, case: &Value) -> Option<String> {
     let findings = run.raw_findings();
-    case["reasons"].as_object().filter(|_| case["expect"] != "invalid")?.iter().find_map(|(direction, expected)| {
-        let expected: BTreeSet<&str> = expected.as_array().unwrap().iter().map(text).collect();
-        let own = findings.iter().filter(|found| found["direction"] == direction.as_str());
-        let found: BTreeSet<&str> =
-            own.flat_map(|found| found["registry_codes"].as_array().unwrap()).map(text).collect();
-        let comparable = !NOT_CODES.iter().any(|code| expected.contains(code));
-        (comparable && found != expected).then(|| format!("{direction} codes {found:?}, expected {expected:?}"))
-    })
+    case["reasons"]
+        .as_object()
+        .filter(|_| case["expect"] != "invalid")?
+        .iter()
+        .find_map(|(direction, expected)| {
+            let expected: BTreeSet<&str> = expected.as_array().unwrap().iter().map(text).collect();
+            let own = findings.iter().filter(|found| found["direction"] == direction.as_str());
+            let found: BTreeSet<&str> = own
+                .flat_map(|found| found["registry_codes"].as_array().unwrap())
+                .map(text)
+                .collect();
+            let comparable = !NOT_CODES.iter().any(|code| expected.contains(code));
+            (comparable && found != expected).then(|| format!("{direction} codes {found:?}, expected {expected:?}"))
+        })
 }

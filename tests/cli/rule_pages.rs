@@ -19,8 +19,14 @@ fn each_example_triggers_its_rule() {
     let manual = manual();
     let pages = manual.split("\n## ").skip(1).map(|page| page.split_once('\n').unwrap());
     let of_a_format = |id: &str| ["avro/", "protobuf/", "json/"].iter().any(|group| id.starts_with(group));
-    let with_examples: Vec<_> = pages.filter(|(id, page)| of_a_format(id) || page.contains("\nBefore:")).collect();
-    let silent: Vec<&str> = with_examples.iter().filter(|(id, page)| !triggers(id, page)).map(|(id, _)| *id).collect();
+    let with_examples: Vec<_> = pages
+        .filter(|(id, page)| of_a_format(id) || page.contains("\nBefore:"))
+        .collect();
+    let silent: Vec<&str> = with_examples
+        .iter()
+        .filter(|(id, page)| !triggers(id, page))
+        .map(|(id, _)| *id)
+        .collect();
     assert!(!with_examples.is_empty());
     assert_eq!(silent, [""; 0]);
 }
@@ -34,13 +40,22 @@ fn triggers(id: &str, page: &str) -> bool {
             let path = format!("{version}/{file}");
             scratch.write(&path, content);
             mains
-                .entry(["earlier", "before", "after"].iter().position(|known| *known == version).unwrap())
+                .entry(
+                    ["earlier", "before", "after"]
+                        .iter()
+                        .position(|known| *known == version)
+                        .unwrap(),
+                )
                 .or_insert(path);
         }
     }
     mains.len() > 1
         && ["FULL", "BACKWARD"].iter().any(|mode| {
-            let run = Run::of(scratch.command(&["compare", "--output", "json", "--mode", mode]).args(mains.values()));
+            let run = Run::of(
+                scratch
+                    .command(&["compare", "--output", "json", "--mode", mode])
+                    .args(mains.values()),
+            );
             run.raw_findings().iter().any(|found| found["rule"] == id)
         })
 }

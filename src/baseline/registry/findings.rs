@@ -1,13 +1,13 @@
 //! What a registry baseline has to say besides the comparison itself.
 
 use super::{Local, Registered};
+use crate::base::finding::Finding;
+use crate::base::mode::JsonPolicy;
 use crate::baseline::Overrides;
-use crate::finding::Finding;
 use crate::formats::Format;
-use crate::mode::JsonPolicy;
+use crate::registry::snapshot::Snapshot;
 use crate::rules::Rule;
 use crate::rules::registry as rules;
-use crate::snapshot::Snapshot;
 
 const NAME_IT: &str = "set `subject` for this file in schemaward.toml";
 
@@ -76,5 +76,9 @@ fn about(local: &Local, rule: Rule, detail: &str, message: String) -> Finding {
 }
 
 fn listed(names: &[impl AsRef<str>]) -> String {
-    names.iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>().join(", ")
+    names
+        .iter()
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

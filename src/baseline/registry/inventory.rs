@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::naming::Names;
+use crate::base::parallel;
+use crate::base::{Location, RelPath, Source};
 use crate::formats::{Format, Schema};
-use crate::parallel;
-use crate::snapshot::Wanted;
-use crate::text::{Location, RelPath, Source};
-use crate::workspace::{Catalog, Subject, Version, Workspace};
+use crate::project::{Project, Subject, Version, World};
+use crate::registry::snapshot::Wanted;
 
 pub(crate) struct Local {
     pub(crate) subject: Subject,
@@ -22,21 +22,21 @@ pub(crate) struct Local {
 }
 
 pub(crate) struct Inventory {
-    pub(super) catalog: Catalog,
+    pub(super) world: World,
     pub(crate) locals: Vec<Local>,
 }
 
 impl Inventory {
     /// The subjects in scope, and those that use a file in scope. Of versions kept side by side, only the newest.
-    pub(crate) fn take(workspace: &Workspace, catalog: Catalog) -> Self {
+    pub(crate) fn take(project: &Project, world: World) -> Self {
         let mut locals =
-            parallel::map(newest_of_each_series(catalog.subjects(|_| true)), |subject| Local::load(subject, &catalog));
+            parallel::map(newest_of_each_series(world.subjects(|_| true)), |subject| Local::load(subject, &world));
         name_after_references(&mut locals);
         locals.retain(|local| {
             let mut files = local.schema.iter().flat_map(Schema::sources);
-            workspace.covers(&local.subject.path) || files.any(|source| workspace.covers(&source.path))
+            project.covers(&local.subject.path) || files.any(|source| project.covers(&source.path))
         });
-        Self { catalog, locals }
+        Self { world, locals }
     }
 
     /// Adds the files that are referred to and lie out of scope or are excluded: they must be registered too.
@@ -47,9 +47,10 @@ impl Inventory {
         while let Some(holder) = self.locals.get(next) {
             let unknown = holder.references.iter().filter(|(_, path)| known.insert(path.clone()));
             let subjects = unknown
-                .map(|(_, path)| Subject::new(path.clone(), None, holder.subject.format, self.catalog.settings(path)));
-            let added: Vec<Local> =
-                subjects.map(|subject| Local { is_asked_for: false, ..Local::load(subject, &self.catalog) }).collect();
+                .map(|(_, path)| Subject::new(path.clone(), None, holder.subject.format, self.world.settings(path)));
+            let added: Vec<Local> = subjects
+                .map(|subject| Local { is_asked_for: false, ..Local::load(subject, &self.world) })
+                .collect();
             self.locals.extend(added);
             next += 1;
         }
@@ -68,8 +69,8 @@ impl Inventory {
 }
 
 impl Local {
-    fn load(subject: Subject, catalog: &Catalog) -> Self {
-        let version = catalog.version(&subject, "");
+    fn load(subject: Subject, world: &World) -> Self {
+        let version = world.version(&subject, "");
         let schema = version.clone().load_as_candidate().schema.ok();
         let referring = schema.as_ref().filter(|schema| schema.sources().len() > 1);
         let references = referring.map(|schema| schema.registrable().references).unwrap_or_default();
@@ -80,14 +81,19 @@ impl Local {
     /// The one text that a Protobuf file with imports becomes. Its verdict differs from the file's: there, an
     /// imported message that the registered text declares would count as removed.
     pub(super) fn inlined(&self) -> Option<Version> {
-        let schema = self.schema.as_ref().filter(|own| own.format() == Format::Protobuf && own.sources().len() > 1)?;
+        let schema = self
+            .schema
+            .as_ref()
+            .filter(|own| own.format() == Format::Protobuf && own.sources().len() > 1)?;
         let path = RelPath::new(&format!("{} (inlined)", self.subject.path));
         Some(Version { path: path.clone(), ..self.version.edited(vec![Source::new(path, schema.inlined().ok()?)]) })
     }
 
     /// Where a finding about the subject as a whole points.
     pub(crate) fn top(&self) -> Location {
-        self.version.main().map_or_else(|file| file.at, |source| source.at(source.line(1)))
+        self.version
+            .main()
+            .map_or_else(|file| file.at, |source| source.at(source.line(1)))
     }
 }
 
@@ -95,7 +101,10 @@ impl Local {
 fn speaks_for_file(version: &Version) -> bool {
     version.member.as_ref().is_none_or(|member| {
         let whole = Version { member: None, ..version.clone() }.load_as_candidate().schema;
-        whole.ok().and_then(|schema| schema.record_name()).is_none_or(|main| main == *member)
+        whole
+            .ok()
+            .and_then(|schema| schema.record_name())
+            .is_none_or(|main| main == *member)
     })
 }
 
@@ -106,7 +115,11 @@ fn newest_of_each_series(mut subjects: Vec<Subject>) -> Vec<Subject> {
         *number = own.number.max(number.clone());
     }
     subjects.retain(|subject| {
-        subject.settings.series.as_ref().is_none_or(|own| newest.get(&own.series) == Some(&own.number))
+        subject
+            .settings
+            .series
+            .as_ref()
+            .is_none_or(|own| newest.get(&own.series) == Some(&own.number))
     });
     subjects
 }
@@ -117,6 +130,10 @@ fn name_after_references(locals: &mut [Local]) {
         names.entry(path.clone()).or_default().insert(name.clone());
     }
     for local in locals.iter_mut().filter(|local| local.subject.member.is_none()) {
-        names.get(&local.subject.path).into_iter().flatten().for_each(|name| local.names.referred_to_as(name));
+        names
+            .get(&local.subject.path)
+            .into_iter()
+            .flatten()
+            .for_each(|name| local.names.referred_to_as(name));
     }
 }

@@ -4,24 +4,24 @@ mod drift;
 mod findings;
 mod inventory;
 mod naming;
+mod requirements;
 mod stored;
-mod terms;
 
 use foldhash::HashMap;
 
 pub(crate) use self::drift::InRegistry;
 pub(crate) use self::inventory::{Inventory, Local};
 pub(crate) use self::naming::subject_of_reference;
-pub(crate) use self::terms::{Floor, terms};
-use super::{Basis, Case, Earlier, Overrides, Plan, Settled, Terms, series};
-use crate::error::{Error, Result};
+pub(crate) use self::requirements::{Floor, requirements};
+use super::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settled, series};
+use crate::base::error::{Error, Result};
+use crate::base::mode::{Direction, JsonPolicy};
+use crate::base::parallel;
+use crate::baseline::waivers::Waivers;
+use crate::check::report::Status;
 use crate::formats::Format;
-use crate::mode::{Direction, JsonPolicy};
-use crate::parallel;
-use crate::report::Status;
-use crate::snapshot::{self, Kind, Snapshot};
-use crate::waivers::Waivers;
-use crate::workspace::{Subject, Workspace};
+use crate::project::{Project, Subject};
+use crate::registry::snapshot::{self, Kind, Snapshot};
 
 /// The repository's schemas, each with what the registry holds of it.
 pub(crate) struct Matching<'a> {
@@ -66,7 +66,12 @@ impl<'a> Standing<'a> {
         let Some(found) = matches.pop() else { return Self::Unregistered };
         let equal = local.schema.as_ref().and_then(|schema| {
             let canonical = schema.canonical();
-            let mut versions = found.held.versions.iter().rev().filter(|version| version.format == schema.format());
+            let mut versions = found
+                .held
+                .versions
+                .iter()
+                .rev()
+                .filter(|version| version.format == schema.format());
             versions.find(|version| {
                 let stored = stored::version(snapshot, found.name, version).load_as_stored().schema;
                 stored.is_ok_and(|stored| stored.canonical() == canonical)
@@ -91,17 +96,19 @@ impl<'a> Matching<'a> {
     }
 
     /// `baseline` says where the snapshot is from.
-    pub(crate) fn plan(&self, workspace: &Workspace, baseline: String, flags: Overrides, floor: Floor) -> Result<Plan> {
-        let catalog = &self.inventory.catalog;
+    pub(crate) fn plan(&self, project: &Project, baseline: String, flags: Overrides, floor: Floor) -> Result<Plan> {
+        let world = &self.inventory.world;
         let mut plan =
-            Plan { baseline, waivers: Waivers::read(workspace, catalog)?, notes: self.notes(), ..Plan::default() };
+            Plan { baseline, waivers: Waivers::read(project, world)?, notes: self.notes(), ..Plan::default() };
         let key = |subject: &Subject| (subject.path.clone(), subject.member.clone());
-        let in_series = series::cases(workspace, catalog, None, flags)?.into_iter();
+        let in_series = series::cases(project, world, None, flags)?.into_iter();
         let mut in_series: HashMap<_, Case> = in_series.map(|case| (key(&case.subject), case)).collect();
         for (local, standing) in &self.pairs {
             let name = standing.name(local).unwrap_or(&local.subject.name).to_owned();
             let subject = Subject { name, ..local.subject.clone() };
-            let among_files = in_series.remove(&key(&subject)).map(|case| Case { subject: subject.clone(), ..case });
+            let among_files = in_series
+                .remove(&key(&subject))
+                .map(|case| Case { subject: subject.clone(), ..case });
             let alone =
                 |subject| Case::new(subject, local.version.clone(), super::stored(Vec::new()), Basis::Registry, flags);
             let Standing::Registered(registered) = standing else {
@@ -113,18 +120,28 @@ impl<'a> Matching<'a> {
                     .push(Case { findings: Vec::from_iter(finding), ..among_files.unwrap_or_else(|| alone(subject)) });
                 continue;
             };
-            let terms = terms(registered.held, &subject.settings, flags, floor);
+            let requirements = requirements(registered.held, &subject.settings, flags, floor);
             if registered.equal.is_some() {
                 let findings = Vec::from_iter(findings::older_version(local, registered));
-                plan.settled.push(Settled { subject, mode: terms.mode, status: Status::AlreadyRegistered, findings });
+                plan.settled.push(Settled {
+                    subject,
+                    mode: requirements.mode,
+                    status: Status::AlreadyRegistered,
+                    findings,
+                });
             } else if registered.held.disabled && local.schema.is_some() {
                 let findings = vec![findings::disabled(local, registered.name)];
-                plan.settled.push(Settled { subject, mode: terms.mode, status: Status::Incompatible, findings });
+                plan.settled
+                    .push(Settled { subject, mode: requirements.mode, status: Status::Incompatible, findings });
             } else {
                 let (earlier, findings) =
-                    (self.history(registered, terms), findings::caveats(local, registered, flags));
-                let candidate = local.inlined().filter(|_| self.inlines).unwrap_or_else(|| local.version.clone());
-                plan.cases.push(Case { candidate, earlier, terms, findings, ..alone(subject) });
+                    (self.history(registered, requirements), findings::caveats(local, registered, flags));
+                let candidate = local
+                    .inlined()
+                    .filter(|_| self.inlines)
+                    .unwrap_or_else(|| local.version.clone());
+                plan.cases
+                    .push(Case { candidate, earlier, requirements, findings, ..alone(subject) });
                 plan.cases.extend(among_files);
             }
         }
@@ -132,14 +149,24 @@ impl<'a> Matching<'a> {
     }
 
     /// The registry does judge by a version that we cannot read, so one that the mode reaches is not skipped.
-    fn history(&self, registered: &Registered<'_>, terms: Terms) -> Earlier {
+    fn history(&self, registered: &Registered<'_>, requirements: Requirements) -> Earlier {
         let newest_first = registered.held.versions.iter().rev();
-        let versions: Vec<_> = newest_first.map(|each| stored::version(self.snapshot, registered.name, each)).collect();
+        let versions: Vec<_> = newest_first
+            .map(|each| stored::version(self.snapshot, registered.name, each))
+            .collect();
         let name = registered.name.to_owned();
         Box::new(versions.into_iter().enumerate().map(move |(age, version)| {
             let loaded = version.load_as_stored();
-            let is_reached = Direction::BOTH.into_iter().any(|direction| terms.reaches(direction, age));
-            match loaded.schema.as_ref().err().and_then(|problems| problems.first()).filter(|_| is_reached) {
+            let is_reached = Direction::BOTH
+                .into_iter()
+                .any(|direction| requirements.reaches(direction, age));
+            match loaded
+                .schema
+                .as_ref()
+                .err()
+                .and_then(|problems| problems.first())
+                .filter(|_| is_reached)
+            {
                 None => Ok(loaded),
                 Some(problem) => Err(Error {
                     message: format!("cannot read {} of `{name}`: {}", loaded.version.label, problem.message),
@@ -160,6 +187,9 @@ impl<'a> Matching<'a> {
         };
         let overruled = "the config's lenient JSON policy does not apply where the registry's is strict".to_owned();
         let notes = [(kind != Kind::Confluent, stand_in), (self.pairs.iter().any(is_overruled), overruled)];
-        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+        notes
+            .into_iter()
+            .filter_map(|(applies, note)| applies.then_some(note))
+            .collect()
     }
 }

@@ -1,8 +1,8 @@
 //! The names that a file may be registered under.
 
-use crate::config::{Naming, Role};
 use crate::formats::{Format, Schema};
-use crate::workspace::Subject;
+use crate::project::Subject;
+use crate::project::config::{Naming, Role};
 
 pub(crate) struct Names {
     /// From the config, a strategy or a `-key` or `-value` file name: the only names that `publish` creates unasked.
@@ -28,7 +28,11 @@ impl Names {
             (_, None) => names.guess([stem.to_owned(), format!("{stem}-{}", role_name(subject, None))]),
         }
         names.guess(record);
-        names.guess(schema.filter(|_| subject.format == Format::Protobuf).and_then(Schema::reference_name));
+        names.guess(
+            schema
+                .filter(|_| subject.format == Format::Protobuf)
+                .and_then(Schema::reference_name),
+        );
         names
     }
 
@@ -64,8 +68,17 @@ fn configured(subject: &Subject, record: Option<&str>, speaks_for_file: bool) ->
         return speaks_for_file.then_some((name, "config"));
     }
     let topic = settings.filled(keys.topic.as_ref());
-    let Some(naming) = keys.naming.as_ref().map(|set| set.value).or(topic.as_ref().map(|_| Naming::Topic)) else {
-        return settings.captured_subject.clone().filter(|_| speaks_for_file).map(|name| (name, "config"));
+    let Some(naming) = keys
+        .naming
+        .as_ref()
+        .map(|set| set.value)
+        .or(topic.as_ref().map(|_| Naming::Topic))
+    else {
+        return settings
+            .captured_subject
+            .clone()
+            .filter(|_| speaks_for_file)
+            .map(|name| (name, "config"));
     };
     let (topic_in_name, role_in_name) = split_role(stem(subject));
     let topic = topic.as_deref().unwrap_or(topic_in_name);
@@ -98,7 +111,15 @@ fn split_role(stem: &str) -> (&str, Option<Role>) {
 }
 
 fn role_name(subject: &Subject, in_file_name: Option<Role>) -> &'static str {
-    match subject.settings.keys.role.as_ref().map(|set| set.value).or(in_file_name).unwrap_or_default() {
+    match subject
+        .settings
+        .keys
+        .role
+        .as_ref()
+        .map(|set| set.value)
+        .or(in_file_name)
+        .unwrap_or_default()
+    {
         Role::Key => "key",
         Role::Value => "value",
     }

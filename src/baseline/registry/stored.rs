@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use crate::base::{RelPath, Source};
 use crate::formats::{Format, Lookup};
-use crate::snapshot::{self, Snapshot};
-use crate::text::{RelPath, Source};
-use crate::tree::Content;
-use crate::workspace::Version;
+use crate::project::Version;
+use crate::registry::snapshot::{self, Snapshot};
+use crate::vfs::Content;
 
 pub(super) fn version(snapshot: &Snapshot, subject: &str, main: &snapshot::Version) -> Version {
     let mut files = Files::new(main.format);
@@ -24,7 +24,11 @@ pub(super) fn version(snapshot: &Snapshot, subject: &str, main: &snapshot::Versi
                 unvisited.push((to.clone(), target));
                 to
             });
-            files.references.entry(reference.name.clone()).or_default().push((from.clone(), to.clone()));
+            files
+                .references
+                .entry(reference.name.clone())
+                .or_default()
+                .push((from.clone(), to.clone()));
         }
     }
     Version {
@@ -61,7 +65,8 @@ impl Files {
         while self.sources.contains_key(&path) {
             path = RelPath::new(&format!("v{}/{path}", version.number));
         }
-        self.sources.insert(path.clone(), Source::new(path.clone(), version.schema.render()));
+        self.sources
+            .insert(path.clone(), Source::new(path.clone(), version.schema.render()));
         path
     }
 
@@ -83,17 +88,24 @@ impl Lookup for Files {
     }
 
     fn named(&self, key: &str) -> Vec<RelPath> {
-        self.sources.keys().filter(|path| path.first_name() == key).cloned().collect()
+        self.sources.keys().filter(|path| path.file_prefix() == key).cloned().collect()
     }
 
     fn defining(&self, key: &str) -> Vec<RelPath> {
-        self.definitions.get_or_init(|| self.index_definitions()).get(key).cloned().unwrap_or_default()
+        self.definitions
+            .get_or_init(|| self.index_definitions())
+            .get(key)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The registry pools all references, so a file may also use one that only another file declares.
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath> {
         let uses = self.references.get(name)?;
-        uses.iter().find(|(holder, _)| holder == from).or(uses.first()).map(|(_, to)| to.clone())
+        uses.iter()
+            .find(|(holder, _)| holder == from)
+            .or(uses.first())
+            .map(|(_, to)| to.clone())
     }
 
     fn roots(&self) -> &[RelPath] {

@@ -10,11 +10,11 @@ use super::compare::trail::{Step, Trail, Via};
 use super::model::{Field, Kind, Schema, Slot, Type, TypeId, Word};
 use super::wording::brief;
 use super::{Versions, print};
-use crate::finding::{Difference, Side};
+use crate::base::finding::{Difference, Side};
+use crate::base::limits;
+use crate::base::mode::JsonPolicy;
+use crate::base::{listed, shorten};
 use crate::formats::document::Member;
-use crate::limits;
-use crate::mode::JsonPolicy;
-use crate::text::{listed, shorten};
 
 struct Diff<'a> {
     pair: Versions<'a>,
@@ -178,8 +178,10 @@ fn texts(words: &[Word]) -> Vec<&str> {
 }
 
 fn summary(schema: &Schema, field: &Field) -> String {
-    let default =
-        field.default.as_ref().map_or("no default".to_owned(), |it| format!("default {}", brief(&it.to_json())));
+    let default = field
+        .default
+        .as_ref()
+        .map_or("no default".to_owned(), |it| format!("default {}", brief(&it.to_json())));
     format!("`{}` ({}, {default})", field.name.text, schema.describe(field.slot))
 }
 

@@ -4,10 +4,10 @@ use super::Reason;
 use super::load::defaults::{Judge, by_key};
 use super::logical::{self, Logical};
 use super::model::{Field, Kind, Place, Schema, Slot, Type};
-use crate::finding::{Finding, Found};
+use crate::base::finding::{Finding, Found};
+use crate::base::shorten;
 use crate::formats::document::{Member, Node, Value};
 use crate::rules::avro as rules;
-use crate::text::shorten;
 
 /// A string in a default that is no value of its enum, fixed, uuid or decimal.
 #[derive(Clone)]
@@ -24,7 +24,9 @@ pub(super) fn lints(schema: &Schema) -> Vec<Found<Reason>> {
         for (position, field) in record.fields().iter().enumerate() {
             let path = || format!("{}.{}", schema.title(record), field.name.text);
             if let Some(misfit) = Misfit::in_default(schema, field) {
-                let finding = misfit.finding(schema, path(), field).at(schema.locate(misfit.place), "this default");
+                let finding = misfit
+                    .finding(schema, path(), field)
+                    .at(schema.locate(misfit.place), "this default");
                 found.push(Found { finding, cause: Reason::Misfit(misfit) });
             }
             if let Some(stray) = stray_logical_type(schema, field) {
@@ -40,7 +42,9 @@ pub(super) fn lints(schema: &Schema) -> Vec<Found<Reason>> {
 fn stray_logical_type<'a>(schema: &Schema, field: &'a Field) -> Option<&'a Member> {
     let stray = field.properties.iter().find(|property| &*property.key == "logicalType")?;
     let mut types = std::iter::once(field.slot).chain(schema[field.slot].branches().iter().copied());
-    types.all(|slot| schema[slot].property("logicalType").is_none()).then_some(stray)
+    types
+        .all(|slot| schema[slot].property("logicalType").is_none())
+        .then_some(stray)
 }
 
 fn misplaced(schema: &Schema, path: String, field: &Field, stray: &Member) -> Finding {
@@ -66,7 +70,10 @@ impl Misfit {
             (Kind::Map(slot), Value::Object(members)) => members.iter().find_map(|it| inside(*slot, &it.node)),
             (Kind::Record(record), Value::Object(members)) if !members.is_empty() => {
                 let given = by_key(members);
-                record.fields.iter().find_map(|inner| inside(inner.slot, given.get(&*inner.name.text)?))
+                record
+                    .fields
+                    .iter()
+                    .find_map(|inner| inside(inner.slot, given.get(&*inner.name.text)?))
             }
             (_, Value::String(text)) => {
                 complaint(&schema[slot], text).map(|_| Self { slot, place: field.with(node.span), text: text.clone() })
@@ -80,7 +87,9 @@ impl Misfit {
         let (complaint, help) = complaint(&schema[self.slot], &self.text).unwrap_or_default();
         let shown = serde_json::Value::from(shorten(&self.text, 40));
         let message = format!("the default {shown} of `{}` {complaint}", field.name.text);
-        Finding::new(rules::DEFAULT_DOES_NOT_FIT, path, message).detail(&*self.text).help(help)
+        Finding::new(rules::DEFAULT_DOES_NOT_FIT, path, message)
+            .detail(&*self.text)
+            .help(help)
     }
 }
 

@@ -80,7 +80,11 @@ impl Logical {
         let split = |digits: u32| {
             let (unit, raw) = (10i64.pow(digits), i64::try_from(raw).ok()?);
             let (seconds, fraction) = (raw.div_euclid(unit), raw.rem_euclid(unit));
-            let fraction = if fraction == 0 { String::new() } else { format!(".{fraction:00$}", digits as usize) };
+            let fraction = if fraction == 0 {
+                String::new()
+            } else {
+                format!(".{fraction:00$}", digits as usize)
+            };
             let (day, second) = (seconds.div_euclid(DAY_SECONDS), seconds.rem_euclid(DAY_SECONDS));
             Some((day, format!("{:02}:{:02}:{:02}{fraction}", second / 3600, second / 60 % 60, second % 60)))
         };
@@ -117,7 +121,8 @@ pub(super) fn is_uuid(text: &str) -> bool {
 /// The big-endian two's complement number in `bytes`, if there is one and it fits.
 pub(super) fn unscaled(bytes: &[u8]) -> Option<i128> {
     let (&first, rest) = bytes.split_first()?;
-    rest.iter().try_fold(i128::from(first.cast_signed()), |sum, &byte| Some(sum.checked_mul(256)? | i128::from(byte)))
+    rest.iter()
+        .try_fold(i128::from(first.cast_signed()), |sum, &byte| Some(sum.checked_mul(256)? | i128::from(byte)))
 }
 
 /// `number` in big-endian two's complement: as short as can be, or padded to `size`.

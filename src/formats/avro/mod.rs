@@ -26,10 +26,10 @@ use self::compare::trail::Trail;
 use self::lints::Misfit;
 pub(crate) use self::model::Schema;
 use self::model::{Slot, TypeId};
-use super::language::{Language, Outline, Pair, Registrable, Request};
-use crate::finding::{Difference, Evidence, Finding, Fix, Found};
-use crate::limits;
-use crate::text::Source;
+use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat};
+use crate::base::Source;
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::limits;
 
 type Versions<'a> = Pair<'a, Schema>;
 
@@ -74,14 +74,17 @@ enum Reason {
 }
 
 fn budgeted(found: Vec<Found<Reason>>) -> Vec<Found<Cause>> {
-    let numbered = found.into_iter().zip(1..).map(|(Found { finding, cause: reason }, number): (_, usize)| {
-        let steps = limits::WITNESS_STEPS / number.min(limits::PROVEN_FINDINGS);
-        Found { finding, cause: Cause { reason, steps } }
-    });
+    let numbered = found
+        .into_iter()
+        .zip(1..)
+        .map(|(Found { finding, cause: reason }, number): (_, usize)| {
+            let steps = limits::WITNESS_STEPS / number.min(limits::PROVEN_FINDINGS);
+            Found { finding, cause: Cause { reason, steps } }
+        });
     numbered.collect()
 }
 
-impl Language for Schema {
+impl SchemaFormat for Schema {
     type Cause = Cause;
 
     fn recognises(source: &Arc<Source>) -> bool {
@@ -119,7 +122,10 @@ impl Language for Schema {
         let Some(main) = self.links.last() else {
             return Registrable { text: print::whole(self).to_string(), references: Vec::new() };
         };
-        let references = main.references.iter().map(|(name, file)| (name.clone(), self.sources[*file].path.clone()));
+        let references = main
+            .references
+            .iter()
+            .map(|(name, file)| (name.clone(), self.sources[*file].path.clone()));
         Registrable { text: self.sources[main.file].text.clone(), references: references.collect() }
     }
 
@@ -151,7 +157,11 @@ impl Language for Schema {
 
     fn fixes(pair: Versions<'_>, cause: &Cause) -> Vec<Fix> {
         // Each fix is re-checked on the whole schema.
-        if pair.reader.types.len() > 2 * cause.steps { Vec::new() } else { fix::fixes(pair, &cause.reason) }
+        if pair.reader.types.len() > 2 * cause.steps {
+            Vec::new()
+        } else {
+            fix::fixes(pair, &cause.reason)
+        }
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::name;
+use crate::base::{Location, Source, Span, shorten};
 use crate::formats::document::{Member, Node};
-use crate::text::{Location, Source, Span, shorten};
 
 pub(crate) struct Schema {
     pub(super) types: Types,
@@ -132,7 +132,13 @@ impl Positions {
         if items.len() <= SHORT {
             return items.iter().position(|item| name_of(item) == wanted);
         }
-        let index = || items.iter().enumerate().map(|(position, item)| (name_of(item).into(), position)).collect();
+        let index = || {
+            items
+                .iter()
+                .enumerate()
+                .map(|(position, item)| (name_of(item).into(), position))
+                .collect()
+        };
         self.0.get_or_init(index).get(wanted).copied()
     }
 }
@@ -176,7 +182,10 @@ impl Union {
     /// The position of the branch with the same [`Type::key`] as `other`.
     pub(super) fn position_of(&self, types: &Types, other: &Type) -> Option<usize> {
         let filed = self.filed_under(types, other.short_key());
-        filed.iter().copied().find(|&position| types[self.branches[position].id].key() == other.key())
+        filed
+            .iter()
+            .copied()
+            .find(|&position| types[self.branches[position].id].key() == other.key())
     }
 }
 
@@ -238,7 +247,11 @@ impl Type {
     }
 
     pub(super) fn symbols(&self) -> &[Word] {
-        if let Kind::Enum(enumeration) = &self.kind { &enumeration.symbols } else { &[] }
+        if let Kind::Enum(enumeration) = &self.kind {
+            &enumeration.symbols
+        } else {
+            &[]
+        }
     }
 
     pub(super) fn is(&self, primitive: Primitive) -> bool {
@@ -250,13 +263,24 @@ impl Type {
     }
 
     pub(super) fn property(&self, key: &str) -> Option<&Node> {
-        self.properties.iter().find(|member| &*member.key == key).map(|member| &member.node)
+        self.properties
+            .iter()
+            .find(|member| &*member.key == key)
+            .map(|member| &member.node)
     }
 
     /// The types directly inside this one.
     pub(super) fn children(&self) -> impl Iterator<Item = Slot> {
-        let element = if let Kind::Array(element) | Kind::Map(element) = self.kind { Some(element) } else { None };
-        self.fields().iter().map(|field| field.slot).chain(self.branches().iter().copied()).chain(element)
+        let element = if let Kind::Array(element) | Kind::Map(element) = self.kind {
+            Some(element)
+        } else {
+            None
+        };
+        self.fields()
+            .iter()
+            .map(|field| field.slot)
+            .chain(self.branches().iter().copied())
+            .chain(element)
     }
 
     /// Its name, or all of it where it has none.
@@ -324,7 +348,11 @@ impl Types {
             }
             Kind::Union(union) if union.branches.is_empty() => "[]".to_owned(),
             Kind::Union(union) => {
-                let shown = union.branches.iter().take(BRANCHES).map(|branch| self.describe_to(branch.id, depth));
+                let shown = union
+                    .branches
+                    .iter()
+                    .take(BRANCHES)
+                    .map(|branch| self.describe_to(branch.id, depth));
                 let more = (union.branches.len() > BRANCHES).then(|| "…".to_owned());
                 shown.chain(more).collect::<Vec<_>>().join(" | ")
             }

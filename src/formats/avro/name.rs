@@ -10,7 +10,11 @@ pub(super) fn namespace(full: &str) -> &str {
 
 /// The full name that a use of `name` inside `namespace` means first. A dotted name is taken as written.
 pub(super) fn qualify(name: &str, namespace: &str) -> String {
-    if namespace.is_empty() || name.contains('.') { name.to_owned() } else { format!("{namespace}.{name}") }
+    if namespace.is_empty() || name.contains('.') {
+        name.to_owned()
+    } else {
+        format!("{namespace}.{name}")
+    }
 }
 
 /// The full name of a definition, where `.Name` means no namespace.
@@ -23,7 +27,11 @@ pub(super) fn of_definition(name: &str, namespace: &str) -> String {
 
 /// Quirk: `.Old` on a type that has a namespace keeps its dot, and so equals no full name.
 pub(super) fn of_alias(alias: &str, namespace: &str) -> String {
-    if namespace.is_empty() { of_definition(alias, namespace) } else { qualify(alias, namespace) }
+    if namespace.is_empty() {
+        of_definition(alias, namespace)
+    } else {
+        qualify(alias, namespace)
+    }
 }
 
 /// Whether `part` may be a simple name, a field name or a symbol. Stored versions may use any alphabet.

@@ -95,7 +95,10 @@ impl<'a> Printer<'a> {
 
 /// Properties as plain values, whose equality ignores the order of keys.
 pub(super) fn plain(properties: &[Member]) -> Map<String, Value> {
-    properties.iter().map(|member| (member.key.to_string(), member.node.to_json())).collect()
+    properties
+        .iter()
+        .map(|member| (member.key.to_string(), member.node.to_json()))
+        .collect()
 }
 
 fn words(words: &[Word]) -> Value {

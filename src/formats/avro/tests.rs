@@ -1,10 +1,10 @@
 //! What is quicker to test here than through the binary: damaged files, and the texts that the registry is given.
 
-use super::{Language, Pair, Request, Schema};
-use crate::finding::Side;
+use super::{Pair, Request, Schema, SchemaFormat};
+use crate::base::finding::Side;
+use crate::base::mode::JsonPolicy;
+use crate::base::{RelPath, Source};
 use crate::formats::in_memory::Files;
-use crate::mode::JsonPolicy;
-use crate::text::{RelPath, Source};
 
 const JSON: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "aliases": ["Sale"], "fields": [
   {"name": "id", "type": {"type": "string", "logicalType": "uuid"}, "aliases": ["key"], "default": ""},
@@ -23,7 +23,12 @@ const IDL: &str = r#"/** Dóc.
 
 /// Loads the first of `files`.
 fn load(files: &[(&str, &str)], stored: bool) -> Option<Schema> {
-    let lookup = Files(files.iter().map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned())).collect());
+    let lookup = Files(
+        files
+            .iter()
+            .map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned()))
+            .collect(),
+    );
     Schema::outline(&lookup.0[0]);
     let loaded = Schema::load(&Request { main: &lookup.0[0], member: None, lookup: &lookup, stored });
     assert!(!loaded.as_ref().is_err_and(Vec::is_empty), "refused without a reason: {files:?}");
@@ -36,7 +41,9 @@ fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
     let mut pieces: Vec<&str> = words.collect();
     for _ in 0..random.usize(1..3) {
         let (target, donor) = (random.usize(..pieces.len()), random.usize(..pieces.len()));
-        let alike = pieces[donor..].iter().find(|piece| piece.chars().last() == pieces[target].chars().last());
+        let alike = pieces[donor..]
+            .iter()
+            .find(|piece| piece.chars().last() == pieces[target].chars().last());
         match random.u8(..10) {
             0 => pieces[target] = "",
             1 => pieces[target] = pieces[donor],
@@ -99,7 +106,10 @@ fn differences_are_told_in_plain_words() {
     let new = r#"schema R; /** New. */ record R { string @aliases(["b"]) c; long? a; E e = "X"; } enum E { X, Z }"#;
     let [old, new] = [old, new].map(|text| load(&[("a.avdl", text)], false).unwrap());
     assert_eq!(
-        new.differences(&old).iter().map(|difference| &difference.description).collect::<Vec<_>>(),
+        new.differences(&old)
+            .iter()
+            .map(|difference| &difference.description)
+            .collect::<Vec<_>>(),
         [
             "changed the doc of `R`",
             "renamed field `b` to `c`",

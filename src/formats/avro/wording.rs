@@ -1,12 +1,16 @@
 //! Phrases that several findings share.
 
 use super::Versions;
-use crate::finding::Side;
-use crate::text::shorten;
+use crate::base::finding::Side;
+use crate::base::shorten;
 
 /// " at `Order.amount`", or nothing at the top of the schema.
 pub(super) fn at_path(path: &str) -> String {
-    if path.is_empty() { String::new() } else { format!(" at `{}`", shorten(path, 100)) }
+    if path.is_empty() {
+        String::new()
+    } else {
+        format!(" at `{}`", shorten(path, 100))
+    }
 }
 
 /// The advice for whichever side the author can edit.

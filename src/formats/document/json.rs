@@ -1,8 +1,8 @@
 //! A JSON parser that keeps spans and is exactly as strict as the registry's.
 
 use super::{Member, Node, SyntaxError, Value};
-use crate::limits;
-use crate::text::{Span, shorten};
+use crate::base::limits;
+use crate::base::{Span, shorten};
 
 /// The registry reads its two JSON-based formats with different leniencies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,10 @@ impl Parser<'_> {
         let mut unescaped = String::new();
         loop {
             let rest = &self.text[self.at..];
-            let plain = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20)).unwrap_or(rest.len());
+            let plain = rest
+                .bytes()
+                .position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))
+                .unwrap_or(rest.len());
             self.at += plain;
             if self.eat(b'"') {
                 return Ok(if unescaped.is_empty() {
@@ -195,7 +198,11 @@ impl Parser<'_> {
                 return Err(malformed(opening, "the registry allows no comments in a JSON Schema"));
             }
             self.at += match rest.strip_prefix("/*") {
-                Some(body) => body.find("*/").ok_or_else(|| malformed(opening, "this comment is never closed"))? + 4,
+                Some(body) => {
+                    body.find("*/")
+                        .ok_or_else(|| malformed(opening, "this comment is never closed"))?
+                        + 4
+                }
                 None => rest.find(['\n', '\r']).unwrap_or(rest.len()),
             };
             self.skip_whitespace();

@@ -5,10 +5,10 @@ pub(crate) mod yaml;
 
 use foldhash::HashMap;
 
-use crate::finding::Finding;
-use crate::limits;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{Source, Span};
 use crate::rules::{self, Rule};
-use crate::text::{Source, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -127,9 +127,9 @@ impl SyntaxError {
     /// `rule` is the format's own rule for a malformed file.
     pub(crate) fn into_finding(self, source: &std::sync::Arc<Source>, rule: Rule) -> Finding {
         match self {
-            Self::Malformed { span, message } => {
-                Finding::new(rule, "", message).at(source.at(span), "here").help("correct the syntax at this place")
-            }
+            Self::Malformed { span, message } => Finding::new(rule, "", message)
+                .at(source.at(span), "here")
+                .help("correct the syntax at this place"),
             Self::TooDeep(span) => Finding::new(
                 rules::schema::LIMIT_EXCEEDED,
                 "",

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::{Member, Node, SyntaxError, Value};
-use crate::limits;
-use crate::text::Span;
+use crate::base::Span;
+use crate::base::limits;
 
 pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     let offsets = (!text.is_ascii()).then(|| text.char_indices().map(|(offset, _)| offset as u32).collect());
@@ -74,8 +74,10 @@ impl<'a> Builder<'a> {
             Event::SequenceStart(anchor, _) => (self.sequence(span, depth + 1)?, anchor),
             Event::MappingStart(anchor, _) => (self.mapping(span, depth + 1)?, anchor),
             Event::Alias(anchor) => {
-                let node =
-                    self.anchors.get(&anchor).ok_or_else(|| malformed(span, "an alias cannot contain itself"))?;
+                let node = self
+                    .anchors
+                    .get(&anchor)
+                    .ok_or_else(|| malformed(span, "an alias cannot contain itself"))?;
                 (Node { span, ..copy(node, span, depth, &mut self.copied)? }, 0)
             }
             _ => return Err(malformed(span, "expected a YAML value")),

@@ -29,7 +29,10 @@ pub(super) fn canonical(schema: &Schema) -> String {
 pub(super) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
     let units = schema.own_units().map(|unit| &schema.units[unit]);
     let imports = units.flat_map(|unit| unit.file.imports.iter().zip(&unit.imports));
-    imports.filter(|(_, unit)| unit.is_none_or(|unit| schema.units[unit].builtin)).map(|(own, _)| &*own.path).collect()
+    imports
+        .filter(|(_, unit)| unit.is_none_or(|unit| schema.units[unit].builtin))
+        .map(|(own, _)| &*own.path)
+        .collect()
 }
 
 /// A stretch of source without its layout, comments, optional punctuation and choice of quotes.
@@ -68,7 +71,11 @@ impl<'a> Printer<'a> {
     fn files(&mut self, units: &[usize]) {
         let schema = self.schema;
         let top_level = |&unit: &usize| {
-            schema.units[unit].file.top_level.iter().map(move |&index| schema.message(MessageId { unit, index }))
+            schema.units[unit]
+                .file
+                .top_level
+                .iter()
+                .map(move |&index| schema.message(MessageId { unit, index }))
         };
         self.blocks(units.iter().flat_map(top_level).collect());
         // Enums come apart from their messages, under their full paths.
@@ -152,7 +159,10 @@ impl<'a> Printer<'a> {
 
     /// Sorted by name, since the registry moves `default` and `json_name` when it prints a field.
     fn options(&mut self, unit: &Unit, options: &[Setting]) {
-        let mut sorted: Vec<_> = options.iter().map(|option| (tokens(unit.slice(option.name)), option.value)).collect();
+        let mut sorted: Vec<_> = options
+            .iter()
+            .map(|option| (tokens(unit.slice(option.name)), option.value))
+            .collect();
         sorted.sort();
         for (name, value) in sorted {
             self.words(["[", &name, "=", &tokens(unit.slice(value)), "]"]);

@@ -7,14 +7,20 @@ use foldhash::{HashMap, HashSet};
 use super::canonical::tokens;
 use super::model::{EnumRef, FieldRef, MessageRef, Schema, Unit};
 use super::syntax::{Form, Numbers, Reserved, Service, Setting};
-use crate::finding::Difference;
+use crate::base::finding::Difference;
 
 pub(super) fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
     let mut list = List::default();
     let (before, after) = (old.main(), new.main());
     list.value("syntax", "the syntax", before.file.syntax.describe(), after.file.syntax.describe());
     list.value("package", "the package", before.package().to_owned(), after.package().to_owned());
-    let imports = |unit: &Unit| unit.file.imports.iter().map(|import| format!("import `{}`", import.path)).collect();
+    let imports = |unit: &Unit| {
+        unit.file
+            .imports
+            .iter()
+            .map(|import| format!("import `{}`", import.path))
+            .collect()
+    };
     list.set("imports", imports(before), imports(after));
     list.options("options", "the file", (before, &before.file.options), (after, &after.file.options));
     for change in
@@ -50,9 +56,17 @@ fn changes<T: Copy, K: Eq + Hash>(
 ) -> Vec<Change<T>> {
     let old: Vec<T> = old.collect();
     let mut unmatched: HashMap<K, T> = old.iter().map(|&item| (key(item), item)).collect();
-    let pair = |item| unmatched.remove(&key(item)).map_or(Change::Added(item), |before| Change::Kept(before, item));
+    let pair = |item| {
+        unmatched
+            .remove(&key(item))
+            .map_or(Change::Added(item), |before| Change::Kept(before, item))
+    };
     let mut changes: Vec<_> = new.map(pair).collect();
-    changes.extend(old.into_iter().filter(|&item| unmatched.contains_key(&key(item))).map(Change::Removed));
+    changes.extend(
+        old.into_iter()
+            .filter(|&item| unmatched.contains_key(&key(item)))
+            .map(Change::Removed),
+    );
     changes
 }
 
@@ -70,7 +84,9 @@ fn messages(schema: &Schema) -> impl Iterator<Item = MessageRef<'_>> {
 }
 
 fn extensions(schema: &Schema) -> impl Iterator<Item = FieldRef<'_>> {
-    blocks(schema).filter(|block| matches!(block.def.form, Form::Extend(_))).flat_map(MessageRef::fields)
+    blocks(schema)
+        .filter(|block| matches!(block.def.form, Form::Extend(_)))
+        .flat_map(MessageRef::fields)
 }
 
 fn services(unit: &Unit) -> impl Iterator<Item = (&Unit, &Service)> {
@@ -113,7 +129,10 @@ impl List {
     fn options(&mut self, path: &str, owner: &str, old: (&Unit, &Vec<Setting>), new: (&Unit, &Vec<Setting>)) {
         let settings = |(unit, options): (&Unit, &Vec<Setting>)| -> Vec<(String, String)> {
             let name = |option: &Setting| unit.slice(option.name).split_whitespace().collect();
-            options.iter().map(|option| (name(option), tokens(unit.slice(option.value)))).collect()
+            options
+                .iter()
+                .map(|option| (name(option), tokens(unit.slice(option.value))))
+                .collect()
         };
         let (old, new) = (settings(old), settings(new));
         for change in changes(old.iter(), new.iter(), |option| option).iter().filter(|_| old != new) {
@@ -166,7 +185,10 @@ impl List {
             Change::Kept(old, new) => return self.kept_field(old, new),
         };
         let path = field.path();
-        let oneof = field.oneof_name().map(|name| format!(", in oneof `{name}`")).unwrap_or_default();
+        let oneof = field
+            .oneof_name()
+            .map(|name| format!(", in oneof `{name}`"))
+            .unwrap_or_default();
         self.add(&path, format!("{verb} {kind} `{path}` ({}, number {}{oneof})", field.signature(), field.def.tag));
     }
 
@@ -220,7 +242,9 @@ impl List {
         let [before, after] = [old, new].map(|(unit, service)| {
             let signature = |span| tokens(unit.slice(span)).replace("( ", "(").replace(" )", ")");
             let methods = service.methods.iter();
-            methods.map(|own| format!("method `{path}.{}{}`", unit.slice(own.name), signature(own.signature))).collect()
+            methods
+                .map(|own| format!("method `{path}.{}{}`", unit.slice(own.name), signature(own.signature)))
+                .collect()
         });
         self.set(path, before, after);
         self.options(path, &format!("`{path}`"), (old.0, &old.1.options), (new.0, &new.1.options));

@@ -6,11 +6,14 @@ use super::confluent::{Break, Change};
 use super::model::{Both, FieldRef, MessageId, Schema, Shape};
 use super::syntax::Scalar;
 use super::wire::{Harm, Probe};
-use crate::finding::Evidence;
-use crate::limits;
+use crate::base::finding::Evidence;
+use crate::base::limits;
 
 pub(super) fn evidence(schemas: Both<&Schema>, found: &Break) -> Evidence {
-    let harm = found.site.as_ref().and_then(|site| harm(Probe { schemas, site }, &found.change));
+    let harm = found
+        .site
+        .as_ref()
+        .and_then(|site| harm(Probe { schemas, site }, &found.change));
     match (harm, strictness(schemas, &found.change)) {
         (Some(harm), _) => Evidence::Witness(Box::new(harm.witness(true))),
         (None, Some(reason)) => Evidence::Strictness(reason.to_owned()),
@@ -38,7 +41,10 @@ fn harm<'a>(probe: Probe<'a, '_>, change: &Change) -> Option<Harm<'a>> {
         }
         Change::MovedIntoOneof { ref moved, beside } => {
             let members = moved.iter().chain(&beside).take(4).map(|ids| schemas.writer.field(ids.writer));
-            members.collect::<Vec<_>>().array_windows().find_map(|&pair| probe.both_set(pair))
+            members
+                .collect::<Vec<_>>()
+                .array_windows()
+                .find_map(|&pair| probe.both_set(pair))
         }
     }
 }
@@ -85,9 +91,9 @@ fn reads_everything(fields: Both<FieldRef<'_>>) -> bool {
         let fits = match (reader.shape(), writer.shape()) {
             (Shape::Scalar(reader), Shape::Scalar(writer)) => reader == writer,
             (Shape::Scalar(Scalar::Bytes), Shape::Message(_)) => !writer.is_delimited(),
-            (Shape::Enum(reader), Shape::Enum(writer)) => {
-                writer.values().all(|(name, value)| reader.by_number(value.number).is_some_and(|own| own.0 == name))
-            }
+            (Shape::Enum(reader), Shape::Enum(writer)) => writer
+                .values()
+                .all(|(name, value)| reader.by_number(value.number).is_some_and(|own| own.0 == name)),
             // A map keeps only the last entry of each key, where a list keeps all.
             (Shape::Message(reader), Shape::Message(writer)) if reader.is_map_entry() && !writer.is_map_entry() => {
                 false
@@ -97,8 +103,11 @@ fn reads_everything(fields: Both<FieldRef<'_>>) -> bool {
             {
                 let before = pending.len();
                 let partner = |field: FieldRef<'_>| reader.by_tag(field.def.tag);
-                pending
-                    .extend(writer.wire_fields().filter_map(|writer| Some(Both { reader: partner(writer)?, writer })));
+                pending.extend(
+                    writer
+                        .wire_fields()
+                        .filter_map(|writer| Some(Both { reader: partner(writer)?, writer })),
+                );
                 fields.agree(FieldRef::is_delimited)
                     && pending.len() - before == writer.wire_fields().count()
                     && pending[before..].iter().all(|inner| inner.agree(FieldRef::oneof_name))

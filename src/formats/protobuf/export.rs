@@ -5,13 +5,18 @@ use foldhash::HashSet;
 use super::canonical::outside_imports;
 use super::model::{Schema, Unit};
 use super::syntax::Syntax;
-use crate::formats::language::Registrable;
-use crate::text::Span;
+use crate::base::Span;
+use crate::formats::traits::Registrable;
 
 pub(super) fn registrable(schema: &Schema) -> Registrable {
     let (main, mut seen) = (schema.main(), HashSet::default());
     let own = |index: &usize| Some(&schema.units[*index]).filter(|unit| !unit.builtin);
-    let imports = main.file.imports.iter().zip(&main.imports).filter(|(import, _)| seen.insert(&import.path));
+    let imports = main
+        .file
+        .imports
+        .iter()
+        .zip(&main.imports)
+        .filter(|(import, _)| seen.insert(&import.path));
     let references =
         imports.filter_map(|(import, unit)| Some((import.path.clone(), own(unit.as_ref()?)?.source.path.clone())));
     Registrable { text: main.text().to_owned(), references: references.collect() }
@@ -37,14 +42,20 @@ pub(super) fn inlined(schema: &Schema) -> Result<String, String> {
         if matches!(unit.file.syntax, Syntax::Edition(_)) && features(unit) != features(main) {
             return Err(format!("`{file}` sets other features than the file that imports it"));
         }
-        if let Some(name) = unit.top_level_names().map(|name| unit.slice(name)).find(|name| !names.insert(name)) {
+        if let Some(name) = unit
+            .top_level_names()
+            .map(|name| unit.slice(name))
+            .find(|name| !names.insert(name))
+        {
             return Err(format!("`{name}` is declared both in `{file}` and in another file"));
         }
     }
     let newline = main.source.newline();
     let mut text = without(main, main.file.imports.iter().map(|import| import.span));
     let imports = outside_imports(schema).into_iter();
-    let imports: String = imports.map(|path| format!("import \"{}\";{newline}", path.escape_default())).collect();
+    let imports: String = imports
+        .map(|path| format!("import \"{}\";{newline}", path.escape_default()))
+        .collect();
     text.insert_str(first_import.span.start(), &imports);
     for unit in imported {
         let declarations = without(unit, unit.file.preamble.iter().copied());
@@ -55,7 +66,11 @@ pub(super) fn inlined(schema: &Schema) -> Result<String, String> {
 }
 
 fn features(unit: &Unit) -> Vec<(&str, &str)> {
-    let options = unit.file.options.iter().map(|option| (unit.slice(option.name), unit.slice(option.value)));
+    let options = unit
+        .file
+        .options
+        .iter()
+        .map(|option| (unit.slice(option.name), unit.slice(option.value)));
     let mut features: Vec<_> = options.filter(|(name, _)| name.starts_with("features")).collect();
     features.sort_unstable();
     features
@@ -67,7 +82,12 @@ fn without(unit: &Unit, statements: impl Iterator<Item = Span>) -> String {
     for statement in statements {
         kept.push_str(&text[from..statement.start()]);
         let rest = &text[statement.end()..];
-        from = text.len() - rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n')).unwrap_or(rest).len();
+        from = text.len()
+            - rest
+                .strip_prefix("\r\n")
+                .or_else(|| rest.strip_prefix('\n'))
+                .unwrap_or(rest)
+                .len();
     }
     kept + &text[from..]
 }

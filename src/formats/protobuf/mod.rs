@@ -24,9 +24,9 @@ use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
 use self::model::{Both, EnumId, FieldId, MessageId, MessageRef};
-use super::language::{Language, Outline, Pair, Registrable, Request};
-use crate::finding::{Difference, Evidence, Finding, Fix, Found, Side};
-use crate::text::Source;
+use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat};
+use crate::base::Source;
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
 
 /// What a finding needs for its witness and its fix.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ impl<'a> From<Pair<'a, Schema>> for Versions<'a> {
     }
 }
 
-impl Language for Schema {
+impl SchemaFormat for Schema {
     type Cause = Cause;
 
     fn recognises(source: &Arc<Source>) -> bool {

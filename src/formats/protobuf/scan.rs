@@ -2,8 +2,8 @@
 
 use super::syntax::lexer::{Kind, Lexer};
 use super::syntax::{self, literal};
-use crate::formats::language::Outline;
-use crate::text::RelPath;
+use crate::base::RelPath;
+use crate::formats::traits::Outline;
 
 /// A file is beyond doubt if it opens with Protobuf's `syntax` or `edition` statement, or parses and has a field.
 pub(super) fn recognises(text: &str) -> bool {
@@ -32,7 +32,7 @@ pub(super) fn outline(text: &str) -> Outline {
                 while let Some((_, more)) = tokens.next_if(|(kind, _)| *kind == Kind::Text) {
                     path += &literal::string(more);
                 }
-                outline.uses.push(RelPath::new(&path).first_name().to_owned());
+                outline.uses.push(RelPath::new(&path).file_prefix().to_owned());
             }
             (Kind::Word, "package") if depth == 0 => package = token,
             (Kind::Word, "message" | "enum" | "service") if depth == 0 => outline.identities.push(token.to_owned()),

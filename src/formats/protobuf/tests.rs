@@ -4,15 +4,20 @@ use std::sync::Arc;
 
 use super::Schema;
 use super::link::builtin;
-use crate::finding::{Finding, Side};
+use crate::base::finding::{Finding, Side};
+use crate::base::mode::JsonPolicy;
+use crate::base::{RelPath, Source};
 use crate::formats::in_memory::Files;
-use crate::formats::language::{Language, Pair, Request};
-use crate::mode::JsonPolicy;
-use crate::text::{RelPath, Source};
+use crate::formats::traits::{Pair, Request, SchemaFormat};
 
 /// The first file is the main one.
 fn try_load(files: &[(&str, &str)]) -> Result<Schema, Vec<Finding>> {
-    let files = Files(files.iter().map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned())).collect());
+    let files = Files(
+        files
+            .iter()
+            .map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned()))
+            .collect(),
+    );
     Schema::load(&Request { main: &files.0[0], member: None, lookup: &files, stored: false })
 }
 
@@ -125,7 +130,11 @@ fn exercise(new: &Schema, old: &Schema) {
     let _ = (new.canonical(), new.refusals(), new.differences(old));
     let backward = Pair { reader: new, writer: old, candidate: Side::Reader, policy: JsonPolicy::Strict };
     let forward = Pair { reader: old, writer: new, candidate: Side::Writer, ..backward };
-    let lints = new.lints().into_iter().chain(new.lints_since(&[old])).map(|found| (backward, found));
+    let lints = new
+        .lints()
+        .into_iter()
+        .chain(new.lints_since(&[old]))
+        .map(|found| (backward, found));
     let compared = [backward, forward].into_iter().flat_map(|pair| {
         let found = Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair, &[]));
         found.map(move |found| (pair, found))
@@ -152,7 +161,10 @@ fn every_built_in_file_loads_and_would_compile() {
 #[test]
 fn the_canonical_form_ignores_layout_and_nothing_else() {
     let canonical = |text: &str| load(&[("order.proto", text)]).canonical();
-    let respelt = RICH.replace("0x2", "2").replace("\"com.\" 'shop'", "'com.shop'").replace("/* unique */", "");
+    let respelt = RICH
+        .replace("0x2", "2")
+        .replace("\"com.\" 'shop'", "'com.shop'")
+        .replace("/* unique */", "");
     assert_eq!(canonical(&respelt.replace("\n  ", "\r\n\t")), canonical(RICH));
     for (from, to) in [("amount", "total"), ("-3", "-4"), ("VOID", "NULL"), ("20 to", "21 to"), ("stream ", "")] {
         assert_ne!(canonical(&RICH.replace(from, to)), canonical(RICH), "{from}");
@@ -177,7 +189,9 @@ fn imports_of_one_package_are_inlined_without_a_change_of_meaning() {
     assert_eq!(load(&[("money.proto", MONEY)]).inlined().unwrap(), MONEY);
 
     let (order, money) = (ORDER.replace("{ Money", "{ bank.Money"), MONEY.replace("shop", "bank"));
-    let error = load(&[("order.proto", &order), ("shop/money.proto", &money)]).inlined().unwrap_err();
+    let error = load(&[("order.proto", &order), ("shop/money.proto", &money)])
+        .inlined()
+        .unwrap_err();
     assert_eq!(error, "`money.proto` is in another package, and one file can have only one");
 }
 

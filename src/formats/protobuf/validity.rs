@@ -6,11 +6,11 @@ use foldhash::HashSet;
 
 use super::model::{Schema, Target, Unit};
 use super::syntax::{Construct, Form, Scalar, SyntaxError, TypeName, Unsupported};
-use crate::finding::Finding;
-use crate::limits;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{Source, nearest};
 use crate::rules::protobuf::{DUPLICATE_NAME, EDITION, SYNTAX_ERROR, UNKNOWN_TYPE, UNSUPPORTED_SYNTAX};
 use crate::rules::schema::LIMIT_EXCEEDED;
-use crate::text::{Source, nearest};
 
 /// Guessing a misspelt name compares it with every type, so only a file's first unknown types get a guess.
 const GUESSED_NAMES: usize = 10;
@@ -43,7 +43,12 @@ fn duplicate_names(unit: &Unit) -> impl Iterator<Item = Finding> {
         let [first, second, ..] = *spans else { return None };
         let name = unit.slice(first);
         let finding = Finding::new(DUPLICATE_NAME, name, format!("`{name}` is declared twice"));
-        Some(finding.at(unit.at(second), "again here").at(unit.at(first), "first here").help("rename or remove one"))
+        Some(
+            finding
+                .at(unit.at(second), "again here")
+                .at(unit.at(first), "first here")
+                .help("rename or remove one"),
+        )
     });
     findings.collect::<Vec<_>>().into_iter()
 }
@@ -70,10 +75,15 @@ fn unknown_type(unit: &Unit, used: &TypeName, guess: bool) -> Finding {
         ));
     }
     let messages = unit.file.messages.iter().filter(|message| message.form == Form::Message);
-    let declared = messages.map(|message| message.name).chain(unit.file.enums.iter().map(|declared| declared.name));
+    let declared = messages
+        .map(|message| message.name)
+        .chain(unit.file.enums.iter().map(|declared| declared.name));
     let known = declared.map(|span| unit.slice(span)).chain(Scalar::NAMES.iter().copied());
     let is_short = |name: &&str| name.len() <= 100;
-    match (guess && is_short(&name)).then(|| nearest(name, known.filter(is_short))).flatten() {
+    match (guess && is_short(&name))
+        .then(|| nearest(name, known.filter(is_short)))
+        .flatten()
+    {
         Some(meant) if meant != name => finding.help(format!("did you mean `{meant}`?")),
         _ => finding.help("define it, or import the file that does"),
     }
@@ -89,7 +99,10 @@ pub(super) fn refusals(schema: &Schema) -> Vec<Finding> {
         });
         let mut seen = HashSet::default();
         let all = unit.file.unsupported.iter().copied().chain(groups_as_types);
-        findings.extend(all.filter(|found| seen.insert(found.construct)).map(|found| refusal(unit, found)));
+        findings.extend(
+            all.filter(|found| seen.insert(found.construct))
+                .map(|found| refusal(unit, found)),
+        );
     }
     findings
 }

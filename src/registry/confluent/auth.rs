@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::registry::address::web_address;
 use crate::registry::environment::{required_setting, setting};
 use crate::registry::http::{Dialect, Http, Method, Options, Reply, Request, decoded, encoded};
@@ -28,7 +28,12 @@ impl Auth {
         let oauth = setting("OAUTH_URL")?.map(|issuer| OAuth::new(&issuer, options)).transpose()?;
         let token = setting("TOKEN")?;
         let login = login(url)?;
-        if [oauth.is_some(), token.is_some(), login.is_some()].iter().filter(|given| **given).count() > 1 {
+        if [oauth.is_some(), token.is_some(), login.is_some()]
+            .iter()
+            .filter(|given| **given)
+            .count()
+            > 1
+        {
             return Err(Error::new("more than one kind of registry credential is set")
                 .help("keep one: a user and password, SCHEMAWARD_REGISTRY_TOKEN, or SCHEMAWARD_REGISTRY_OAUTH_URL"));
         }
@@ -58,7 +63,9 @@ fn login(url: &Url) -> Result<Option<(String, String)>> {
     match (user, setting("PASSWORD")?) {
         (Some(user), password) => Ok(Some((user, password.unwrap_or_default()))),
         (None, Some(password)) => Ok(Some((required_setting("USER", "PASSWORD")?, password))),
-        (None, None) => setting("USER")?.map(|user| Ok((user, required_setting("PASSWORD", "USER")?))).transpose(),
+        (None, None) => setting("USER")?
+            .map(|user| Ok((user, required_setting("PASSWORD", "USER")?)))
+            .transpose(),
     }
 }
 
@@ -96,7 +103,9 @@ impl OAuth {
         let issuer = Http::new(&origin, options, Dialect { is_transient: Reply::is_transient, credentials_help })?;
         let id = required_setting("CLIENT_ID", "OAUTH_URL")?;
         let secret = required_setting("CLIENT_SECRET", "OAUTH_URL")?;
-        let scope = setting("SCOPE")?.map(|scope| format!("&scope={}", encoded(&scope))).unwrap_or_default();
+        let scope = setting("SCOPE")?
+            .map(|scope| format!("&scope={}", encoded(&scope)))
+            .unwrap_or_default();
         let request = Request {
             method: Method::POST,
             path: url[url::Position::BeforePath..url::Position::AfterQuery].to_owned(),

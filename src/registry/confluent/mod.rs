@@ -12,11 +12,11 @@ use url::Url;
 use self::auth::Auth;
 use super::http::{Dialect, Http, Method, Options, Reply, Request, encoded};
 use super::{Client, Draft, Receipt, format_named, mode_named, type_name};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::mode::{JsonPolicy, Mode};
 use crate::formats::Format;
-use crate::limits;
-use crate::mode::{JsonPolicy, Mode};
-use crate::snapshot::{Reference, Subject, Text, Version};
+use crate::registry::snapshot::{Reference, Subject, Text, Version};
 
 const MEDIA_TYPE: &str = "application/vnd.schemaregistry.v1+json";
 const SUBJECT_NOT_FOUND: u64 = 40401;
@@ -70,7 +70,8 @@ impl Confluent {
         let mut headers = self.auth.headers(&self.http)?;
         headers.push(("accept", format!("{MEDIA_TYPE}, application/json")));
         headers.extend(body.map(|_| ("content-type", MEDIA_TYPE.to_owned())));
-        self.http.send(&Request { method, path, headers, body: body.map(Value::to_string) })
+        self.http
+            .send(&Request { method, path, headers, body: body.map(Value::to_string) })
     }
 
     fn get(&self, path: String) -> Result<Reply> {
@@ -100,7 +101,8 @@ impl Confluent {
     }
 
     fn row(&self, subject: &str, number: u64, query: &str) -> Result<Row> {
-        self.http.read(&self.get(format!("/subjects/{}/versions/{number}{query}", encoded(subject)))?)
+        self.http
+            .read(&self.get(format!("/subjects/{}/versions/{number}{query}", encoded(subject)))?)
     }
 
     fn version(&self, subject: &str, number: u64, query: &str) -> Result<Version> {
@@ -117,7 +119,11 @@ impl Confluent {
             .help("write a subject of another context as `:.context:name`"));
         }
         let mut named = BTreeSet::new();
-        let references = row.references.into_iter().flatten().filter(|reference| named.insert(reference.name.clone()));
+        let references = row
+            .references
+            .into_iter()
+            .flatten()
+            .filter(|reference| named.insert(reference.name.clone()));
         let qualified = |reference: Reference| Reference {
             subject: context::qualified(self.local(&reference.subject), answered),
             ..reference
@@ -146,7 +152,11 @@ impl Confluent {
         // A subject's record replaces the global one whole, so it must repeat the other settings.
         others.insert("compatibility".to_owned(), mode.name().into());
         let reply = self.send(Method::PUT, format!("/config/{}", encoded(subject)), Some(&others.into()))?;
-        if reply.is_success() || reply.status == 404 { Ok(reply.is_success()) } else { Err(self.http.refusal(&reply)) }
+        if reply.is_success() || reply.status == 404 {
+            Ok(reply.is_success())
+        } else {
+            Err(self.http.refusal(&reply))
+        }
     }
 
     /// Servers before Confluent 8 answer a registration with the id alone.
@@ -194,10 +204,17 @@ impl Client for Confluent {
         let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let json_policy = given("compatibilityPolicy").map_or(Ok(JsonPolicy::Strict), |policy| plain(policy).parse());
         let unmodelled = UNMODELLED.into_iter().filter_map(|(key, harmless)| {
-            given(key).filter(|value| **value != harmless).map(|value| (key.to_owned(), plain(value)))
+            given(key)
+                .filter(|value| **value != harmless)
+                .map(|value| (key.to_owned(), plain(value)))
         });
         Ok(Some(Subject {
-            mode: Some(config.level.as_ref().map_or(Ok(Mode::Backward), |level| mode_named(level, name))?),
+            mode: Some(
+                config
+                    .level
+                    .as_ref()
+                    .map_or(Ok(Mode::Backward), |level| mode_named(level, name))?,
+            ),
             json_policy: Some(json_policy.map_err(|cause| Error::new(format!("the subject `{name}` has an {cause}")))?),
             disabled: false,
             unmodelled: unmodelled.collect(),
@@ -216,7 +233,9 @@ impl Client for Confluent {
             return Err(Error::new(format!("the registry does not allow the subject name `{name}`")));
         }
         // Not every server has this route, nor every account the right to it; registering will tell then.
-        let state = self.get(format!("/mode/{}?defaultToGlobal=true", encoded(name)))?.member("mode");
+        let state = self
+            .get(format!("/mode/{}?defaultToGlobal=true", encoded(name)))?
+            .member("mode");
         match state.as_ref().and_then(Value::as_str) {
             Some(state @ ("READONLY" | "READONLY_OVERRIDE" | "IMPORT")) => {
                 Err(Error::new(format!("the subject `{name}` takes no ordinary registration while it is {state}"))
@@ -249,7 +268,9 @@ impl Client for Confluent {
         {
             return Err(Error::new(format!("`{}` was created, but its mode cannot be set to {mode}", draft.subject)));
         }
-        let version = version.filter(|&number| number > 0).map_or_else(|| self.number_of(&draft.subject, id), Ok)?;
+        let version = version
+            .filter(|&number| number > 0)
+            .map_or_else(|| self.number_of(&draft.subject, id), Ok)?;
         Ok(Receipt { id: id.to_string(), version })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::registry::environment::{first_variable, variable};
 
 pub(super) const HELP: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE; for SSO or a role, \
@@ -49,6 +49,10 @@ fn profile_value(file: &str, key: &str) -> Option<String> {
         heading.is_some_and(|(name, _)| name.strip_prefix("profile ").unwrap_or(name).trim() == profile)
     };
     let section = file.lines().map(str::trim).skip_while(|line| !opens_profile(line)).skip(1);
-    let mut entries = section.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-    entries.find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value.trim().to_owned())
+    let mut entries = section
+        .take_while(|line| !line.starts_with('['))
+        .filter_map(|line| line.split_once('='));
+    entries
+        .find(|(name, _)| name.trim().eq_ignore_ascii_case(key))
+        .map(|(_, value)| value.trim().to_owned())
 }

@@ -17,10 +17,10 @@ use super::address::{GluePlace, web_address};
 use super::environment::first_variable;
 use super::http::{Dialect, Http, Method, Options, Reply, Request};
 use super::{Client, Draft, Receipt, format_named, mode_named, type_name};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::mode::Mode;
-use crate::snapshot::{Reference, Subject, Text, Version};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::mode::Mode;
+use crate::registry::snapshot::{Reference, Subject, Text, Version};
 
 const LONGEST_NAME: usize = 255;
 const LONGEST_DEFINITION: usize = 170_000;
@@ -68,7 +68,10 @@ impl Glue {
         let endpoint = place.endpoint.map_or_else(|| endpoint_of(&region), Ok)?;
         let keys = Keys::find()?;
         let http = Http::new(&endpoint, options, Dialect { is_transient, credentials_help: credentials::HELP })?;
-        [&keys.id, &keys.secret].into_iter().chain(&keys.session_token).for_each(|secret| http.conceal(secret));
+        [&keys.id, &keys.secret]
+            .into_iter()
+            .chain(&keys.session_token)
+            .for_each(|secret| http.conceal(secret));
         let signer = Signer { keys, region, service: "glue" };
         Ok(Self { http, signer, endpoint, registry: place.registry, registry_exists: OnceLock::new() })
     }
@@ -82,7 +85,8 @@ impl Glue {
         ];
         let signed_path = format!("{}/", self.endpoint.path().trim_end_matches('/'));
         self.signer.sign(&signed_path, &mut headers, &body, SystemTime::now());
-        self.http.send(&Request { method: Method::POST, path: "/".to_owned(), headers, body: Some(body) })
+        self.http
+            .send(&Request { method: Method::POST, path: "/".to_owned(), headers, body: Some(body) })
     }
 
     fn call<T: DeserializeOwned>(&self, operation: &str, body: &Value) -> Result<T> {
@@ -92,7 +96,11 @@ impl Glue {
     /// `None` if there is no such thing.
     fn find<T: DeserializeOwned>(&self, operation: &str, body: &Value) -> Result<Option<T>> {
         let reply = self.send(operation, body)?;
-        if error_type(&reply) == "EntityNotFoundException" { Ok(None) } else { self.read(operation, &reply).map(Some) }
+        if error_type(&reply) == "EntityNotFoundException" {
+            Ok(None)
+        } else {
+            self.read(operation, &reply).map(Some)
+        }
     }
 
     fn read<T: DeserializeOwned>(&self, operation: &str, reply: &Reply) -> Result<T> {
@@ -174,7 +182,11 @@ impl Client for Glue {
 
     fn subject(&self, name: &str) -> Result<Option<Subject>> {
         let id = self.schema_id(name);
-        let found = if is_name(name) { self.find("GetSchema", &json!({"SchemaId": id}))? } else { None };
+        let found = if is_name(name) {
+            self.find("GetSchema", &json!({"SchemaId": id}))?
+        } else {
+            None
+        };
         let Some(SchemaInfo { data_format, compatibility, schema_checkpoint, latest_schema_version }) = found else {
             return self.require_registry().map(|()| None);
         };
@@ -247,13 +259,20 @@ fn endpoint_of(region: &str) -> Result<Url> {
 
 fn is_name(name: &str) -> bool {
     (1..=LONGEST_NAME).contains(&name.len())
-        && name.chars().all(|character| character.is_ascii_alphanumeric() || "-_$#.".contains(character))
+        && name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "-_$#.".contains(character))
 }
 
 /// `EntityNotFoundException`, with or without a `namespace#` before it; empty if the reply names no error.
 fn error_type(reply: &Reply) -> String {
     let named = if reply.is_success() { None } else { reply.member("__type") };
-    named.as_ref().and_then(Value::as_str).and_then(|name| name.rsplit('#').next()).unwrap_or_default().to_owned()
+    named
+        .as_ref()
+        .and_then(Value::as_str)
+        .and_then(|name| name.rsplit('#').next())
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn is_transient(reply: &Reply) -> bool {

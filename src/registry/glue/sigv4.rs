@@ -28,7 +28,10 @@ impl Signer {
         let scope = format!("{day}/{}/{}/aws4_request", self.region, self.service);
         let to_sign = format!("AWS4-HMAC-SHA256\n{stamp}\n{scope}\n{}", hex(&Sha256::digest(request)));
         let first_key = format!("AWS4{}", self.keys.secret).into_bytes();
-        let signature = hex(&scope.split('/').chain([to_sign.as_str()]).fold(first_key, |key, text| hmac(&key, text)));
+        let signature = hex(&scope
+            .split('/')
+            .chain([to_sign.as_str()])
+            .fold(first_key, |key, text| hmac(&key, text)));
         let id = &self.keys.id;
         let value = format!("AWS4-HMAC-SHA256 Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}");
         headers.push(("authorization", value));

@@ -21,9 +21,9 @@ use url::Url;
 use self::retry::Retries;
 use self::secrets::Secrets;
 pub(super) use self::secrets::{decoded, without_credentials};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::text::shorten;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::shorten;
 
 const MOST_REDIRECTS: usize = 5;
 const QUOTED_CHARACTERS: usize = 400;
@@ -74,7 +74,9 @@ impl Reply {
 
     /// The server's own words on a failure.
     fn explanation(&self) -> String {
-        let message = ["message", "Message", "error_description", "error"].iter().find_map(|key| self.member(key));
+        let message = ["message", "Message", "error_description", "error"]
+            .iter()
+            .find_map(|key| self.member(key));
         message.as_ref().and_then(Value::as_str).unwrap_or(&self.body).to_owned()
     }
 }
@@ -182,7 +184,10 @@ impl Http {
 
     fn send_once(&self, request: &Request, url: &Url) -> Result<Reply, ureq::Error> {
         let start = ureq::http::Request::builder().method(request.method.clone()).uri(url.as_str());
-        let head = request.headers.iter().fold(start, |head, (name, value)| head.header(*name, value));
+        let head = request
+            .headers
+            .iter()
+            .fold(start, |head, (name, value)| head.header(*name, value));
         let mut response = match &request.body {
             Some(body) => self.agent.run(head.body(body.as_str())?),
             None => self.agent.run(head.body(())?),

@@ -4,12 +4,16 @@ use ureq::{Proxy, ProxyProtocol};
 use url::Url;
 
 use super::secrets::{Secrets, decoded};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::registry::address::web_address;
 use crate::registry::environment::{first_variable, variable};
 
 pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
-    let own = if url.scheme() == "https" { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
+    let own = if url.scheme() == "https" {
+        ["https_proxy", "HTTPS_PROXY"]
+    } else {
+        ["http_proxy", "HTTP_PROXY"]
+    };
     let mut names = own.into_iter().chain(["all_proxy", "ALL_PROXY"]);
     let Some((name, text)) = names.find_map(|name| Some((name, variable(name)?))) else { return Ok(None) };
     let exempt = first_variable(&["no_proxy", "NO_PROXY"]).unwrap_or_default();
@@ -17,15 +21,24 @@ pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
         return Ok(None);
     }
     let text = if text.contains("://") { text } else { format!("http://{text}") };
-    web_address(&text).and_then(|address| at(&address, secrets)).map(Some).ok_or_else(|| {
-        Error::new(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
-            .help("mend it, or list the registry's host in NO_PROXY")
-    })
+    web_address(&text)
+        .and_then(|address| at(&address, secrets))
+        .map(Some)
+        .ok_or_else(|| {
+            Error::new(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
+                .help("mend it, or list the registry's host in NO_PROXY")
+        })
 }
 
 fn at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
-    let protocol = if address.scheme() == "https" { ProxyProtocol::Https } else { ProxyProtocol::Http };
-    let mut proxy = Proxy::builder(protocol).host(address.host_str()?).port(address.port_or_known_default()?);
+    let protocol = if address.scheme() == "https" {
+        ProxyProtocol::Https
+    } else {
+        ProxyProtocol::Http
+    };
+    let mut proxy = Proxy::builder(protocol)
+        .host(address.host_str()?)
+        .port(address.port_or_known_default()?);
     if !address.username().is_empty() {
         let password = decoded(address.password().unwrap_or_default());
         secrets.add(&password);
@@ -38,7 +51,11 @@ fn at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
 fn exempts(entry: &str, url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
-    let domain = entry.strip_suffix(&port).unwrap_or(entry).trim_start_matches(['*', '.']).to_ascii_lowercase();
+    let domain = entry
+        .strip_suffix(&port)
+        .unwrap_or(entry)
+        .trim_start_matches(['*', '.'])
+        .to_ascii_lowercase();
     entry == "*" || host == domain || (!domain.is_empty() && host.ends_with(&format!(".{domain}")))
 }
 

@@ -21,7 +21,9 @@ impl Retries {
 
     pub(super) fn after_reply(&mut self, retry_after: Option<&str>) -> Option<Duration> {
         let asked = retry_after.and_then(pause_asked).unwrap_or_default();
-        self.take().filter(|_| asked <= LONGEST_RETRY_AFTER).map(|backoff| backoff.max(asked))
+        self.take()
+            .filter(|_| asked <= LONGEST_RETRY_AFTER)
+            .map(|backoff| backoff.max(asked))
     }
 
     pub(super) fn after_failure(&mut self, failure: &ureq::Error) -> Option<Duration> {
@@ -55,8 +57,9 @@ mod tests {
     #[test]
     fn pauses_double_until_the_retries_run_out() {
         let mut retries = Retries::new(3);
-        let pauses: Vec<u128> =
-            std::iter::from_fn(|| retries.after_reply(None)).map(|pause| pause.as_millis()).collect();
+        let pauses: Vec<u128> = std::iter::from_fn(|| retries.after_reply(None))
+            .map(|pause| pause.as_millis())
+            .collect();
         assert_eq!(pauses, [250, 500, 1000]);
     }
 

@@ -13,7 +13,11 @@ impl Secrets {
     pub(super) fn add(&self, secret: &str) {
         let in_json = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.extend([secret.to_owned(), super::encoded(secret), in_json].into_iter().filter(|form| !form.is_empty()));
+        known.extend(
+            [secret.to_owned(), super::encoded(secret), in_json]
+                .into_iter()
+                .filter(|form| !form.is_empty()),
+        );
         // Longest first, so that a secret inside another leaves no part of the outer one.
         known.sort_by(|left, right| right.len().cmp(&left.len()).then_with(|| left.cmp(right)));
         known.dedup();

@@ -8,14 +8,17 @@ use rustls::sign::CertifiedKey;
 use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
 use super::Options;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 pub(super) fn config(options: &Options) -> Result<TlsConfig> {
     let roots = match &options.ca {
         Some(path) => RootCerts::new_with_certs(&for_ureq(&certificates(path)?)),
         None => RootCerts::PlatformVerifier,
     };
-    let client = options.certificate.as_deref().map(|chain| identity(chain, options.key.as_deref().unwrap_or(chain)));
+    let client = options
+        .certificate
+        .as_deref()
+        .map(|chain| identity(chain, options.key.as_deref().unwrap_or(chain)));
     Ok(TlsConfig::builder().root_certs(roots).client_cert(client.transpose()?).build())
 }
 
@@ -53,7 +56,11 @@ fn for_ureq(certificates: &[CertificateDer<'_>]) -> Vec<Certificate<'static>> {
 fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| {
         let name = path.display().to_string();
-        let name = if name.contains("-----BEGIN") { "PEM text given in place of a file name" } else { &name };
+        let name = if name.contains("-----BEGIN") {
+            "PEM text given in place of a file name"
+        } else {
+            &name
+        };
         Error::new(format!("cannot read {name}: {error}"))
     })
 }

@@ -20,7 +20,9 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn a_long_chain_of_names_is_refused() {
-    let chain: String = (0..12_000).map(|level| format!("record R{level} {{ R{} next; }}\n", level + 1)).collect();
+    let chain: String = (0..12_000)
+        .map(|level| format!("record R{level} {{ R{} next; }}\n", level + 1))
+        .collect();
     let idl = format!("schema R0;\n{chain}record R12000 {{}}");
     assert_eq!(compare("a.avdl", &["schema int;", &idl], &[]).rules(), REFUSED);
 }
@@ -33,7 +35,10 @@ fn a_long_chain_of_files_is_refused() {
         scratch.write(&format!("new/{level}.avsc"), text);
     }
     assert_eq!(
-        scratch.write("old/0.avsc", r#""int""#).report(&["compare", "old/0.avsc", "new/0.avsc"]).rules(),
+        scratch
+            .write("old/0.avsc", r#""int""#)
+            .report(&["compare", "old/0.avsc", "new/0.avsc"])
+            .rules(),
         REFUSED
     );
 }

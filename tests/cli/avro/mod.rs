@@ -38,7 +38,10 @@ fn said(run: &Run) -> Vec<String> {
 fn fixed(name: &str, old: &str, new: &str) -> String {
     let run = compare(name, &[old, new], &[]);
     let findings = run.raw_findings();
-    let mut edits = findings[0]["fix"]["edits"].as_array().unwrap_or_else(|| panic!("no fix: {}", run.stdout)).clone();
+    let mut edits = findings[0]["fix"]["edits"]
+        .as_array()
+        .unwrap_or_else(|| panic!("no fix: {}", run.stdout))
+        .clone();
     let offset = |edit: &serde_json::Value, key: &str| edit[key].as_u64().unwrap() as usize;
     edits.sort_by_key(|edit| offset(edit, "start"));
     edits.iter().rev().fold(new.to_owned(), |mut patched, edit| {

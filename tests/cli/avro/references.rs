@@ -62,14 +62,19 @@ fn the_config_settles_an_ambiguous_name() {
     let config = "[references]\n\"Money\" = \"b.avsc\"\n";
     let files = [("a.avsc", &*money("long")), ("b.avsc", &money("int")), ("schemaward.toml", config)];
     let scratch = Scratch::repo_with(&files);
-    let shown = scratch.write("order.avsc", holding(r#""Money""#)).run(&["show", "order.avsc"]).json();
+    let shown = scratch
+        .write("order.avsc", holding(r#""Money""#))
+        .run(&["show", "order.avsc"])
+        .json();
     assert_eq!(shown["fields"][0]["type"]["fields"][0]["type"], "int");
 }
 
 #[test]
 fn a_sibling_version_lends_no_types() {
     let scratch = Scratch::folder();
-    scratch.write("v1.avsc", holding(&money("long"))).write("v2.avsc", holding(r#""Money""#));
+    scratch
+        .write("v1.avsc", holding(&money("long")))
+        .write("v2.avsc", holding(r#""Money""#));
     let compare = || said(&scratch.report(&["compare", "v1.avsc", "v2.avsc"]));
     assert_eq!(compare(), ["unknown-type: unknown type `Money`"]);
     scratch.write("types/money.avsc", money("int"));
@@ -80,7 +85,10 @@ fn a_sibling_version_lends_no_types() {
 fn a_dependant_is_not_taken_for_a_dependency() {
     let invoice = format!(r#"[{}, {}]"#, money("int"), user("Invoice", r#""Order""#));
     let scratch = Scratch::repo_with(&[("invoice.avsc", &invoice), ("types/money.avsc", &money("long"))]);
-    let shown = scratch.write("order.avsc", holding(r#""Money""#)).run(&["show", "order.avsc"]).json();
+    let shown = scratch
+        .write("order.avsc", holding(r#""Money""#))
+        .run(&["show", "order.avsc"])
+        .json();
     assert_eq!(shown["fields"][0]["type"]["fields"][0]["type"], "long");
 }
 
@@ -88,7 +96,9 @@ fn a_dependant_is_not_taken_for_a_dependency() {
 fn files_may_not_form_a_cycle() {
     let scratch = Scratch::folder();
     scratch.write("old/a.avsc", user("A", r#""int""#));
-    scratch.write("new/a.avsc", user("A", r#""B""#)).write("new/b.avsc", user("B", r#"["null", "A"]"#));
+    scratch
+        .write("new/a.avsc", user("A", r#""B""#))
+        .write("new/b.avsc", user("B", r#"["null", "A"]"#));
     assert_eq!(
         said(&scratch.report(&["compare", "old/a.avsc", "new/a.avsc"])),
         ["reference-cycle: `b.avsc` uses `A` from `a.avsc`, which itself needs `b.avsc`"]

@@ -20,7 +20,9 @@ fn runaway_nesting_chains_and_aliases_are_refused() {
     assert_eq!(compare("a.json", &["{}", &nested], &[]).rules(), LIMIT);
     assert_eq!(compare("a.yaml", &["{}", &format!("enum:\n{}a", "- ".repeat(MANY))], &[]).rules(), LIMIT);
     assert_eq!(change(&json!({}), &chain(5_000, |next| next, "string"), &[]).rules(), LIMIT);
-    let doubling: String = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
+    let doubling: String = (1..40)
+        .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1))
+        .collect();
     assert_eq!(compare("a.yaml", &["{}", &format!("a0: &a0 x\n{doubling}")], &[]).rules(), LIMIT);
 }
 
@@ -42,8 +44,13 @@ fn definitions_that_all_refer_to_each_other_are_compared() {
     let schema = |name: &str| {
         let references =
             || (0..20).map(|index| (format!("p{index}"), json!({"$ref": format!("#/definitions/d{index}")})));
-        let definition =
-            |index| open(references().chain((index == 19).then(|| ("v".into(), json!({"type": name})))).collect());
+        let definition = |index| {
+            open(
+                references()
+                    .chain((index == 19).then(|| ("v".into(), json!({"type": name}))))
+                    .collect(),
+            )
+        };
         json!({"$ref": "#/definitions/d0", "definitions": (0..20).map(|index| (format!("d{index}"), definition(index))).collect::<Value>()})
     };
     assert_eq!(change(&schema("integer"), &schema("number"), &[]).rules(), [""; 0]);

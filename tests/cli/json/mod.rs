@@ -37,10 +37,16 @@ fn with(mut schema: Value, more: Value) -> Value {
 
 /// `rule: message` for each finding.
 fn messages(run: &Run) -> Vec<String> {
-    run.raw_findings().iter().map(|found| format!("{}: {}", text(&found["rule"]), text(&found["message"]))).collect()
+    run.raw_findings()
+        .iter()
+        .map(|found| format!("{}: {}", text(&found["rule"]), text(&found["message"])))
+        .collect()
 }
 
 /// One field of each finding.
 fn each(run: &Run, pointer: &str) -> Value {
-    run.raw_findings().iter().map(|found| found.pointer(pointer).cloned().unwrap_or_default()).collect()
+    run.raw_findings()
+        .iter()
+        .map(|found| found.pointer(pointer).cloned().unwrap_or_default())
+        .collect()
 }

@@ -26,8 +26,10 @@ fn every_problem_is_reported_with_its_own_witness() {
     let old = closed(json!({"id": {"type": "integer"}, "name": {"type": "string"}, "note": {"type": "string"}}));
     let new = closed(json!({"id": {"type": "string"}, "name": {"type": "string", "maxLength": 2}}));
     let run = change(&old, &new, &[]);
-    let mut found: Vec<_> =
-        messages(&run).into_iter().zip(each(&run, "/witness/value").as_array().unwrap().clone()).collect();
+    let mut found: Vec<_> = messages(&run)
+        .into_iter()
+        .zip(each(&run, "/witness/value").as_array().unwrap().clone())
+        .collect();
     found.sort_by(|left, right| left.0.cmp(&right.0));
     let expected = [
         ("json/bound-tightened: reader has `maxLength`, which the writer lacks, at `name`", json!({"name": "a b"})),

@@ -32,7 +32,10 @@ fn each_loader_refuses_its_own_mistakes() {
 fn patterns_are_held_to_javas_syntax() {
     let valid = r"^[a-z]+$ a{2,} a*+ (?<n>a)\k<n> (?i)a (?<!a)b []a] [\w-.] [a-] [a-z&&[^b]] \p{L} \Q(\E } \x{1F600}";
     let invalid = r"( ) [a a{2,1} {name} a{,3} *a a** (?P<n>a) (?<a_b>a) [z-a] [a-\d] [[] [^] \y \p{Letter} \u{61} \";
-    let properties = valid.split(' ').chain(invalid.split(' ')).map(|pattern| (pattern, json!({"pattern": pattern})));
+    let properties = valid
+        .split(' ')
+        .chain(invalid.split(' '))
+        .map(|pattern| (pattern, json!({"pattern": pattern})));
     let refused = |pattern| format!("json/invalid-pattern: the registry cannot compile the pattern `{pattern}`");
     assert_eq!(refusals(&open(properties.collect())), invalid.split(' ').map(refused).collect::<Vec<_>>());
 }

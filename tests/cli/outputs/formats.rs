@@ -6,7 +6,11 @@ use crate::support::{Run, Scratch, text};
 const FORMATS: [&str; 7] = ["human", "json", "github", "sarif", "junit", "gitlab", "markdown"];
 
 fn lines_with<'a>(run: &'a Run, start: &str) -> Vec<&'a str> {
-    run.stdout.lines().map(str::trim).filter(|line| line.starts_with(start)).collect()
+    run.stdout
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with(start))
+        .collect()
 }
 
 fn sarif_results(repo: &Scratch) -> Vec<Value> {
@@ -42,7 +46,11 @@ fn a_clean_run_gives_empty_reports() {
     assert_eq!(check(&repo, "gitlab").json(), json!([]));
     assert_eq!(sarif_results(&repo), [Value::Null; 0]);
     assert_eq!(lines_with(&check(&repo, "github"), "::"), [""; 0]);
-    assert!(check(&repo, "junit").stdout.contains(r#"<testsuites name="schemaward" tests="1" failures="0""#));
+    assert!(
+        check(&repo, "junit")
+            .stdout
+            .contains(r#"<testsuites name="schemaward" tests="1" failures="0""#)
+    );
     assert_eq!(lines_with(&check(&repo, "markdown"), "#"), ["## Schema check passed"]);
 }
 
@@ -77,7 +85,10 @@ fn gitlab_has_an_issue_for_each_finding() {
 fn junit_fails_a_warning_only_when_warnings_are_denied() {
     let repo = changed_repo();
     let failed_rules = |run: Run| -> Vec<String> {
-        lines_with(&run, "<failure").iter().map(|line| line.split('"').nth(1).unwrap().to_owned()).collect()
+        lines_with(&run, "<failure")
+            .iter()
+            .map(|line| line.split('"').nth(1).unwrap().to_owned())
+            .collect()
     };
     assert_eq!(failed_rules(check(&repo, "junit")), ["avro/writer-missing-reader-field"]);
     assert_eq!(
@@ -121,7 +132,10 @@ fn a_sarif_fix_applies_by_line_and_character() {
 fn fingerprints_outlive_moved_lines_and_new_commits() {
     let repo = changed_repo();
     let fingerprints = || -> Vec<Value> {
-        sarif_results(&repo).iter().map(|result| result["partialFingerprints"]["schemaward/v1"].clone()).collect()
+        sarif_results(&repo)
+            .iter()
+            .map(|result| result["partialFingerprints"]["schemaward/v1"].clone())
+            .collect()
     };
     let before = fingerprints();
     repo.git(&["commit", "--quiet", "--allow-empty", "--message=later"]);
@@ -130,7 +144,13 @@ fn fingerprints_outlive_moved_lines_and_new_commits() {
     assert_eq!(after[1..], before);
     assert!(!before.contains(&after[0]));
     let issues = check(&repo, "gitlab").json();
-    assert_eq!(items(&issues).iter().map(|issue| issue["fingerprint"].clone()).collect::<Vec<_>>(), after);
+    assert_eq!(
+        items(&issues)
+            .iter()
+            .map(|issue| issue["fingerprint"].clone())
+            .collect::<Vec<_>>(),
+        after
+    );
 }
 
 #[test]

@@ -21,7 +21,10 @@ fn no_format_lets_a_name_steer_a_terminal_or_a_log() {
     let repo = repo("order.schema.json");
     for format in ["human", "json", "github", "sarif", "junit", "gitlab", "markdown"] {
         let run = check(&repo, format);
-        let commands = run.stdout.lines().filter(|line| line.trim_start().starts_with("::") || line.contains("##["));
+        let commands = run
+            .stdout
+            .lines()
+            .filter(|line| line.trim_start().starts_with("::") || line.contains("##["));
         assert_eq!((run.code, commands.count()), (1, usize::from(format == "github")), "{format}: {}", run.stdout);
         assert!(!run.stdout.contains(['\r', '\u{1b}', '\u{9b}', '\u{202e}']), "{format}: {:?}", run.stdout);
     }
@@ -45,7 +48,11 @@ fn a_name_is_no_markup_in_sarif_or_junit() {
 #[cfg(unix)]
 fn file_names_are_encoded() {
     let repo = repo("a,line=9::b%\n#é.schema.json");
-    assert!(check(&repo, "github").stdout.starts_with("::error file=a%2Cline=9%3A%3Ab%25%0A#é.schema.json,line=1,"));
+    assert!(
+        check(&repo, "github")
+            .stdout
+            .starts_with("::error file=a%2Cline=9%3A%3Ab%25%0A#é.schema.json,line=1,")
+    );
     let location = &check(&repo, "sarif").json()["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(location["artifactLocation"]["uri"], "a%2Cline%3D9%3A%3Ab%25%0A%23%C3%A9.schema.json");
 }

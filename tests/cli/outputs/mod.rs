@@ -21,7 +21,8 @@ fn record(name: &str, fields: &[&str]) -> String {
 /// A work tree with an error in `ORDER` and a warning in `USER`.
 fn changed_repo() -> Scratch {
     let repo = Scratch::repo_with(&[(ORDER, &record("Order", &[ID])), (USER, &record("User", &[ID, CURRENCY]))]);
-    repo.write(ORDER, record("Order", &[ID, CURRENCY])).write(USER, record("User", &[ID]));
+    repo.write(ORDER, record("Order", &[ID, CURRENCY]))
+        .write(USER, record("User", &[ID]));
     repo
 }
 

@@ -18,7 +18,11 @@ fn close(schema: &mut Value, listed: &mut BTreeSet<String>) {
         listed.extend(properties.keys().cloned());
         schema["additionalProperties"] = false.into();
     }
-    schema.as_object_mut().into_iter().flat_map(|object| object.values_mut()).for_each(|inner| close(inner, listed));
+    schema
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|object| object.values_mut())
+        .for_each(|inner| close(inner, listed));
 }
 
 fn has_field(value: &Value, name: &str) -> bool {
@@ -34,12 +38,21 @@ fn reports() -> Vec<Value> {
     let changed = changed_repo();
     let mut runs = vec![changed.report(&["check"]), changed.report(&["diff"])];
     changed.run(&["accept", "--reason", "intended"]);
-    runs.push(changed.write("new.avsc", record("New", &[ID])).write("bad.avsc", "{").report(&["check"]));
+    runs.push(
+        changed
+            .write("new.avsc", record("New", &[ID]))
+            .write("bad.avsc", "{")
+            .report(&["check"]),
+    );
     runs.push(changed.remove(ORDER).report(&["check"]));
 
     let user = r#"{"name": "user", "type": "User"}"#;
     let shared = Scratch::repo_with(&[("user.avsc", &record("User", &[ID])), ("cart.avsc", &record("Cart", &[user]))]);
-    runs.push(shared.write("user.avsc", record("User", &[&ID.replace("string", "int")])).report(&["check"]));
+    runs.push(
+        shared
+            .write("user.avsc", record("User", &[&ID.replace("string", "int")]))
+            .report(&["check"]),
+    );
 
     let proto = |kind: &str| format!("syntax = \"proto3\"; message Order {{ {kind} amount = 1; }}");
     runs.push(compare("order.proto", &[&proto("int32"), &proto("uint32")], &[]));
@@ -62,14 +75,23 @@ fn the_report_schema_lists_exactly_the_fields_of_real_reports() {
 }
 
 fn load(config: &str) -> Run {
-    Scratch::folder().write(ORDER, record("Order", &[ID])).write("schemaward.toml", config).run(&["list"])
+    Scratch::folder()
+        .write(ORDER, record("Order", &[ID]))
+        .write("schemaward.toml", config)
+        .run(&["list"])
 }
 
 /// The keys or values that the binary offers in place of an unknown one.
 fn offered(config: &str) -> Value {
     let run = load(config);
     let (_, names) = run.stderr.split_once("use one of").unwrap_or_else(|| panic!("{run:#?}"));
-    names.lines().next().unwrap().split([':', ',', ' ']).filter(|name| !name.is_empty()).collect()
+    names
+        .lines()
+        .next()
+        .unwrap()
+        .split([':', ',', ' '])
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 #[test]
@@ -95,7 +117,9 @@ fn the_config_schema_and_the_binary_agree_on_each_value() {
     let top_keys = schema["properties"].as_object().unwrap().keys().filter(|key| *key != "rules");
     for value in items(&values) {
         let at_top = top_keys.clone().map(|key| json!({key: value}));
-        let in_entry = entry_keys.clone().map(|key| json!({"subjects": [{"files": ORDER, key: value}]}));
+        let in_entry = entry_keys
+            .clone()
+            .map(|key| json!({"subjects": [{"files": ORDER, key: value}]}));
         for config in at_top.chain(in_entry) {
             let run = load(&toml::to_string(&config).unwrap());
             assert_eq!(run.code == 0, validator.is_valid(&config), "{config}: {}", run.stderr);

@@ -6,7 +6,10 @@ use crate::support::{Run, compare, text};
 fn fixed(old: &str, new: &str, mode: &str) -> String {
     let run = |new: &str| -> Run { compare("m.proto", &[old, new], &["--mode", mode]) };
     let findings = run(new).raw_findings();
-    let mut edits: Vec<_> = findings.iter().flat_map(|found| found["fix"]["edits"].as_array().unwrap()).collect();
+    let mut edits: Vec<_> = findings
+        .iter()
+        .flat_map(|found| found["fix"]["edits"].as_array().unwrap())
+        .collect();
     edits.sort_by_key(|edit| edit["start"].as_u64());
     let mut result = new.to_owned();
     for edit in edits.iter().rev() {

@@ -17,7 +17,10 @@ fn broken_by(files: &[(&str, &str)], edited: &str) -> Vec<String> {
     let repo = Scratch::repo_with(files);
     repo.write(edited, money("double"));
     let statuses = repo.report(&["check"]).statuses();
-    let mut broken: Vec<_> = statuses.iter().filter_map(|status| status.strip_suffix(": incompatible")).collect();
+    let mut broken: Vec<_> = statuses
+        .iter()
+        .filter_map(|status| status.strip_suffix(": incompatible"))
+        .collect();
     broken.sort_unstable();
     broken.into_iter().filter(|path| *path != edited).map(str::to_owned).collect()
 }
@@ -30,7 +33,10 @@ fn the_root_is_inferred_and_a_break_points_into_the_imported_file() {
     ]);
     repo.write("api/proto/common/money.proto", money("double"));
     let subjects = repo.report(&["check"]).subjects();
-    let order = subjects.iter().find(|subject| subject["path"] == "api/proto/shop/order.proto").unwrap();
+    let order = subjects
+        .iter()
+        .find(|subject| subject["path"] == "api/proto/shop/order.proto")
+        .unwrap();
     let [finding] = &order["findings"].as_array().unwrap()[..] else { panic!("{order:#}") };
     assert_eq!(finding["file"], "api/proto/common/money.proto");
     assert_eq!(finding["registry_codes"], serde_json::json!(["FIELD_NAMED_TYPE_CHANGED", "FIELD_SCALAR_KIND_CHANGED"]));

@@ -57,7 +57,11 @@ fn a_message_that_requires_itself_has_no_witness() {
 
 #[test]
 fn fifty_thousand_fields_are_routine() {
-    let file = |first: usize| m3(&(0..50_000).map(|n| format!("int32 f{n} = {};\n", first + n)).collect::<String>());
+    let file = |first: usize| {
+        m3(&(0..50_000)
+            .map(|n| format!("int32 f{n} = {};\n", first + n))
+            .collect::<String>())
+    };
     assert_quiet(&backward(&file(20_000), &file(20_000).replace("int32", "int64")));
     assert_eq!(backward(&file(20_000), &file(20_001)).rules(), ["warning protobuf/field-renumbered"]);
 }

@@ -93,6 +93,10 @@ fn built_ins_of_one_name_and_shape_can_be_swapped() {
 fn a_break_inside_a_built_in_points_at_the_users_file() {
     let old = m3("Timestamp at = 1;") + "message Timestamp { string seconds = 1; }";
     let new = proto3("import \"google/protobuf/timestamp.proto\";\nmessage M { google.protobuf.Timestamp at = 1; }");
-    let files: Vec<_> = backward(&old, &new).raw_findings().iter().map(|found| found["file"].clone()).collect();
+    let files: Vec<_> = backward(&old, &new)
+        .raw_findings()
+        .iter()
+        .map(|found| found["file"].clone())
+        .collect();
     assert_eq!(files, ["v2/m.proto", "v2/m.proto"]);
 }

@@ -80,8 +80,11 @@ fn an_idl_files_name_means_only_its_main_record() {
     let total = format!(r#"{{"name": "total", "type": {}}}"#, record("Money", &[CENTS]));
     let server = Fake::with(&[("orders-value", &order(&[&total]))]).serve();
     let run = check(&folder(&[("orders-value.avdl", idl)]), &server.url);
-    let mut found: Vec<String> =
-        run.subjects().iter().map(|own| format!("{} {}", own["subject"], own["status"])).collect();
+    let mut found: Vec<String> = run
+        .subjects()
+        .iter()
+        .map(|own| format!("{} {}", own["subject"], own["status"]))
+        .collect();
     found.sort();
     assert_eq!(found, [r#""orders-value" "already-registered""#, r#""shop.Money" "new""#]);
 }
@@ -91,7 +94,9 @@ fn meaning_is_compared_and_not_text() {
     let inlined = r#"{"fields":[{"type":{"fields":[{"type":"long","name":"cents"}],"name":"shop.Money","type":"record"},
         "name":"total"}],"name":"shop.Order","type":"record"}"#;
     let scratch = orders(&[TOTAL]);
-    scratch.write("types/money.avsc", record("Money", &[CENTS])).write("schemaward.toml", "exclude = [\"types\"]\n");
+    scratch
+        .write("types/money.avsc", record("Money", &[CENTS]))
+        .write("schemaward.toml", "exclude = [\"types\"]\n");
     let run = check(&scratch, &Fake::with(&[("orders-value", inlined)]).serve().url);
     assert_eq!((run.statuses(), run.rules()), (vec!["orders-value.avsc: already-registered".to_owned()], vec![]));
 }
@@ -201,7 +206,9 @@ fn of_version_files_the_newest_is_the_candidate() {
 fn a_named_shared_file_brings_its_dependants() {
     let total = format!(r#"{{"name": "total", "type": {}}}"#, record("Money", &[CENTS]));
     let scratch = orders(&[TOTAL]);
-    scratch.write("money.avsc", record("Money", &[CENTS, REGION])).write("other-value.avsc", record("Other", &[ID]));
+    scratch
+        .write("money.avsc", record("Money", &[CENTS, REGION]))
+        .write("other-value.avsc", record("Other", &[ID]));
     let run = check_with(&scratch, &registry_in("BACKWARD", &[&[&total]]).url, &["money.avsc"], &[]);
     assert_eq!(run.statuses(), ["money.avsc: new", "orders-value.avsc: incompatible"]);
 }

@@ -11,14 +11,21 @@ const MONEY_PROTO: &str = "syntax = \"proto3\";\npackage shop;\n\nmessage Money 
 fn karapace() -> Server {
     let exchanges = recording(include_str!("../../fixtures/karapace.jsonl"));
     Server::start(move |request| {
-        let find =
-            |target: &str| exchanges.iter().rfind(|each| each["method"] == *request.method && each["path"] == target);
+        let find = |target: &str| {
+            exchanges
+                .iter()
+                .rfind(|each| each["method"] == *request.method && each["path"] == target)
+        };
         if let Some(exchange) = find(&request.target).or_else(|| find(request.path())) {
             return Answer::new(exchange["status"].as_u64().unwrap(), &exchange["body"]);
         }
         let all = &find("/schemas").unwrap()["body"];
         let path = |row: &Value| format!("/subjects/{}/versions", row["subject"].as_str().unwrap().replace('/', "%2F"));
-        let mut rows = all.as_array().unwrap().iter().filter(|row| request.path().starts_with(&path(row)));
+        let mut rows = all
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| request.path().starts_with(&path(row)));
         match request.path().rsplit('/').next().unwrap() {
             "versions" => Answer::ok(rows.map(|row| row["version"].clone()).collect()),
             last => match rows.find(|row| last.parse::<u64>().is_ok_and(|number| row["version"] == number)) {
@@ -74,7 +81,12 @@ fn a_listing_is_read_to_its_last_page() {
     let schema = order(&[ID]);
     let names = ["a", "b", "c", "d", "orders"];
     let server = Fake::with(&names.map(|name| (name, schema.as_str()))).serve_unless(move |request| {
-        let offset = request.target.split(['=', '&']).nth(1).and_then(|offset| offset.parse().ok()).unwrap_or(0);
+        let offset = request
+            .target
+            .split(['=', '&'])
+            .nth(1)
+            .and_then(|offset| offset.parse().ok())
+            .unwrap_or(0);
         (request.path() == "/subjects").then(|| Answer::ok(names.iter().copied().skip(offset).take(2).collect()))
     });
     assert_eq!(check(&folder(&[("orders.avsc", &order(&[ID, REGION]))]), &server.url).rules(), [MISSING_FIELD]);
@@ -141,7 +153,8 @@ fn an_unknown_mode_or_type_is_an_error() {
     let fake = Fake::with(&[("orders-value", &order(&[ID]))]);
     fake.configure("", level("SIDEWAYS"));
     assert_could_not_check(&check(&orders(&[ID]), &fake.serve().url), &["unknown mode `SIDEWAYS`"]);
-    fake.configure("", level("FULL")).add("orders-value", json!({"schemaType": "XML", "schema": "<a/>"}));
+    fake.configure("", level("FULL"))
+        .add("orders-value", json!({"schemaType": "XML", "schema": "<a/>"}));
     assert_could_not_check(&check(&orders(&[ID]), &fake.serve().url), &["schema type `XML`"]);
 }
 

@@ -69,8 +69,13 @@ impl Fake {
         let parts: Vec<String> = request.path().split('/').skip(1).map(decode).collect();
         let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
         let rows = self.rows();
-        let visible = rows.iter().filter(|row| row["deleted"] != true || request.target.ends_with("deleted=true"));
-        let mut own = visible.clone().filter(|row| parts.get(1).is_some_and(|name| row["subject"] == *name)).peekable();
+        let visible = rows
+            .iter()
+            .filter(|row| row["deleted"] != true || request.target.ends_with("deleted=true"));
+        let mut own = visible
+            .clone()
+            .filter(|row| parts.get(1).is_some_and(|name| row["subject"] == *name))
+            .peekable();
         let global = || self.config("").unwrap_or(json!({"compatibilityLevel": "BACKWARD"}));
         let missing = |code: u64| Answer::new(404, json!({"error_code": code, "message": "Not found"}));
         match (request.method.as_str(), &parts[..]) {
@@ -79,7 +84,8 @@ impl Fake {
             ("GET", ["subjects", _, "versions"]) => Answer::ok(own.map(|row| row["version"].clone()).collect()),
             ("GET", ["subjects", _, "versions", number]) => {
                 let number: u64 = number.parse().unwrap();
-                own.find(|row| row["version"] == number).map_or(missing(40402), |row| Answer::ok(row.clone()))
+                own.find(|row| row["version"] == number)
+                    .map_or(missing(40402), |row| Answer::ok(row.clone()))
             }
             ("POST", ["subjects", name, "versions"]) => Answer::ok(json!({"id": self.add(name, request.json())})),
             ("GET", ["config"]) => Answer::ok(global()),

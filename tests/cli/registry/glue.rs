@@ -5,8 +5,14 @@ use super::*;
 
 fn run(scratch: &Scratch, server: &Server, args: &[&str]) -> Run {
     let mut command = scratch.command(args);
-    command.args(["--registry", "glue://us-east-1/shop"]).env("AWS_ENDPOINT_URL_GLUE", &server.url);
-    Run::of(command.env("AWS_ACCESS_KEY_ID", "dummy-id").env("AWS_SECRET_ACCESS_KEY", "dummy-secret"))
+    command
+        .args(["--registry", "glue://us-east-1/shop"])
+        .env("AWS_ENDPOINT_URL_GLUE", &server.url);
+    Run::of(
+        command
+            .env("AWS_ACCESS_KEY_ID", "dummy-id")
+            .env("AWS_SECRET_ACCESS_KEY", "dummy-secret"),
+    )
 }
 
 fn operation(request: &Request) -> &str {
@@ -50,10 +56,13 @@ const CHECK: [&str; 3] = ["check", "--output", "json"];
 fn the_recorded_answers_of_moto_are_understood() {
     let exchanges = recording(include_str!("../../fixtures/glue-moto.jsonl"));
     let server = Server::start(move |request| {
-        let mut same =
-            exchanges.iter().filter(|each| each["request_headers"]["X-Amz-Target"] == request.header("x-amz-target"));
+        let mut same = exchanges
+            .iter()
+            .filter(|each| each["request_headers"]["X-Amz-Target"] == request.header("x-amz-target"));
         let exact = same.clone().find(|each| each["request_body"] == request.json());
-        let exchange = exact.or_else(|| same.find(|each| each["body"]["__type"] == "EntityNotFoundException")).unwrap();
+        let exchange = exact
+            .or_else(|| same.find(|each| each["body"]["__type"] == "EntityNotFoundException"))
+            .unwrap();
         Answer::new(exchange["status"].as_u64().unwrap(), &exchange["body"])
     });
     let report = run(&candidate(&[ID, REGION]), &server, &CHECK);
@@ -117,7 +126,11 @@ fn publish_waits_for_glues_own_check() {
         });
         run(&candidate(&[ID, NOTE]), &server, &["publish"])
     };
-    assert!(publish_ending_in("AVAILABLE").stdout.contains("registered orders version 2, id new-uuid"));
+    assert!(
+        publish_ending_in("AVAILABLE")
+            .stdout
+            .contains("registered orders version 2, id new-uuid")
+    );
     let refused = publish_ending_in("FAILURE");
     assert_eq!(refused.code, 2);
     assert!(refused.stderr.contains("Glue refused version 2"), "{}", refused.stderr);

@@ -7,7 +7,9 @@ fn command(scratch: &Scratch, args: &[&str]) -> std::process::Command {
     let address = std::env::var("SCHEMAWARD_LIVE_REGISTRY").expect("SCHEMAWARD_LIVE_REGISTRY names the server");
     let is_setting = |name: &str| name.starts_with("AWS_") || name.starts_with("SCHEMAWARD_REGISTRY_");
     let mut command = scratch.command(args);
-    command.args(["--registry", &address]).envs(std::env::vars().filter(|(name, _)| is_setting(name)));
+    command
+        .args(["--registry", &address])
+        .envs(std::env::vars().filter(|(name, _)| is_setting(name)));
     command
 }
 

@@ -60,7 +60,11 @@ fn check_with(scratch: &Scratch, url: &str, flags: &[&str], variables: &[(&str, 
 }
 
 fn pull(scratch: &Scratch, url: &str, flags: &[&str]) -> Run {
-    Run::of(scratch.command(&["pull", "--registry", url, "--snapshot", "registry.json"]).args(flags))
+    Run::of(
+        scratch
+            .command(&["pull", "--registry", url, "--snapshot", "registry.json"])
+            .args(flags),
+    )
 }
 
 fn publish(scratch: &Scratch, url: &str, flags: &[&str]) -> Run {
@@ -77,7 +81,12 @@ fn keys(object: &Value) -> Vec<&str> {
 }
 
 fn version_numbers(subject: &Value) -> Value {
-    subject["versions"].as_array().unwrap().iter().map(|version| version["version"].clone()).collect()
+    subject["versions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|version| version["version"].clone())
+        .collect()
 }
 
 fn level(mode: &str) -> Value {

@@ -152,7 +152,9 @@ fn only_a_new_subject_gets_the_configured_mode() {
     fake.configure("", json!({"compatibilityLevel": "BACKWARD", "compatibilityPolicy": "LENIENT"}));
     fake.configure("preset-value", level("FULL_TRANSITIVE"));
     let scratch = orders(&[ID, NOTE]);
-    scratch.write("fresh-value.avsc", record("Fresh", &[ID])).write("preset-value.avsc", record("Preset", &[ID]));
+    scratch
+        .write("fresh-value.avsc", record("Fresh", &[ID]))
+        .write("preset-value.avsc", record("Preset", &[ID]));
     let server = fake.serve();
     assert_passed(&publish(scratch.write("schemaward.toml", "mode = \"FULL\"\n"), &server.url, &[]));
     let posts = ["fresh", "orders", "preset"].map(|topic| format!("POST /subjects/{topic}-value/versions"));

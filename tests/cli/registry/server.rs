@@ -39,7 +39,11 @@ impl Request {
     }
 
     fn read(stream: &mut impl BufRead) -> Option<Self> {
-        let head: Vec<String> = stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<String> = stream
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let mut words = head.first()?.split(' ').map(str::to_owned);
         let pairs = head.iter().filter_map(|line| line.split_once(": "));
         let headers: BTreeMap<_, _> = pairs.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
@@ -108,7 +112,11 @@ impl Server {
         });
         let (accepting, tls) = (Arc::clone(&shared), tls.map(Arc::new));
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !accepting.stopped.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !accepting.stopped.load(Ordering::SeqCst))
+            {
                 accepting.connections.fetch_add(1, Ordering::SeqCst);
                 let (shared, tls) = (Arc::clone(&accepting), tls.clone());
                 thread::spawn(move || match tls {
@@ -126,7 +134,11 @@ impl Server {
 
     /// The requests so far that are not GETs.
     pub(super) fn writes(&self) -> Vec<String> {
-        self.requests().iter().filter(|request| request.method != "GET").map(Request::line).collect()
+        self.requests()
+            .iter()
+            .filter(|request| request.method != "GET")
+            .map(Request::line)
+            .collect()
     }
 
     pub(super) fn connections(&self) -> usize {

@@ -18,7 +18,13 @@ fn secured(asks_for_certificate: bool) -> (Server, Scratch) {
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let issue = |name: &str| {
         let key = KeyPair::generate().unwrap();
-        (CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &authority).unwrap(), key)
+        (
+            CertificateParams::new([name.to_owned()])
+                .unwrap()
+                .signed_by(&key, &authority)
+                .unwrap(),
+            key,
+        )
     };
     let ((certificate, key), (client, client_key)) = (issue("127.0.0.1"), issue("client"));
 
@@ -26,16 +32,22 @@ fn secured(asks_for_certificate: bool) -> (Server, Scratch) {
     let mut roots = RootCertStore::empty();
     roots.add(authority.der().clone()).unwrap();
     let clients = match asks_for_certificate {
-        true => WebPkiClientVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&provider)).build().unwrap(),
+        true => WebPkiClientVerifier::builder_with_provider(Arc::new(roots), Arc::clone(&provider))
+            .build()
+            .unwrap(),
         false => WebPkiClientVerifier::no_client_auth(),
     };
-    let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+    let config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap();
     let config = config.with_client_cert_verifier(clients);
     let config = config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap());
 
     let scratch = orders(&[ID, REGION]);
     scratch.write("ca.pem", authority.pem()).write("client.pem", client.pem());
-    scratch.write("client.key", client_key.serialize_pem()).write("other.key", key.serialize_pem());
+    scratch
+        .write("client.key", client_key.serialize_pem())
+        .write("other.key", key.serialize_pem());
     let fake = Fake::with(&[("orders-value", &order(&[ID]))]);
     (Server::start_with(Some(config.unwrap()), move |request| fake.answer(request)), scratch)
 }

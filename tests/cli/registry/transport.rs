@@ -24,7 +24,9 @@ fn check_without_the_flag_opens_no_connection() {
     let before = server.connections();
 
     let remote = format!(r#"{{"$schema": "{0}/draft", "properties": {{"a": {{"$ref": "{0}/a.json"}}}}}}"#, server.url);
-    scratch.write("orders-value.avsc", order(&[ID, REGION])).write("remote.schema.json", remote);
+    scratch
+        .write("orders-value.avsc", order(&[ID, REGION]))
+        .write("remote.schema.json", remote);
     let addresses = ["SCHEMAWARD_REGISTRY", "AWS_ENDPOINT_URL", "ALL_PROXY"].map(|name| (name, &server.url));
     for args in [&["check"][..], &["check", "--snapshot", "registry.json"]] {
         assert_eq!(Run::of(scratch.command(args).envs(addresses)).code, 1);

@@ -81,7 +81,9 @@ impl Scratch {
         command.env("HOME", self.path(".home")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("GIT_CEILING_DIRECTORIES", self.root().parent().unwrap());
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
             command.env(format!("GIT_{role}_DATE"), "2026-01-01T00:00:00Z");
         }
         command
@@ -153,7 +155,9 @@ impl Run {
     /// The findings of every subject, then those of the run as a whole.
     pub(crate) fn raw_findings(&self) -> Vec<Value> {
         let owners = self.subjects().into_iter().chain([self.json()]);
-        owners.flat_map(|owner| owner["findings"].as_array().cloned().unwrap_or_default()).collect()
+        owners
+            .flat_map(|owner| owner["findings"].as_array().cloned().unwrap_or_default())
+            .collect()
     }
 
     /// `severity rule` for each finding.

@@ -19,13 +19,21 @@ fn broken_branch() -> (Scratch, String) {
 fn on_github(repo: &Scratch, event: &Value) -> Run {
     let events = Scratch::folder();
     events.write("event.json", event.to_string());
-    Run::of(repo.command(&["check", "--output", "json"]).env("GITHUB_EVENT_PATH", events.path("event.json")))
+    Run::of(
+        repo.command(&["check", "--output", "json"])
+            .env("GITHUB_EVENT_PATH", events.path("event.json")),
+    )
 }
 
 /// Runs the command that a failed run printed.
 fn mend(repo: &Scratch, failed: &Run) {
     assert_eq!((failed.code, failed.stdout.as_str()), (2, ""), "{failed:?}");
-    let command = failed.stderr.lines().find_map(|line| line.trim().strip_prefix("git ")).unwrap().replace('\'', "");
+    let command = failed
+        .stderr
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("git "))
+        .unwrap()
+        .replace('\'', "");
     repo.git(&command.split(' ').collect::<Vec<_>>());
 }
 
@@ -163,7 +171,11 @@ fn a_subfolder_or_linked_work_tree_gives_the_same_result_and_nothing_is_written(
     let repo = order_repo();
     repo.write("docs/readme.md", "").commit();
     let index = std::fs::read(repo.path(".git/index")).unwrap();
-    let run = Run::of(break_order(&repo).command(&["check", "--output", "json"]).current_dir(repo.path("docs")));
+    let run = Run::of(
+        break_order(&repo)
+            .command(&["check", "--output", "json"])
+            .current_dir(repo.path("docs")),
+    );
     assert_eq!(run.statuses(), ["../order.avsc: incompatible"]);
     assert_eq!(std::fs::read(repo.path(".git/index")).unwrap(), index);
 
@@ -171,6 +183,8 @@ fn a_subfolder_or_linked_work_tree_gives_the_same_result_and_nothing_is_written(
     repo.git(&["worktree", "add", "--quiet", "-b", "topic", linked.root().to_str().unwrap()]);
     assert_eq!(break_order(&linked).report(&["check"]).statuses(), ["order.avsc: incompatible"]);
     let mut from_hook = linked.command(&["check", "--output", "json"]);
-    from_hook.env("GIT_DIR", linked.git(&["rev-parse", "--absolute-git-dir"])).current_dir(linked.path("docs"));
+    from_hook
+        .env("GIT_DIR", linked.git(&["rev-parse", "--absolute-git-dir"]))
+        .current_dir(linked.path("docs"));
     assert_eq!(Run::of(&mut from_hook).statuses(), ["../order.avsc: incompatible"]);
 }

@@ -38,7 +38,12 @@ fn explain_takes_an_id_or_a_registry_code() {
     let folder = Scratch::folder();
     let page = folder.run(&["explain", "avro/writer-missing-reader-field"]).stdout;
     assert!(page.starts_with("## avro/writer-missing-reader-field\n\nDefault level: error"), "{page}");
-    assert!(folder.run(&["explain", "READER_FIELD_MISSING_DEFAULT_VALUE"]).stdout.contains(&page));
+    assert!(
+        folder
+            .run(&["explain", "READER_FIELD_MISSING_DEFAULT_VALUE"])
+            .stdout
+            .contains(&page)
+    );
     assert_eq!(folder.run(&["explain", "nonsense"]).code, 2);
 }
 
@@ -56,7 +61,11 @@ fn colour_follows_the_environment_and_a_schema_cannot_steer_the_terminal() {
     assert!(!repo.run(&["check"]).stdout.contains('\x1b'));
     let coloured = Run::of(repo.command(&["check"]).env("CLICOLOR_FORCE", "1")).stdout;
     assert!(coloured.contains("\x1b[1;31m") && !coloured.contains("\x1b[2J"));
-    assert!(!Run::of(repo.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1")).stdout.contains('\x1b'));
+    assert!(
+        !Run::of(repo.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"))
+            .stdout
+            .contains('\x1b')
+    );
 }
 
 #[test]
@@ -64,7 +73,15 @@ fn a_closed_pipe_does_not_turn_a_failure_into_a_pass() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let repo = order_repo();
-    assert_eq!(break_order(&repo).command(&["check"]).stdout(Stdio::from(writer)).status().unwrap().code(), Some(1));
+    assert_eq!(
+        break_order(&repo)
+            .command(&["check"])
+            .stdout(Stdio::from(writer))
+            .status()
+            .unwrap()
+            .code(),
+        Some(1)
+    );
 }
 
 #[test]

@@ -62,7 +62,10 @@ fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
     let repo = Scratch::repo_with(&[("order/v1.avsc", &v1), ("order/v2.avsc", &v2), ("third_party/x.avsc", "{")]);
     assert_eq!(repo.run(&["init"]).code, 0);
     let written = repo.read("schemaward.toml");
-    let settings: Vec<&str> = written.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let settings: Vec<&str> = written
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect();
     assert_eq!(
         settings,
         ["mode = \"BACKWARD\"", "exclude = [\"third_party/**\"]", "[[subjects]]", "files = \"order/v{version}.avsc\""]
@@ -73,7 +76,9 @@ fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
 
 #[test]
 fn a_new_entry_that_matches_nothing_gets_a_note() {
-    let run = order_repo().write("schemaward.toml", "[[subjects]]\nfiles = \"ordr.avsc\"\n").report(&["check"]);
+    let run = order_repo()
+        .write("schemaward.toml", "[[subjects]]\nfiles = \"ordr.avsc\"\n")
+        .report(&["check"]);
     assert_eq!(run.json()["notes"], serde_json::json!(["a glob at schemaward.toml:2 matches no file"]));
 }
 

@@ -74,7 +74,9 @@ fn schemas_are_found_however_they_are_written() {
     ];
     assert_eq!(listed(&repo), expected);
     assert_eq!(
-        repo.write("h.txt", PROTO.replace("string", "double")).report(&["check"]).statuses(),
+        repo.write("h.txt", PROTO.replace("string", "double"))
+            .report(&["check"])
+            .statuses(),
         ["h.txt: incompatible"]
     );
 }
@@ -88,8 +90,11 @@ fn each_idl_record_is_judged_on_its_own() {
     let run = repo
         .write("a.avdl", "protocol P { record One { int a; } record Two { string b; } record New { int d; } }")
         .report(&["check"]);
-    let statuses: Vec<String> =
-        run.subjects().iter().map(|own| format!("{} {}", text(&own["subject"]), text(&own["status"]))).collect();
+    let statuses: Vec<String> = run
+        .subjects()
+        .iter()
+        .map(|own| format!("{} {}", text(&own["subject"]), text(&own["status"])))
+        .collect();
     assert_eq!(statuses, ["New new", "Two incompatible", "Gone removed"]);
     assert_eq!(repo.write("a.avdl", "protocol P {").report(&["check"]).statuses(), ["a.avdl: invalid"]);
 }

@@ -34,7 +34,12 @@ fn a_config_is_read_in_any_of_them() {
 fn line_endings_and_odd_paths_change_nothing() {
     let path = "événements/my order ✓.AVSC";
     let repo = Scratch::repo_with(&[(path, &order(&["id:string"]))]);
-    assert_eq!(repo.write(path, order(&["id:string"]).replace('\n', "\r\n")).report(&["check"]).statuses(), NOTHING);
+    assert_eq!(
+        repo.write(path, order(&["id:string"]).replace('\n', "\r\n"))
+            .report(&["check"])
+            .statuses(),
+        NOTHING
+    );
     let run = repo.write(path, order(&["id:long"]).replace('\n', "\r\n")).report(&["check"]);
     assert_eq!(
         run.findings(),
@@ -61,7 +66,10 @@ fn other_bytes_and_huge_files_are_refused_with_their_line() {
         run.findings(),
         ["order.avsc:2 error schema/unreadable: the file holds bytes that are neither UTF-8 nor UTF-16 text"]
     );
-    std::fs::File::create(repo.path("order.avsc")).unwrap().set_len(33 << 20).unwrap();
+    std::fs::File::create(repo.path("order.avsc"))
+        .unwrap()
+        .set_len(33 << 20)
+        .unwrap();
     let expected = "order.avsc:1 error schema/unreadable: the file is larger than the limit of 32 MiB";
     assert_eq!(repo.report(&["check"]).findings(), [expected]);
 }

@@ -5,7 +5,9 @@ use super::*;
 #[test]
 fn fix_mends_every_finding_and_says_what_it_invented() {
     let repo = order_repo();
-    let run = repo.write("order.avsc", order(&["id:string", "a:string", "b:long"])).report(&["check", "--fix"]);
+    let run = repo
+        .write("order.avsc", order(&["id:string", "a:string", "b:long"]))
+        .report(&["check", "--fix"]);
     assert_eq!((run.code, run.rules()), (0, vec![]));
     assert_eq!(repo.read("order.avsc"), order(&["id:string", "a:string=\"\"", "b:long=0"]));
     let notes = run.json()["notes"].as_array().unwrap().clone();
@@ -19,8 +21,10 @@ fn two_fixes_do_not_take_the_same_field_number() {
     let repo = Scratch::repo_with(&[("m.proto", &proto("string"))]);
     assert_eq!(repo.write("m.proto", proto("double")).run(&["check", "--fix"]).code, 0);
     let fixed = repo.read("m.proto");
-    let numbers: Vec<&str> =
-        fixed.lines().filter_map(|line| line.trim().strip_prefix("double ")?.split(' ').nth(2)).collect();
+    let numbers: Vec<&str> = fixed
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("double ")?.split(' ').nth(2))
+        .collect();
     assert!(matches!(numbers[..], ["3;", second] if second > "3;"), "{fixed}");
 }
 
@@ -42,7 +46,12 @@ fn many_findings_are_complete_in_json_and_summed_up_for_people() {
     let repo = order_repo();
     repo.write(
         "order.avsc",
-        order(&["id:string"].into_iter().chain(fields.iter().map(String::as_str)).collect::<Vec<_>>()),
+        order(
+            &["id:string"]
+                .into_iter()
+                .chain(fields.iter().map(String::as_str))
+                .collect::<Vec<_>>(),
+        ),
     );
     let run = repo.report(&["check"]);
     let findings = run.raw_findings();

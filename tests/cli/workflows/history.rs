@@ -147,7 +147,14 @@ fn a_long_history_keeps_its_order() {
     let (repo, elsewhere) = (Scratch::repo(), Scratch::folder());
     elsewhere.write("stream", (0..600).map(commit).collect::<String>());
     let stream = std::fs::File::open(elsewhere.path("stream")).unwrap();
-    assert!(repo.program("git").args(["fast-import", "--quiet"]).stdin(stream).status().unwrap().success());
+    assert!(
+        repo.program("git")
+            .args(["fast-import", "--quiet"])
+            .stdin(stream)
+            .status()
+            .unwrap()
+            .success()
+    );
     repo.git(&["reset", "--quiet", "--hard"]);
     let run = transitive(repo.write("order.avsc", order(&["id:string", "total:long=0"])), &[]);
     assert_eq!(run.rules(), [RETYPED]);

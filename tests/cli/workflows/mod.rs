@@ -38,8 +38,10 @@ fn order(fields: &[&str]) -> String {
 /// A repository with one commit for each version of `order.avsc`, and those commits' short ids.
 fn order_history(versions: &[&[&str]]) -> (Scratch, Vec<String>) {
     let repo = Scratch::repo();
-    let commits =
-        versions.iter().map(|fields| repo.write("order.avsc", order(fields)).commit()[..7].to_owned()).collect();
+    let commits = versions
+        .iter()
+        .map(|fields| repo.write("order.avsc", order(fields)).commit()[..7].to_owned())
+        .collect();
     (repo, commits)
 }
 

@@ -12,7 +12,8 @@ fn a_move_alone_changes_nothing() {
 #[test]
 fn paired_by_full_name() {
     let repo = order_repo();
-    repo.remove("order.avsc").write("events/placed.avsc", order(&["id:long", "a:long=0", "b:long=0", "c:long=0"]));
+    repo.remove("order.avsc")
+        .write("events/placed.avsc", order(&["id:long", "a:long=0", "b:long=0", "c:long=0"]));
     assert_eq!(repo.report(&["check"]).statuses(), ["events/placed.avsc: incompatible"]);
 }
 
@@ -39,14 +40,17 @@ fn paired_by_likeness_but_not_with_a_stranger() {
 #[test]
 fn a_change_of_format_is_incompatible() {
     let repo = order_repo();
-    repo.remove("order.avsc").write("order.proto", "syntax = \"proto3\";\nmessage Order { string id = 1; }\n");
+    repo.remove("order.avsc")
+        .write("order.proto", "syntax = \"proto3\";\nmessage Order { string id = 1; }\n");
     assert_eq!(repo.report(&["check"]).rules(), ["error schema/format-changed"]);
 }
 
 #[test]
 fn history_follows_a_move_and_outlives_a_deletion() {
     let repo = order_repo();
-    repo.remove("order.avsc").write("events/placed.avsc", order(&["id:string", "total:long=0"])).commit();
+    repo.remove("order.avsc")
+        .write("events/placed.avsc", order(&["id:string", "total:long=0"]))
+        .commit();
     repo.remove("events/placed.avsc").commit();
     repo.write("events/placed.avsc", order(&["id:string", "total:long=0"])).commit();
     repo.write("events/placed.avsc", order(&["id:string", "total:long"]));

@@ -32,8 +32,9 @@ fn every_spelling_of_a_version_works_declared_or_guessed() {
         let guessed = repo.write(new, order(&["id:long"])).report(&["check"]);
         assert_eq!((guessed.code, guessed.rules()), (0, vec![RETYPED.replace("error", "warning")]), "{pattern}");
         assert_eq!(guessed.statuses(), [format!("{new}: new")]);
-        let declared =
-            repo.write("schemaward.toml", format!("[[subjects]]\nfiles = \"{pattern}\"\n")).report(&["check"]);
+        let declared = repo
+            .write("schemaward.toml", format!("[[subjects]]\nfiles = \"{pattern}\"\n"))
+            .report(&["check"]);
         assert_eq!(declared.statuses(), [format!("{new}: incompatible")], "{pattern}");
     }
 }
@@ -46,7 +47,9 @@ fn a_version_file_edited_in_place_also_answers_to_its_own_baseline() {
         ("events/order/v1.avsc", &v1),
         ("events/order/v2.avsc", &v2),
     ]);
-    let run = repo.write("events/order/v2.avsc", order(&["id:string", "total:string=\"\""])).report(&["check"]);
+    let run = repo
+        .write("events/order/v2.avsc", order(&["id:string", "total:string=\"\""]))
+        .report(&["check"]);
     assert_eq!(run.statuses(), ["events/order/v2.avsc: incompatible"]);
     assert_eq!(run.rules(), [RETYPED]);
 }
@@ -54,7 +57,8 @@ fn a_version_file_edited_in_place_also_answers_to_its_own_baseline() {
 #[test]
 fn two_versions_added_at_once_are_both_judged() {
     let repo = Scratch::repo_with(&[("schemaward.toml", CONFIG), ("events/order/v1.avsc", &order(&["id:string"]))]);
-    repo.write("events/order/v2.avsc", order(&["id:int"])).write("events/order/v3.avsc", order(&["id:long"]));
+    repo.write("events/order/v2.avsc", order(&["id:int"]))
+        .write("events/order/v3.avsc", order(&["id:long"]));
     assert_eq!(
         repo.report(&["check"]).statuses(),
         ["events/order/v2.avsc: incompatible", "events/order/v3.avsc: compatible"]
@@ -69,5 +73,11 @@ fn since_cuts_a_series() {
     }
     let args = ["check", "--mode", "BACKWARD_TRANSITIVE"];
     assert_eq!(folder.write("schemaward.toml", CONFIG).report(&args).rules(), [RETYPED]);
-    assert_eq!(folder.write("schemaward.toml", format!("{CONFIG}since = \"2\"\n")).report(&args).rules(), NOTHING);
+    assert_eq!(
+        folder
+            .write("schemaward.toml", format!("{CONFIG}since = \"2\"\n"))
+            .report(&args)
+            .rules(),
+        NOTHING
+    );
 }

@@ -18,7 +18,8 @@ fn references_and_the_config_come_from_the_index() {
         ("money.avsc", &record("Money", &["cents:long"])),
         ("order.avsc", &order(&["total:Money"])),
     ]);
-    repo.write("order.avsc", order(&["total:Money", "id:string"])).git(&["add", "."]);
+    repo.write("order.avsc", order(&["total:Money", "id:string"]))
+        .git(&["add", "."]);
     repo.write("money.avsc", "{").write("schemaward.toml", "mode = \"NONE\"\n");
     assert_eq!(repo.report(&["check", "--staged"]).rules(), [NO_DEFAULT]);
 }
@@ -27,9 +28,17 @@ fn references_and_the_config_come_from_the_index() {
 fn another_index_file_is_honoured() {
     let repo = order_repo();
     std::fs::copy(repo.path(".git/index"), repo.path(".git/other")).unwrap();
-    Run::of(break_order(&repo).program("git").args(["add", "."]).env("GIT_INDEX_FILE", ".git/other"));
+    Run::of(
+        break_order(&repo)
+            .program("git")
+            .args(["add", "."])
+            .env("GIT_INDEX_FILE", ".git/other"),
+    );
     assert_eq!(repo.report(&["check", "--staged"]).rules(), NOTHING);
-    let run = Run::of(repo.command(&["check", "--staged", "--output", "json"]).env("GIT_INDEX_FILE", ".git/other"));
+    let run = Run::of(
+        repo.command(&["check", "--staged", "--output", "json"])
+            .env("GIT_INDEX_FILE", ".git/other"),
+    );
     assert_eq!(run.rules(), [RETYPED]);
 }
 

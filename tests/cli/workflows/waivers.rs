@@ -28,7 +28,9 @@ fn a_waiver_passes_the_run_prints_its_reason_and_leaves_the_verdict() {
 fn it_covers_no_other_break() {
     let repo = accepted();
     assert_eq!(
-        repo.write("order.avsc", order(&["id:long", "total:long"])).report(&["check"]).rules(),
+        repo.write("order.avsc", order(&["id:long", "total:long"]))
+            .report(&["check"])
+            .rules(),
         [NO_DEFAULT, WAIVED]
     );
     assert_eq!(repo.write("order.avsc", order(&["id:boolean"])).report(&["check"]).rules(), [RETYPED, STALE]);
@@ -58,7 +60,12 @@ fn under_a_transitive_mode_it_goes_on_covering_the_old_version() {
     let repo = accepted();
     repo.write("schemaward.toml", "mode = \"BACKWARD_TRANSITIVE\"\n").commit();
     assert_eq!(repo.report(&["check"]).rules(), NOTHING);
-    assert_eq!(repo.write("order.avsc", order(&["id:long", "a:long=0"])).report(&["check"]).rules(), [WAIVED]);
+    assert_eq!(
+        repo.write("order.avsc", order(&["id:long", "a:long=0"]))
+            .report(&["check"])
+            .rules(),
+        [WAIVED]
+    );
 }
 
 #[test]
@@ -102,7 +109,9 @@ fn a_change_that_weakens_the_gate_is_shown_before_and_after() {
         ]
     );
     assert_eq!(
-        repo.write("schemaward.toml", strict.replace("FULL", "FULL_TRANSITIVE")).report(&["check"]).rules(),
+        repo.write("schemaward.toml", strict.replace("FULL", "FULL_TRANSITIVE"))
+            .report(&["check"])
+            .rules(),
         NOTHING
     );
 }

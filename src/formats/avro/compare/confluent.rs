@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::resolution::{self, Fault, Outcome};
 use super::trail::{Step, Via};
+use crate::base::limits;
 use crate::formats::avro::Versions;
 use crate::formats::avro::model::{Kind, Slot, TypeId};
-use crate::limits;
 
 /// A set of the registry's codes.
 #[derive(Clone, Copy, Default)]
@@ -35,7 +35,11 @@ impl Codes {
     }
 
     pub(super) fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::NAMES.into_iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, name)| name)
+        Self::NAMES
+            .into_iter()
+            .enumerate()
+            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
+            .map(|(_, name)| name)
     }
 }
 
@@ -65,7 +69,8 @@ pub(super) fn judge(pair: Versions<'_>) -> Result<Verdict, PastLimit> {
     let (results, leaves_traces, tracing_branches, aborts) = Default::default();
     let mut test = Test { pair, results, leaves_traces, tracing_branches, aborts, steps: 0, depth: 0, stopped: None };
     let failure = test.pair(pair.reader.root, pair.writer.root);
-    test.stopped.map_or(Ok(Verdict { failure, aborts: test.aborts }), |at| Err(PastLimit(at)))
+    test.stopped
+        .map_or(Ok(Verdict { failure, aborts: test.aborts }), |at| Err(PastLimit(at)))
 }
 
 struct Test<'a> {
@@ -121,7 +126,10 @@ impl Test<'_> {
         let mut problems = Vec::new();
         resolution::resolve(self.pair, reader, writer, |outcome| match outcome {
             Outcome::Inside(step) => {
-                problems.extend(self.pair(step.reader, step.writer).map(|failure| Problem::Inside(step, failure)));
+                problems.extend(
+                    self.pair(step.reader, step.writer)
+                        .map(|failure| Problem::Inside(step, failure)),
+                );
             }
             Outcome::Fault(Fault::SeveralMatches(field)) => self.aborts.push((reader, writer, field)),
             Outcome::Fault(fault) => {
@@ -186,7 +194,10 @@ impl Test<'_> {
                 let schema = self.pair.reader;
                 let branches = schema[reader].branches().iter().enumerate();
                 let records = branches.filter(|&(_, &branch)| matches!(schema[branch].kind, Kind::Record(_)));
-                let tracing = records.filter(|&(_, &record)| self.leaves_traces(record, 0)).map(|(at, _)| at).collect();
+                let tracing = records
+                    .filter(|&(_, &record)| self.leaves_traces(record, 0))
+                    .map(|(at, _)| at)
+                    .collect();
                 self.tracing_branches.insert(reader.id, tracing);
             }
             positions.extend(&self.tracing_branches[&reader.id]);

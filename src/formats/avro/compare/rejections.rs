@@ -9,13 +9,13 @@ use super::confluent::{self, Codes, Failure, PastLimit, Problem};
 use super::renames::Unmatched;
 use super::resolution::{self, Fault};
 use super::trail::{Step, Trail, Via};
-use crate::finding::{Finding, Found, Side};
+use crate::base::finding::{Finding, Found, Side};
+use crate::base::limits;
+use crate::base::listed;
 use crate::formats::avro::model::{Kind, Primitive, Slot, Type};
 use crate::formats::avro::wording::{at_path, by_candidate};
 use crate::formats::avro::{Reason, Versions, load};
-use crate::limits;
 use crate::rules::{Rule, avro as rules};
-use crate::text::listed;
 
 pub(in crate::formats::avro) fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Reason>>, Box<Finding>> {
     let verdict = confluent::judge(pair).map_err(|PastLimit(at)| {
@@ -66,7 +66,11 @@ impl Report<'_> {
         for problem in &failure.problems {
             match problem {
                 Problem::Here(fault, codes) => {
-                    let was = if let Fault::Field(field) = fault { unmatched.renamed.get(field) } else { None };
+                    let was = if let Fault::Field(field) = fault {
+                        unmatched.renamed.get(field)
+                    } else {
+                        None
+                    };
                     self.add(trail, fault, shown(*codes), was.copied());
                 }
                 Problem::Inside(step, inner) => {
@@ -185,7 +189,9 @@ impl Site<'_> {
         let symbols: Vec<_> = missing.iter().map(|&position| &self.theirs.symbols()[position]).collect();
         let names: Vec<&str> = symbols.iter().map(|symbol| &*symbol.text).collect();
         let (noun, shown) = (if names.len() == 1 { "symbol" } else { "symbols" }, listed(&names));
-        let first = symbols.first().map_or(self.theirs.name_place(), |symbol| self.theirs.place.with(symbol.span));
+        let first = symbols
+            .first()
+            .map_or(self.theirs.name_place(), |symbol| self.theirs.place.with(symbol.span));
         let help = by_candidate(
             self.pair,
             "keep the symbol, or give the enum a `default` symbol to read in its place",

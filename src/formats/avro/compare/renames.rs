@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::resolution;
+use crate::base::nearest;
 use crate::formats::avro::Versions;
 use crate::formats::avro::model::{Field, Kind, Primitive, Schema, Slot};
-use crate::text::nearest;
 
 #[derive(Default)]
 pub(in crate::formats::avro) struct Unmatched {
@@ -27,7 +27,10 @@ impl Unmatched {
         // Where each unwritten field would stand in the writer: as far past the last matched field.
         let (mut expected, mut next) = (Vec::new(), 0);
         for (position, field) in ours.iter().enumerate() {
-            match resolution::matches(field, theirs).inspect(|&source| taken[source] = true).last() {
+            match resolution::matches(field, theirs)
+                .inspect(|&source| taken[source] = true)
+                .last()
+            {
                 Some(source) => next = source,
                 None => {
                     found.unwritten.push(position);
@@ -42,7 +45,9 @@ impl Unmatched {
         for (&position, in_place) in found.unwritten.iter().zip(expected) {
             let field = &ours[position];
             let alike = |&old: &usize| nearest(&field.name.text, [&*theirs.fields[old].name.text]).is_some();
-            let old = Some(in_place).filter(|&old| taken.get(old) == Some(&false)).or(lone.filter(alike));
+            let old = Some(in_place)
+                .filter(|&old| taken.get(old) == Some(&false))
+                .or(lone.filter(alike));
             if let Some(old) = old.filter(|&old| same_values(pair, field, &theirs.fields[old])) {
                 taken[old] = true;
                 found.renamed.insert(position, old);

@@ -103,7 +103,9 @@ pub(in crate::formats::avro) fn counterparts(pair: Versions<'_>, reader: Slot, w
     let mut positions: Vec<usize> = if union.branches.len() <= FEW {
         (0..union.branches.len()).collect()
     } else if let Kind::Primitive(_) = theirs.kind {
-        let filed = Primitive::ALL.iter().flat_map(|ours| union.filed_under(&pair.reader.types, ours.name()));
+        let filed = Primitive::ALL
+            .iter()
+            .flat_map(|ours| union.filed_under(&pair.reader.types, ours.name()));
         filed.copied().collect()
     } else {
         union.filed_under(&pair.reader.types, theirs.short_key()).to_vec()
@@ -133,6 +135,10 @@ pub(in crate::formats::avro) fn matches(field: &Field, writer: &Record) -> impl 
 /// The positions of the writer's symbols that the reader lacks, if there are any.
 pub(in crate::formats::avro) fn missing_symbols(reader: &Type, writer: &Type) -> Option<Vec<usize>> {
     let Kind::Enum(ours) = &reader.kind else { return None };
-    let lacking = writer.symbols().iter().enumerate().filter(|(_, symbol)| ours.position(&symbol.text).is_none());
+    let lacking = writer
+        .symbols()
+        .iter()
+        .enumerate()
+        .filter(|(_, symbol)| ours.position(&symbol.text).is_none());
     Some(lacking.map(|(position, _)| position).collect::<Vec<_>>()).filter(|missing| !missing.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::finding::Side;
+use crate::base::finding::Side;
 use crate::formats::avro::Versions;
 use crate::formats::avro::model::{Field, Schema, Slot};
 

@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 
 use super::datum::Datum;
+use crate::base::limits;
 use crate::formats::avro::Versions;
 use crate::formats::avro::compare::resolution::{self, Fault, Outcome};
 use crate::formats::avro::compare::trail::Via;
 use crate::formats::avro::load::defaults::{Judge, by_key};
 use crate::formats::avro::model::{Kind, Primitive, Slot, Type};
 use crate::formats::document::{Node, Value};
-use crate::limits;
 
 pub(in crate::formats::avro) struct Decoder<'a> {
     pair: Versions<'a>,
@@ -33,7 +33,9 @@ impl<'a> Decoder<'a> {
         }
         if let Kind::Union(union) = &pair.reader[reader].kind {
             let positions = resolution::counterparts(pair, reader, writer);
-            return positions.into_iter().all(|position| self.refuses(datum, union.branches[position], writer));
+            return positions
+                .into_iter()
+                .all(|position| self.refuses(datum, union.branches[position], writer));
         }
         let mut refused = false;
         resolution::resolve(pair, reader, writer, |outcome| {
@@ -75,7 +77,10 @@ impl<'a> Decoder<'a> {
             }
             (Datum::Array(items), _) => Datum::Array(items.iter().map(element).collect::<Option<_>>()?),
             (Datum::Map(entries), _) => Datum::Map(
-                entries.iter().map(|(key, value)| Some((key.clone(), element(value)?))).collect::<Option<_>>()?,
+                entries
+                    .iter()
+                    .map(|(key, value)| Some((key.clone(), element(value)?)))
+                    .collect::<Option<_>>()?,
             ),
             (Datum::Record(values), _) => {
                 let fields = ours.fields().iter().zip(java_sources(ours, theirs));
@@ -125,7 +130,9 @@ impl<'a> Decoder<'a> {
                 Datum::Array(items.iter().map(|item| self.default(item, *slot)).collect::<Option<_>>()?)
             }
             (Kind::Map(slot), Value::Object(members)) => {
-                let entries = members.iter().map(|it| Some((it.key.to_string(), self.default(&it.node, *slot)?)));
+                let entries = members
+                    .iter()
+                    .map(|it| Some((it.key.to_string(), self.default(&it.node, *slot)?)));
                 Datum::Map(entries.collect::<Option<_>>()?)
             }
             (Kind::Record(record), Value::Object(members)) => {
@@ -160,10 +167,17 @@ fn inner_values(datum: &Datum, via: Via) -> impl Iterator<Item = &Datum> {
 pub(in crate::formats::avro) fn java_sources(reader: &Type, writer: &Type) -> Vec<Option<usize>> {
     let applies = reader.key() == writer.key() || resolution::has_alias_for(reader, writer);
     let aliased = reader.fields().iter().filter(|_| applies);
-    let renames: HashMap<&str, &str> =
-        aliased.flat_map(|field| field.aliases.iter().map(|alias| (&*alias.text, &*field.name.text))).collect();
-    let written =
-        writer.fields().iter().map(|field| renames.get(&*field.name.text).copied().unwrap_or(&field.name.text));
+    let renames: HashMap<&str, &str> = aliased
+        .flat_map(|field| field.aliases.iter().map(|alias| (&*alias.text, &*field.name.text)))
+        .collect();
+    let written = writer
+        .fields()
+        .iter()
+        .map(|field| renames.get(&*field.name.text).copied().unwrap_or(&field.name.text));
     let positions: HashMap<&str, usize> = written.zip(0..).collect();
-    reader.fields().iter().map(|field| positions.get(&*field.name.text).copied()).collect()
+    reader
+        .fields()
+        .iter()
+        .map(|field| positions.get(&*field.name.text).copied())
+        .collect()
 }

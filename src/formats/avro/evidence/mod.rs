@@ -16,7 +16,7 @@ use super::compare::resolution::{self, Fault};
 use super::compare::trail::{Step, Trail};
 use super::model::Kind;
 use super::wording::at_path;
-use crate::finding::{Effect, Evidence, Witness};
+use crate::base::finding::{Effect, Evidence, Witness};
 
 /// Builds the witnesses of one pair, which share one budget of steps.
 pub(super) struct Prover<'a> {
@@ -45,7 +45,10 @@ pub(super) fn of_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault, ste
         };
     }
     let mut prover = Prover::new(pair, steps);
-    match prover.faulty_value(trail, fault).and_then(|leaf| prover.sampler.message(trail, leaf)) {
+    match prover
+        .faulty_value(trail, fault)
+        .and_then(|leaf| prover.sampler.message(trail, leaf))
+    {
         Ok(message) if prover.decoder.refuses(&message, pair.reader.root, pair.writer.root) => prover
             .rejected(&message, outcome(pair, trail, fault), Confirm::Ask)
             .map_or(Evidence::NotFound, |witness| Evidence::Witness(Box::new(witness))),
@@ -88,7 +91,9 @@ impl<'a> Prover<'a> {
                     let value = self.sampler.value(branches[stray], Style::Telling)?;
                     Ok(Datum::Branch(stray, Box::new(value)))
                 });
-                samples.find(|sample| *sample != Err(NoValue::Impossible)).unwrap_or(Err(NoValue::Impossible))
+                samples
+                    .find(|sample| *sample != Err(NoValue::Impossible))
+                    .unwrap_or(Err(NoValue::Impossible))
             }
             _ => self.sampler.value(writer, Style::Telling),
         }
@@ -109,7 +114,9 @@ impl<'a> Prover<'a> {
     }
 
     fn outside(&self, confirm: Confirm) -> Option<&Outside> {
-        (confirm == Confirm::Ask).then(|| self.outside.get_or_init(|| Outside::new(self.pair)).as_ref()).flatten()
+        (confirm == Confirm::Ask)
+            .then(|| self.outside.get_or_init(|| Outside::new(self.pair)).as_ref())
+            .flatten()
     }
 
     fn witness(&self, message: &Datum, effect: Effect, outcome: String, confirmed: bool) -> Option<Witness> {

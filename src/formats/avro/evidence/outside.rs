@@ -36,7 +36,10 @@ impl Outside {
             .flat_map(|(record, field)| {
                 let titles = record.aliases().iter().map(|alias| &*alias.text).chain([record.key()]);
                 titles.flat_map(move |title| {
-                    field.aliases.iter().map(move |alias| ((title, &*alias.text), &*field.name.text))
+                    field
+                        .aliases
+                        .iter()
+                        .map(move |alias| ((title, &*alias.text), &*field.name.text))
                 })
             })
             .collect();

@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use super::datum::Datum;
+use crate::base::limits;
 use crate::formats::avro::compare::trail::{Trail, Via};
 use crate::formats::avro::logical::{self, Logical};
 use crate::formats::avro::model::{Kind, Primitive, Schema, Slot, Type, TypeId};
-use crate::limits;
 
 /// How many values a message may hold, however small its schema.
 const SMALL_MESSAGE: usize = 2_000;

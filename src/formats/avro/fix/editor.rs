@@ -1,11 +1,11 @@
 //! Small edits of a schema's text, in the syntax and layout of the file that they touch.
 
-use crate::finding::Edit;
+use crate::base::Span;
+use crate::base::finding::Edit;
 use crate::formats::avro::idl;
 use crate::formats::avro::model::{Field, Kind, Place, Schema, Slot, Type, Word};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Member, Node, quoted};
-use crate::text::Span;
 
 /// The keys that make up a logical type.
 const LOGICAL_KEYS: [&str; 3] = ["logicalType", "precision", "scale"];
@@ -69,11 +69,17 @@ impl<'a> Editor<'a> {
     /// Adds the primitive `name` to the type in `slot`, as its first or last branch.
     pub(super) fn add_branch(self, slot: Slot, name: &str, first: bool) -> Option<Vec<Edit>> {
         let place = slot.place;
-        let (written, opening, closing) =
-            if self.is_idl(place) { (name.to_owned(), "union { ", " }") } else { (quoted(name), "[", "]") };
+        let (written, opening, closing) = if self.is_idl(place) {
+            (name.to_owned(), "union { ", " }")
+        } else {
+            (quoted(name), "[", "]")
+        };
         let Kind::Union(union) = &self.0[slot].kind else {
-            let (before, after) =
-                if first { (format!("{written}, "), String::new()) } else { (String::new(), format!(", {written}")) };
+            let (before, after) = if first {
+                (format!("{written}, "), String::new())
+            } else {
+                (String::new(), format!(", {written}"))
+            };
             return Some(vec![
                 self.insert(place, place.span.start(), format!("{opening}{before}")),
                 self.insert(place, place.span.end(), format!("{after}{closing}")),
@@ -89,11 +95,15 @@ impl<'a> Editor<'a> {
     /// Only a primitive moves, since a definition must stay above its uses.
     pub(super) fn move_branch_first(self, union: Slot, position: usize) -> Option<Vec<Edit>> {
         let (spans, branch) = (self.branch_spans(union)?, *self.0[union].branches().get(position)?);
-        let moved = self.text(branch.place).filter(|_| matches!(self.0[branch].kind, Kind::Primitive(_)))?;
+        let moved = self
+            .text(branch.place)
+            .filter(|_| matches!(self.0[branch].kind, Kind::Primitive(_)))?;
         Some(vec![
             self.insert(union.place, spans.first()?.start(), format!("{moved}{}", self.gap(union.place, &spans))),
             self.replace(
-                union.place.with(Span::new(spans.get(position.checked_sub(1)?)?.end(), spans[position].end())),
+                union
+                    .place
+                    .with(Span::new(spans.get(position.checked_sub(1)?)?.end(), spans[position].end())),
                 String::new(),
             ),
         ])
@@ -102,7 +112,11 @@ impl<'a> Editor<'a> {
     /// Moves the keys of a logical type from `field` into the primitive `target`.
     pub(super) fn move_logical_type(self, field: &Field, target: Slot) -> Option<Vec<Edit>> {
         let object = self.object(field.place)?;
-        let spans: Vec<Span> = object.members.iter().map(|member| member.key_span.to(member.node.span)).collect();
+        let spans: Vec<Span> = object
+            .members
+            .iter()
+            .map(|member| member.key_span.to(member.node.span))
+            .collect();
         let is_logical = |member: &Member| LOGICAL_KEYS.contains(&&*member.key);
         let first_kept = object.members.iter().position(|member| !is_logical(member))?;
         let (mut edits, mut moved) = (Vec::new(), String::new());
@@ -116,8 +130,9 @@ impl<'a> Editor<'a> {
             moved = format!("{moved}, {}", &object.text[span.range()]);
         }
         let written = self.text(target.place)?;
-        let base =
-            written.strip_suffix('}').map_or_else(|| format!("{{\"type\": {written}"), |open| open.trim_end().into());
+        let base = written
+            .strip_suffix('}')
+            .map_or_else(|| format!("{{\"type\": {written}"), |open| open.trim_end().into());
         edits.push(self.replace(target.place, format!("{base}{moved}}}")));
         Some(edits)
     }
@@ -157,14 +172,21 @@ impl<'a> Editor<'a> {
     /// The comma and white space that the author puts between the last two of `items`.
     fn gap(self, place: Place, items: &[Span]) -> String {
         let between = items.last_chunk().and_then(|[one, other]| {
-            self.0.sources[place.file].text.get(one.end()..other.start()).filter(|text| text.trim() == ",")
+            self.0.sources[place.file]
+                .text
+                .get(one.end()..other.start())
+                .filter(|text| text.trim() == ",")
         });
         between.unwrap_or(", ").to_owned()
     }
 
     fn object(self, place: Place) -> Option<Object<'a>> {
         let text = self.text(place).filter(|_| !self.is_idl(place))?;
-        let members = json::parse(text, Dialect::Avro).ok().as_ref().and_then(Node::as_object)?.to_vec();
+        let members = json::parse(text, Dialect::Avro)
+            .ok()
+            .as_ref()
+            .and_then(Node::as_object)?
+            .to_vec();
         Some(Object { place, text, members })
     }
 

@@ -9,9 +9,9 @@ use super::lints::Misfit;
 use super::logical::{self, Logical};
 use super::model::{Field, Kind, Primitive, Slot, Type};
 use super::{Reason, Versions, name};
-use crate::finding::{Edit, Fix, Side};
+use crate::base::finding::{Edit, Fix, Side};
+use crate::base::nearest;
 use crate::formats::document::quoted;
-use crate::text::nearest;
 
 /// Symbols that say "none of the others", best first.
 const CATCH_ALL_SYMBOLS: [&str; 5] = ["UNKNOWN", "UNSPECIFIED", "UNDEFINED", "OTHER", "UNRECOGNIZED"];
@@ -102,7 +102,10 @@ impl Mender<'_> {
 
     fn nullable(&self, field: &Field) -> Option<Fix> {
         let (schema, name) = (self.pair.reader, &field.name.text);
-        let null = schema[field.slot].branches().iter().position(|&branch| schema[branch].is(Primitive::Null));
+        let null = schema[field.slot]
+            .branches()
+            .iter()
+            .position(|&branch| schema[branch].is(Primitive::Null));
         let (mut edits, summary, cost) = match null {
             Some(position) => {
                 let summary = format!("give `{name}` the default null, and put null first");
@@ -125,7 +128,10 @@ impl Mender<'_> {
 
     fn enum_default(&self, ours: &Type, theirs: &Type) -> Option<Fix> {
         let find = |own: &Type, wanted: &str| {
-            own.symbols().iter().find(|symbol| symbol.text.eq_ignore_ascii_case(wanted)).map(|it| it.text.clone())
+            own.symbols()
+                .iter()
+                .find(|symbol| symbol.text.eq_ignore_ascii_case(wanted))
+                .map(|it| it.text.clone())
         };
         let existing = CATCH_ALL_SYMBOLS.iter().find_map(|symbol| find(ours, symbol));
         let mut edits = Vec::new();
@@ -148,8 +154,14 @@ impl Mender<'_> {
     /// Only an alias that repeats the field's name can go without a choice between two sources.
     fn fewer_aliases(&self, field: &Field, theirs: &Type) -> Option<Fix> {
         let position = field.aliases.iter().position(|alias| alias.text == field.name.text)?;
-        let is_undoing = theirs.fields().iter().any(|old| old.name.text == field.name.text && old.aliases.is_empty());
-        let edit = self.editor.remove_field_alias(field, position).filter(|_| field.aliases.len() > 1 || !is_undoing);
+        let is_undoing = theirs
+            .fields()
+            .iter()
+            .any(|old| old.name.text == field.name.text && old.aliases.is_empty());
+        let edit = self
+            .editor
+            .remove_field_alias(field, position)
+            .filter(|_| field.aliases.len() > 1 || !is_undoing);
         fix(format!("remove the alias `{}`, which repeats the name", field.name.text), edit.map(Some), None)
     }
 
@@ -241,7 +253,11 @@ fn unscaled_number(text: &str, scale: usize) -> Option<i64> {
     let digits = format!("{whole}{fraction}");
     let number: i64 = if digits.is_empty() { 0 } else { digits.parse().ok()? };
     let shift = u32::try_from(scale.checked_sub(fraction.len())?).ok()?;
-    if number == 0 { Some(0) } else { number.checked_mul(10i64.checked_pow(shift)?) }
+    if number == 0 {
+        Some(0)
+    } else {
+        number.checked_mul(10i64.checked_pow(shift)?)
+    }
 }
 
 fn escaped(bytes: &[u8]) -> String {

@@ -1,7 +1,7 @@
 //! Hazards in one pair of records: values that are dropped, and defaults that stand in for them.
 
 use super::{Harm, Walk};
-use crate::finding::{Finding, Side};
+use crate::base::finding::{Finding, Side};
 use crate::formats::avro::compare::renames::Unmatched;
 use crate::formats::avro::compare::resolution;
 use crate::formats::avro::compare::trail::{Step, Trail};
@@ -26,7 +26,11 @@ impl Walk<'_> {
         if ours.iter().any(|field| !field.aliases.is_empty()) {
             self.misapplied_aliases(trail);
         }
-        if ours.iter().map(|field| &field.name.text).eq(theirs.iter().map(|field| &field.name.text)) {
+        if ours
+            .iter()
+            .map(|field| &field.name.text)
+            .eq(theirs.iter().map(|field| &field.name.text))
+        {
             return;
         }
         let unmatched = Unmatched::between(pair, reader, writer);
@@ -92,7 +96,12 @@ impl Walk<'_> {
         let (ours, theirs) = (&pair.reader[reader], &pair.writer[writer]);
         let Kind::Record(record) = &theirs.kind else { return };
         let has_moved = ours.key() != theirs.key() && !resolution::has_alias_for(ours, theirs);
-        for (field, _) in ours.fields().iter().zip(java_sources(ours, theirs)).filter(|(_, source)| source.is_none()) {
+        for (field, _) in ours
+            .fields()
+            .iter()
+            .zip(java_sources(ours, theirs))
+            .filter(|(_, source)| source.is_none())
+        {
             let Some(source) = resolution::matches(field, record).next() else { continue };
             let (name, old) = (&field.name.text, &record.fields[source]);
             let (why, help, reason) = if has_moved {
@@ -132,7 +141,10 @@ impl Walk<'_> {
     }
 
     fn default_as_read(&mut self, field: &Field) -> Option<serde_json::Value> {
-        self.prover.decoder.default(field.default.as_ref()?, field.slot)?.show(self.pair.reader, field.slot)
+        self.prover
+            .decoder
+            .default(field.default.as_ref()?, field.slot)?
+            .show(self.pair.reader, field.slot)
     }
 
     fn misfit_default(&mut self, trail: &Trail, position: usize) {
@@ -159,7 +171,10 @@ impl Walk<'_> {
         let (pair, Step { reader, writer, .. }) = (self.pair, trail.step);
         let field = &pair.reader[reader].fields()[position];
         let (union, name) = (&pair.reader[field.slot], &field.name.text);
-        let fitting = field.default.as_ref().and_then(|it| Judge::new(&pair.reader.types).branch_for(union, it));
+        let fitting = field
+            .default
+            .as_ref()
+            .and_then(|it| Judge::new(&pair.reader.types).branch_for(union, it));
         let Some(branch) = fitting.filter(|&branch| branch > 0) else { return };
         let first = pair.reader.describe(union.branches()[0]);
         let message = format!("the default of reader field `{name}` does not fit its first branch `{first}`");

@@ -16,8 +16,8 @@ use super::evidence::sample::{NoValue, Sample};
 use super::evidence::{self, Confirm, Prover};
 use super::model::{Kind, TypeId};
 use super::{Reason, Versions};
-use crate::finding::{Finding, Found};
-use crate::limits;
+use crate::base::finding::{Finding, Found};
+use crate::base::limits;
 use crate::rules::{Rule, avro as rules};
 
 struct Walk<'a> {
@@ -124,11 +124,18 @@ impl Walk<'_> {
         reason: Reason,
         harm: impl FnOnce(&mut Self) -> Result<Harm, NoValue>,
     ) {
-        if !self.reported.insert((finding.rule, finding.path.clone(), finding.detail.clone())) {
+        if !self
+            .reported
+            .insert((finding.rule, finding.path.clone(), finding.detail.clone()))
+        {
             return;
         }
         self.prover.sampler.start_message();
-        let harm = if self.found.len() < limits::PROVEN_FINDINGS { harm(self) } else { Err(NoValue::OutOfSteps) };
+        let harm = if self.found.len() < limits::PROVEN_FINDINGS {
+            harm(self)
+        } else {
+            Err(NoValue::OutOfSteps)
+        };
         let witness = harm.and_then(|Harm { value, fails, outcome, confirm }| {
             let message = self.prover.sampler.message(trail, value)?;
             Ok(match fails {

@@ -1,7 +1,8 @@
 //! Hazards in one pair of types: a value that changes its meaning, or a name that some readers refuse.
 
 use super::{Harm, Walk};
-use crate::finding::{Finding, Side};
+use crate::base::finding::{Finding, Side};
+use crate::base::listed;
 use crate::formats::avro::compare::resolution;
 use crate::formats::avro::compare::trail::{Step, Trail};
 use crate::formats::avro::evidence::Confirm;
@@ -12,7 +13,6 @@ use crate::formats::avro::model::{Kind, Primitive, Type};
 use crate::formats::avro::wording::{at_path, brief, by_candidate};
 use crate::formats::avro::{Reason, name};
 use crate::rules::avro as rules;
-use crate::text::listed;
 
 impl Walk<'_> {
     pub(super) fn changed_value(&mut self, trail: &Trail) {
@@ -40,7 +40,12 @@ impl Walk<'_> {
         self.report(trail, finding, Reason::Other, |walk| {
             let value = example.map_or_else(|| walk.prover.sampler.value(writer, Style::Telling), Ok)?;
             let sent = brief(&value.show(pair.writer, writer).unwrap_or_default());
-            match walk.prover.decoder.read(&value, reader, writer).and_then(|read| read.show(pair.reader, reader)) {
+            match walk
+                .prover
+                .decoder
+                .read(&value, reader, writer)
+                .and_then(|read| read.show(pair.reader, reader))
+            {
                 None => Harm::failure(Ok(value), format!("fails in Java on {sent}{at}"), confirm),
                 Some(seen) => {
                     Harm::misreading(Ok(value), format!("reads {sent} as {}{at} in Java", brief(&seen)), confirm)

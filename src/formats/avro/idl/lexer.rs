@@ -1,7 +1,7 @@
 //! The words, literals and comments of Avro IDL.
 
+use crate::base::Span;
 use crate::formats::document::SyntaxError;
-use crate::text::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum TokenKind {
@@ -82,7 +82,11 @@ pub(super) fn unescape(token: Token<'_>) -> Result<String, SyntaxError> {
             b'u' => (escape.get(1..5).and_then(|hex| u16::from_str_radix(hex, 16).ok()), 5),
             first @ b'0'..=b'7' => {
                 let most = if first <= b'3' { 3 } else { 2 };
-                let length = escape.bytes().take(most).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+                let length = escape
+                    .bytes()
+                    .take(most)
+                    .take_while(|digit| matches!(digit, b'0'..=b'7'))
+                    .count();
                 (u16::from_str_radix(&escape[..length], 8).ok(), length)
             }
             same @ (b'"' | b'\'' | b'\\' | b'/') => (Some(same.into()), 1),
@@ -124,7 +128,12 @@ pub(super) fn doc_text(comment: &str) -> String {
     let later = || lines.iter().skip(1);
     if later().all(|line| line.trim_start().starts_with('*')) && (lines.len() > 1 || comment.contains('\n')) {
         let bare = lines.iter().map(|line| line.trim_start().trim_start_matches('*'));
-        return bare.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n").trim().into();
+        return bare
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .into();
     }
     let indent_of = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let indent = later().filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);

@@ -7,8 +7,8 @@ mod types;
 use std::sync::Arc;
 
 use super::name;
+use crate::base::{Source, Span};
 use crate::formats::document::{Node, SyntaxError};
-use crate::text::{Source, Span};
 
 pub(super) struct Parsed {
     /// After an error, what came before it.
@@ -60,10 +60,14 @@ impl Unit {
     /// The full name of each record, once.
     pub(super) fn records(&self) -> impl Iterator<Item = String> {
         let mut seen = foldhash::HashSet::default();
-        let names = self.items.iter().filter(|item| item.node.get("fields").is_some()).filter_map(|item| {
-            let namespace = item.node.get("namespace").and_then(Node::as_str).unwrap_or(&item.namespace);
-            Some(name::of_definition(item.node.get("name")?.as_str()?, namespace))
-        });
+        let names = self
+            .items
+            .iter()
+            .filter(|item| item.node.get("fields").is_some())
+            .filter_map(|item| {
+                let namespace = item.node.get("namespace").and_then(Node::as_str).unwrap_or(&item.namespace);
+                Some(name::of_definition(item.node.get("name")?.as_str()?, namespace))
+            });
         names.filter(move |name| seen.insert(name.clone()))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::lexer::{self, Token, TokenKind, malformed};
 use super::{Import, ImportKind, Item, Parsed, Unit};
+use crate::base::limits;
+use crate::base::{Span, shorten};
 use crate::formats::avro::name;
 use crate::formats::document::{Member, Node, SyntaxError, Value};
-use crate::limits;
-use crate::text::{Span, shorten};
 
 pub(super) type Parse<T> = Result<T, SyntaxError>;
 
@@ -76,7 +76,11 @@ impl<'a> Parser<'a> {
                 self.message(preamble)?;
             }
         }
-        if self.next.kind == TokenKind::End { Ok(()) } else { Err(self.expected("nothing after the protocol")) }
+        if self.next.kind == TokenKind::End {
+            Ok(())
+        } else {
+            Err(self.expected("nothing after the protocol"))
+        }
     }
 
     /// Reads an import or a named type, or gives the preamble back.
@@ -111,7 +115,9 @@ impl<'a> Parser<'a> {
         };
         self.advance()?;
         let path = self.string()?;
-        self.unit.imports.push(Import { kind, path: path.as_str().unwrap_or_default().into(), span: path.span });
+        self.unit
+            .imports
+            .push(Import { kind, path: path.as_str().unwrap_or_default().into(), span: path.span });
         self.expect(";")
     }
 

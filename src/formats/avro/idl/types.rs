@@ -2,8 +2,8 @@
 
 use super::lexer::TokenKind;
 use super::parser::{Parse, Parser, member, object, string};
+use crate::base::Span;
 use crate::formats::document::{Member, Node, Value};
-use crate::text::Span;
 
 /// The keywords that stand for a logical type, each with its base type and logical name.
 const LOGICAL_KEYWORDS: [(&str, &str, &str); 5] = [
@@ -82,7 +82,11 @@ impl Parser<'_> {
         self.nested(|parser| {
             let annotations = parser.preamble()?.annotations;
             let declared = parser.full_type(annotations)?;
-            Ok(if declared.question_mark.is_some() { declared.lower(None) } else { declared.node })
+            Ok(if declared.question_mark.is_some() {
+                declared.lower(None)
+            } else {
+                declared.node
+            })
         })
     }
 

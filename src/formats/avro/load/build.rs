@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::names::{defines_name, full_name};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::{Source, Span, shorten};
 use crate::formats::avro::model::{
     Enum, Field, Kind, Named, Place, Positions, Primitive, Record, Slot, Type, TypeId, Types, Union, Word,
 };
 use crate::formats::avro::name;
 use crate::formats::document::{Member, Node, Value};
 use crate::rules::{Rule, avro as rules};
-use crate::text::{Source, Span, shorten};
 
 const TYPE_KEYS: [&str; 10] =
     ["type", "name", "namespace", "doc", "aliases", "fields", "symbols", "items", "values", "size"];
@@ -177,7 +177,10 @@ impl<'a> Builder<'a> {
     }
 
     fn sort_order(&mut self, node: &Node) -> Option<&'static str> {
-        let is = |order: &&str| node.as_str().is_some_and(|written| written.to_uppercase() == order.to_uppercase());
+        let is = |order: &&str| {
+            node.as_str()
+                .is_some_and(|written| written.to_uppercase() == order.to_uppercase())
+        };
         let order = ["ascending", "descending", "ignore"].into_iter().find(is);
         if order.is_none() {
             let message = "`order` must be \"ascending\", \"descending\" or \"ignore\"".to_owned();
@@ -206,7 +209,9 @@ impl<'a> Builder<'a> {
 
     fn fixed(&mut self, node: &Node) -> Option<Kind> {
         let written = self.required(node, "size", "a fixed")?;
-        let size = written.as_number().and_then(|digits| usize::try_from(digits.parse::<i64>().ok()?).ok());
+        let size = written
+            .as_number()
+            .and_then(|digits| usize::try_from(digits.parse::<i64>().ok()?).ok());
         let size = size.filter(|&size| size <= LARGEST_FIXED);
         if size.is_none() {
             let message = format!("`size` must be a whole number from 0 to {LARGEST_FIXED}");

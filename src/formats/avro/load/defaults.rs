@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
+use crate::base::limits;
 use crate::formats::avro::model::{Field, Kind, Place, Primitive, Slot, Type, TypeId, Types};
 use crate::formats::document::{Member, Node, Value};
-use crate::limits;
 
 /// Why a default got no plain yes or no.
 #[derive(Clone, Copy)]
@@ -41,7 +41,10 @@ impl<'a> Judge<'a> {
 
     /// The first branch that takes `value`.
     pub(in crate::formats::avro) fn branch_for(&mut self, union: &Type, value: &Node) -> Option<usize> {
-        union.branches().iter().position(|&branch| self.accepts(branch, value).unwrap_or(false))
+        union
+            .branches()
+            .iter()
+            .position(|&branch| self.accepts(branch, value).unwrap_or(false))
     }
 
     fn default_of(&mut self, field: &Field) -> Result<bool, Refusal> {

@@ -6,16 +6,16 @@ use foldhash::{HashMap, HashSet};
 
 use super::build::{Builder, Order};
 use super::names::{Names, Need, full_name};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{RelPath, Source, Span, shorten};
 use crate::formats::avro::idl::{self, Import, ImportKind, Item, Parsed, Unit};
 use crate::formats::avro::model::{Schema, Slot};
 use crate::formats::avro::name;
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Node, SyntaxError, Value};
-use crate::formats::language::{Lookup, Request};
-use crate::limits;
+use crate::formats::traits::{Lookup, Request};
 use crate::rules::avro as rules;
-use crate::text::{RelPath, Source, Span, shorten};
 
 /// A file of any kind that can be imported, with the items that define each name.
 struct Indexed {
@@ -79,8 +79,13 @@ pub(super) fn members(source: &Source) -> Vec<String> {
 }
 
 fn definitions_of(name: &str, files: &[Arc<Indexed>]) -> Vec<(usize, usize)> {
-    let found = files.iter().enumerate().filter_map(|(file, indexed)| Some((file, indexed.items_by_name.get(name)?)));
-    found.flat_map(|(file, positions)| positions.iter().map(move |&position| (file, position))).collect()
+    let found = files
+        .iter()
+        .enumerate()
+        .filter_map(|(file, indexed)| Some((file, indexed.items_by_name.get(name)?)));
+    found
+        .flat_map(|(file, positions)| positions.iter().map(move |&position| (file, position)))
+        .collect()
 }
 
 /// The member, or else the file's main schema, or else a union of every named type.
@@ -95,7 +100,11 @@ fn root_of(member: Option<&str>, files: &[Arc<Indexed>], order: &[usize]) -> Ite
             let mut branches = Vec::new();
             for &file in order {
                 for item in &files[file].parsed.unit.items {
-                    let span = item.node.get("name").filter(|_| file == 0).map_or(main.heading, |name| name.span);
+                    let span = item
+                        .node
+                        .get("name")
+                        .filter(|_| file == 0)
+                        .map_or(main.heading, |name| name.span);
                     let names = match full_name(&item.node, &item.namespace) {
                         Some(full) => vec![full],
                         None => Names::of(&item.node, &item.namespace).outermost,
@@ -123,8 +132,15 @@ impl Imports<'_> {
         let file = self.sources.len();
         self.sources.push(Arc::clone(&source));
         self.files.push(Arc::clone(&indexed));
-        self.errors.extend(indexed.parsed.error.clone().map(|error| error.into_finding(&source, rules::SYNTAX)));
-        self.errors.extend(indexed.overlong.map(|span| super::too_long_a_chain(&source, span)));
+        self.errors.extend(
+            indexed
+                .parsed
+                .error
+                .clone()
+                .map(|error| error.into_finding(&source, rules::SYNTAX)),
+        );
+        self.errors
+            .extend(indexed.overlong.map(|span| super::too_long_a_chain(&source, span)));
         for import in &indexed.parsed.unit.imports {
             match self.find(&source, import) {
                 Ok(_) if depth >= limits::REFERENCE_DEPTH => {
@@ -193,7 +209,11 @@ impl Chains<'_> {
         let mut length = 0;
         for need in &self.needs[item] {
             let Some(&next) = need.spellings().find_map(|name| self.items_by_name.get(name)?.first()) else { continue };
-            let rest = if depth < limits::REFERENCE_DEPTH { self.length_from(next, depth + 1)? } else { 0 };
+            let rest = if depth < limits::REFERENCE_DEPTH {
+                self.length_from(next, depth + 1)?
+            } else {
+                0
+            };
             length = length.max(1 + rest);
             if depth + length > limits::REFERENCE_DEPTH {
                 return Err(need.span);
@@ -223,5 +243,8 @@ fn protocol_items(root: Node) -> Result<Vec<Item>, SyntaxError> {
     };
     let full = name::qualify(protocol, root.get("namespace").and_then(Node::as_str).unwrap_or_default());
     let types = root.get("types").and_then(Node::as_array).unwrap_or_default();
-    Ok(types.iter().map(|node| Item { node: node.clone(), namespace: name::namespace(&full).into() }).collect())
+    Ok(types
+        .iter()
+        .map(|node| Item { node: node.clone(), namespace: name::namespace(&full).into() })
+        .collect())
 }

@@ -14,13 +14,18 @@ use self::build::Builder;
 use self::references::Files;
 use super::idl;
 use super::model::Schema;
-use crate::finding::Finding;
-use crate::formats::language::Request;
-use crate::text::{Location, Source, Span};
-use crate::{limits, rules};
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{Location, Source, Span};
+use crate::formats::traits::Request;
+use crate::rules;
 
 pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
-    let schema = if idl::is_idl(request.main) { imports::load(request) } else { load_json(request) }?;
+    let schema = if idl::is_idl(request.main) {
+        imports::load(request)
+    } else {
+        load_json(request)
+    }?;
     // Every later walk may recurse as deep as this, and chains of names can go deeper than any one file.
     if schema.types.len() > limits::COMPARISON_DEPTH
         && let Some((deepest, _)) = schema.reached().find(|&(_, depth)| depth > limits::COMPARISON_DEPTH)

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::base::{Source, Span};
 use crate::formats::avro::model::Primitive;
 use crate::formats::avro::name;
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Node, SyntaxError, Value};
-use crate::text::{Source, Span};
 
 /// A parsed `.avsc` file.
 pub(super) struct Document {
@@ -68,7 +68,9 @@ impl Names {
         let mut names = Self::default();
         names.visit(schema, namespace, true);
         let mut seen = HashSet::default();
-        names.needed.retain(|need| !names.defined.contains_key(&need.full) && seen.insert(need.full.clone()));
+        names
+            .needed
+            .retain(|need| !names.defined.contains_key(&need.full) && seen.insert(need.full.clone()));
         names
     }
 
@@ -83,7 +85,9 @@ impl Names {
                 match kind {
                     "array" | "map" => {
                         let element = schema.get(if kind == "array" { "items" } else { "values" });
-                        element.into_iter().for_each(|element| self.visit(element, namespace, outermost));
+                        element
+                            .into_iter()
+                            .for_each(|element| self.visit(element, namespace, outermost));
                     }
                     _ if defines_name(kind) => self.visit_definition(schema, kind, namespace, outermost),
                     _ => self.note_use(kind, span, namespace),
@@ -94,7 +98,10 @@ impl Names {
 
     fn visit_definition(&mut self, definition: &Node, kind: &str, namespace: &str, outermost: bool) {
         let Some(full) = full_name(definition, namespace) else { return };
-        let fields = definition.get("fields").and_then(Node::as_array).filter(|_| matches!(kind, "record" | "error"));
+        let fields = definition
+            .get("fields")
+            .and_then(Node::as_array)
+            .filter(|_| matches!(kind, "record" | "error"));
         for field_type in fields.into_iter().flatten().filter_map(|field| field.get("type")) {
             self.visit(field_type, name::namespace(&full), false);
         }
@@ -110,7 +117,8 @@ impl Names {
         }
         let full = name::qualify(used, namespace);
         if !self.defined.contains_key(&full) {
-            self.needed.push(Need { fallback: (full != used).then(|| used.to_owned()), full, span });
+            self.needed
+                .push(Need { fallback: (full != used).then(|| used.to_owned()), full, span });
         }
     }
 }

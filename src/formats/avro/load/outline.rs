@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::names::{Document, defines_name};
+use crate::base::{RelPath, Source};
 use crate::formats::avro::{idl, name};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Node, Value};
-use crate::formats::language::Outline;
-use crate::text::{RelPath, Source};
+use crate::formats::traits::Outline;
 
 /// Whether the file is plainly a record, enum or fixed, or a union that defines one.
 pub(in crate::formats::avro) fn recognises(source: &Source) -> bool {
-    let promising = ["\"fields\"", "\"symbols\"", "\"fixed\""].iter().any(|word| source.text.contains(word));
+    let promising = ["\"fields\"", "\"symbols\"", "\"fixed\""]
+        .iter()
+        .any(|word| source.text.contains(word));
     promising
         && json::parse(&source.text, Dialect::Avro).is_ok_and(|root| match &root.value {
             Value::Array(branches) => {
@@ -50,21 +52,33 @@ pub(in crate::formats::avro) fn outline(source: &Arc<Source>) -> Outline {
 fn of_idl(source: &Source) -> Outline {
     let parsed = idl::parsed(source);
     let members = super::imports::members(source);
-    let imports = parsed.unit.imports.iter().map(|import| RelPath::new(&import.path).first_name().to_owned());
+    let imports = parsed
+        .unit
+        .imports
+        .iter()
+        .map(|import| RelPath::new(&import.path).file_prefix().to_owned());
     Outline { defines: Vec::new(), uses: imports.collect(), identities: members.clone(), members }
 }
 
 /// Takes the text after each `"name":` for a definition.
 fn of_broken_json(text: &str) -> Outline {
-    let values = text
-        .split("\"name\"")
-        .skip(1)
-        .filter_map(|rest| rest.trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?.split('"').next());
+    let values = text.split("\"name\"").skip(1).filter_map(|rest| {
+        rest.trim_start()
+            .strip_prefix(':')?
+            .trim_start()
+            .strip_prefix('"')?
+            .split('"')
+            .next()
+    });
     Outline { defines: keys(values), ..Outline::default() }
 }
 
 fn keys<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut keys: Vec<String> = names.map(name::simple).filter(|key| !key.is_empty()).map(str::to_owned).collect();
+    let mut keys: Vec<String> = names
+        .map(name::simple)
+        .filter(|key| !key.is_empty())
+        .map(str::to_owned)
+        .collect();
     keys.sort_unstable();
     keys.dedup();
     keys

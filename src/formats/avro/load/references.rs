@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::names::{Document, Need};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{RelPath, Source, shorten};
 use crate::formats::avro::model::Link;
 use crate::formats::avro::name;
 use crate::formats::document::json::{self, Dialect};
-use crate::formats::language::{Lookup, Request};
-use crate::limits;
+use crate::formats::traits::{Lookup, Request};
 use crate::rules::avro as rules;
-use crate::text::{RelPath, Source, shorten};
 
 /// The main file and all that it reaches. Names that no file defines are left for the builder to report.
 #[derive(Default)]
@@ -64,7 +64,13 @@ impl Search<'_> {
         let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(&own.source, need))).collect();
         // Larger files first: one may hold a nested type that then needs no file of its own, or ends a doubt.
         choices.sort_by_key(|(_, choice)| {
-            Reverse(choice.as_ref().ok().and_then(Option::as_ref).map(|chosen| chosen.document.names.defined.len()))
+            Reverse(
+                choice
+                    .as_ref()
+                    .ok()
+                    .and_then(Option::as_ref)
+                    .map(|chosen| chosen.document.names.defined.len()),
+            )
         });
         let mut errors = Vec::new();
         for (need, choice) in choices {
@@ -81,8 +87,11 @@ impl Search<'_> {
         if !errors.is_empty() {
             return Err(errors);
         }
-        let mut references: Vec<(String, usize)> =
-            needs.iter().filter_map(|need| self.definer(need)).map(|(name, file)| (name.to_owned(), file)).collect();
+        let mut references: Vec<(String, usize)> = needs
+            .iter()
+            .filter_map(|need| self.definer(need))
+            .map(|(name, file)| (name.to_owned(), file))
+            .collect();
         references.sort_by_key(|&(_, file)| file);
         references.dedup_by_key(|&mut (_, file)| file);
         self.files.links.push(Link { file, references });
@@ -122,10 +131,16 @@ impl Search<'_> {
     }
 
     fn read(&self, path: &RelPath) -> Option<Result<Candidate, Box<Finding>>> {
-        Some(self.lookup.read(path)?.map_err(|file| Box::new(file.into())).and_then(|source| {
-            let document = Document::shared(&source).map_err(|error| error.into_finding(&source, rules::SYNTAX))?;
-            Ok(Candidate { source, document })
-        }))
+        Some(
+            self.lookup
+                .read(path)?
+                .map_err(|file| Box::new(file.into()))
+                .and_then(|source| {
+                    let document =
+                        Document::shared(&source).map_err(|error| error.into_finding(&source, rules::SYNTAX))?;
+                    Ok(Candidate { source, document })
+                }),
+        )
     }
 
     fn nearest(&self, from: &Arc<Source>, need: &Need, name: &str, candidates: &[Candidate]) -> Choice {
@@ -133,7 +148,9 @@ impl Search<'_> {
             let nested = !candidate.document.names.outermost.iter().any(|outermost| outermost == name);
             (self.leans_on_chain(candidate), from.path.distance_to(&candidate.source.path), nested)
         };
-        let defining = candidates.iter().filter(|candidate| candidate.document.names.defined.contains_key(name));
+        let defining = candidates
+            .iter()
+            .filter(|candidate| candidate.document.names.defined.contains_key(name));
         let ranked: Vec<_> = defining.map(|candidate| (rank(candidate), candidate)).collect();
         let Some(&(best, chosen)) = ranked.iter().min_by_key(|(rank, _)| *rank) else { return Ok(None) };
         let mut rivals = ranked.iter().filter(|(rank, _)| *rank == best).skip(1).peekable();
@@ -195,7 +212,10 @@ fn drop_docs(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_docs),
         Value::Object(members) => {
             members.remove("doc");
-            members.iter_mut().filter(|(key, _)| *key != "default").for_each(|(_, inner)| drop_docs(inner));
+            members
+                .iter_mut()
+                .filter(|(key, _)| *key != "default")
+                .for_each(|(_, inner)| drop_docs(inner));
         }
         _ => {}
     }

@@ -4,13 +4,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::build::{Builder, Order, Pending};
 use super::defaults::{Judge, Refusal};
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{Location, nearest, shorten};
 use crate::formats::avro::model::{Field, Kind, Place, Primitive, Slot, Type, TypeId};
 use crate::formats::avro::{name, print};
 use crate::formats::document::{Node, Value};
-use crate::limits;
 use crate::rules::avro as rules;
-use crate::text::{Location, nearest, shorten};
 
 /// How many unknown names get a suggestion, since each one looks at every known name.
 const SUGGESTIONS: usize = 20;
@@ -64,16 +64,27 @@ impl Builder<'_> {
         one.base() == other.base()
             && size(one) == size(other)
             && print::plain(&one.properties) == print::plain(&other.properties)
-            && one.symbols().iter().map(|word| &word.text).eq(other.symbols().iter().map(|word| &word.text))
+            && one
+                .symbols()
+                .iter()
+                .map(|word| &word.text)
+                .eq(other.symbols().iter().map(|word| &word.text))
             && one.children().count() == other.children().count()
             && one.fields().iter().zip(other.fields()).all(same_field)
-            && one.children().zip(other.children()).all(|(one, other)| self.same_type(one, other))
+            && one
+                .children()
+                .zip(other.children())
+                .all(|(one, other)| self.same_type(one, other))
     }
 
     /// Ends a file: resolves its pending names, and returns `root` resolved or all that is wrong.
     pub(super) fn settle(&mut self, mut root: Slot) -> Result<Slot, Vec<Finding>> {
         let checks_early = !self.pending.is_empty() && self.order == Order::AsWritten;
-        let early = if checks_early { self.bad_defaults(Judge::before_resolution(&self.types)) } else { Vec::new() };
+        let early = if checks_early {
+            self.bad_defaults(Judge::before_resolution(&self.types))
+        } else {
+            Vec::new()
+        };
         let targets = self.resolve_pending();
         if !targets.is_empty() {
             self.types.redirect(self.settled, &targets);
@@ -93,7 +104,11 @@ impl Builder<'_> {
                     .help("the registry checks a default before it reads later types: move the definition up here")
             }));
         }
-        if self.errors.is_empty() { Ok(root) } else { Err(std::mem::take(&mut self.errors)) }
+        if self.errors.is_empty() {
+            Ok(root)
+        } else {
+            Err(std::mem::take(&mut self.errors))
+        }
     }
 
     fn resolve_pending(&mut self) -> HashMap<TypeId, TypeId> {
@@ -184,7 +199,11 @@ impl Builder<'_> {
                     }
                 };
                 let path = format!("{}.{}", record.short_key(), field.name.text);
-                found.push(Finding::new(rules::INVALID_DEFAULT, path, message).at(at(), "this default").help(help));
+                found.push(
+                    Finding::new(rules::INVALID_DEFAULT, path, message)
+                        .at(at(), "this default")
+                        .help(help),
+                );
             }
         }
         found

@@ -102,7 +102,11 @@ fn renames(schemas: Both<&Schema>, breaks: &[Break]) -> Renames {
 }
 
 fn local_names(schema: &Schema) -> HashSet<String> {
-    schema.own_units().flat_map(|unit| schema.blocks(unit)).map(MessageRef::local_name).collect()
+    schema
+        .own_units()
+        .flat_map(|unit| schema.blocks(unit))
+        .map(MessageRef::local_name)
+        .collect()
 }
 
 /// The types of `fields`, or the messages around them where those are what differs: `A` and `B` for `A.X` and `B.X`.

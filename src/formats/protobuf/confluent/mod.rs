@@ -10,8 +10,8 @@ use foldhash::{HashMap, HashSet};
 pub(super) use self::wording::describe;
 use super::model::{Both, FieldId, FieldRef, MessageId, MessageRef, Schema, Shape, Site};
 use super::syntax::Scalar;
-use crate::finding::Finding;
-use crate::limits;
+use crate::base::finding::Finding;
+use crate::base::limits;
 use crate::rules::schema::LIMIT_EXCEEDED;
 
 /// One objection of the registry's.
@@ -148,7 +148,12 @@ impl<'a> Members<'a> {
     fn of(message: MessageRef<'a>) -> Self {
         let mut fields = HashMap::with_capacity_and_hasher(message.def.fields.len(), Default::default());
         fields.extend(quirks::visible_fields(message).map(|field| ((field.def.oneof, field.def.number), field)));
-        let oneofs = message.def.oneofs.iter().enumerate().map(|(index, own)| (message.unit.slice(own.name), index));
+        let oneofs = message
+            .def
+            .oneofs
+            .iter()
+            .enumerate()
+            .map(|(index, own)| (message.unit.slice(own.name), index));
         Self { message, fields, oneofs: oneofs.collect() }
     }
 
@@ -158,8 +163,11 @@ impl<'a> Members<'a> {
 
     fn in_order(&self) -> impl Iterator<Item = FieldRef<'a>> {
         let counts = |field: &FieldRef<'_>| {
-            self.get(field.def.oneof, field.def.number).is_some_and(|last| last.id() == field.id())
-                && field.oneof_name().is_none_or(|name| self.oneofs.get(name) == field.def.oneof.as_ref())
+            self.get(field.def.oneof, field.def.number)
+                .is_some_and(|last| last.id() == field.id())
+                && field
+                    .oneof_name()
+                    .is_none_or(|name| self.oneofs.get(name) == field.def.oneof.as_ref())
         };
         self.message.fields().filter(counts)
     }
@@ -169,8 +177,11 @@ impl Walk {
     fn report(&mut self, change: Change, code: &'static str, place: &Place) {
         if self.reported.insert(change.clone()) {
             // Any break inside an imported type also counts against the field that leads to it.
-            let codes = std::iter::once(code).chain(place.via.map(|_| "FIELD_NAMED_TYPE_CHANGED")).collect();
-            self.breaks.push(Break { change, site: place.site.clone(), via: place.via, codes });
+            let codes = std::iter::once(code)
+                .chain(place.via.map(|_| "FIELD_NAMED_TYPE_CHANGED"))
+                .collect();
+            self.breaks
+                .push(Break { change, site: place.site.clone(), via: place.via, codes });
         }
     }
 
@@ -272,8 +283,11 @@ impl Walk {
             return numbers;
         }
         let in_oneof = |field: &FieldRef<'_>| field.def.oneof.is_some();
-        let old_members: HashMap<_, _> =
-            writer.in_order().filter(in_oneof).map(|field| (field.def.number, field.id())).collect();
+        let old_members: HashMap<_, _> = writer
+            .in_order()
+            .filter(in_oneof)
+            .map(|field| (field.def.number, field.id()))
+            .collect();
         let members: Vec<_> = reader.in_order().filter(in_oneof).collect();
         for oneof in members.chunk_by(|left, right| left.def.oneof == right.def.oneof) {
             let (mut moved, mut beside) = (Vec::new(), None);

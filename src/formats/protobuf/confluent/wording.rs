@@ -1,14 +1,14 @@
 //! Turns the registry's objections into findings.
 
 use super::{Break, Change};
-use crate::finding::{Finding, Side};
+use crate::base::finding::{Finding, Side};
+use crate::base::listed;
 use crate::formats::protobuf::Versions;
 use crate::formats::protobuf::link::builtin;
 use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape};
 use crate::formats::protobuf::phrases::NEW_NUMBER;
 use crate::formats::protobuf::syntax::Label;
 use crate::rules::protobuf as rules;
-use crate::text::listed;
 
 pub(in crate::formats::protobuf) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
     let Versions { schemas, candidate } = versions;
@@ -34,8 +34,10 @@ pub(in crate::formats::protobuf) fn describe(versions: Versions<'_>, found: &Bre
         }
         Change::MovedIntoOneof { ref moved, beside } => moved_into_oneof(versions, moved, beside),
     };
-    let finding =
-        found.via.into_iter().fold(finding, |finding, via| point_into_own_files(finding, schemas.fields(via)));
+    let finding = found
+        .via
+        .into_iter()
+        .fold(finding, |finding, via| point_into_own_files(finding, schemas.fields(via)));
     finding.codes(found.codes.iter().copied())
 }
 
@@ -185,7 +187,12 @@ fn member_missing(field: FieldRef<'_>, reader: MessageRef<'_>, oneof: usize, can
 }
 
 fn moved_into_oneof(versions: Versions<'_>, moved: &[Both<FieldId>], beside: Option<Both<FieldId>>) -> Finding {
-    let members: Vec<_> = moved.iter().copied().chain(beside).map(|ids| versions.schemas.fields(ids)).collect();
+    let members: Vec<_> = moved
+        .iter()
+        .copied()
+        .chain(beside)
+        .map(|ids| versions.schemas.fields(ids))
+        .collect();
     let first = members[0];
     let oneof = first.reader.oneof().map_or(first.reader.def.name, |oneof| oneof.name);
     let path = format!("{}.{}", first.reader.block.path(), first.reader.unit().slice(oneof));

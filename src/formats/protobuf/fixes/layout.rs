@@ -1,8 +1,8 @@
 //! Insertions and removals that follow the author's indentation and line endings.
 
-use crate::finding::Edit;
+use crate::base::Span;
+use crate::base::finding::Edit;
 use crate::formats::protobuf::model::Unit;
-use crate::text::Span;
 
 pub(super) fn replace(unit: &Unit, span: Span, text: impl Into<String>) -> Edit {
     Edit { at: unit.at(span), text: text.into() }
@@ -33,9 +33,12 @@ pub(super) fn append(unit: &Unit, block: Span, member: Option<Span>, statements:
         let gap = if unit.text()[..brace].ends_with(' ') { "" } else { " " };
         return replace(unit, Span::at(brace), format!("{gap}{} ", statements.join(" ")));
     };
-    let indent =
-        member.and_then(|member| indentation(unit, member.start())).map_or(format!("{outer}  "), str::to_owned);
-    let lines = statements.iter().map(|statement| format!("{indent}{statement}{}", unit.source.newline()));
+    let indent = member
+        .and_then(|member| indentation(unit, member.start()))
+        .map_or(format!("{outer}  "), str::to_owned);
+    let lines = statements
+        .iter()
+        .map(|statement| format!("{indent}{statement}{}", unit.source.newline()));
     replace(unit, Span::at(brace - outer.len()), lines.collect::<String>())
 }
 

@@ -9,8 +9,8 @@ use super::confluent::Change;
 use super::model::{Both, FieldId, FieldRef, MessageRef, Unit};
 use super::syntax::{Form, Label, Syntax};
 use super::{Cause, Versions};
-use crate::finding::{Edit, Fix, Side};
-use crate::text::{Span, listed};
+use crate::base::finding::{Edit, Fix, Side};
+use crate::base::{Span, listed};
 
 /// A oneof with more members than this is not renumbered for the user.
 const MOST_MOVED_FIELDS: usize = 50;
@@ -25,7 +25,11 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
         Cause::NumberReused(field) => {
             let field = reader.field(field);
             let name = field.block.local_name();
-            let old = versions.schemas.writer.own_messages().find(|message| message.local_name() == name);
+            let old = versions
+                .schemas
+                .writer
+                .own_messages()
+                .find(|message| message.local_name() == name);
             vec![renumber(&[field], old).map(|fix| Fix { cost: None, ..fix })]
         }
         Cause::FieldsRemoved { from, ref fields } => {
@@ -64,7 +68,10 @@ fn for_rejection(versions: Versions<'_>, change: &Change) -> Vec<Option<Fix>> {
         }
         (&Change::OneofMemberMissing { writer, .. }, Side::Writer) => vec![leave_oneof(writers.field(writer))],
         (Change::MovedIntoOneof { moved, .. }, _) if moved.len() <= MOST_MOVED_FIELDS => {
-            let pairs: Vec<_> = moved.iter().map(|&ids| versions.new_and_old(versions.schemas.fields(ids))).collect();
+            let pairs: Vec<_> = moved
+                .iter()
+                .map(|&ids| versions.new_and_old(versions.schemas.fields(ids)))
+                .collect();
             let fields: Vec<_> = pairs.iter().map(|(new, _)| *new).collect();
             vec![renumber(&fields, pairs.first().map(|(_, old)| old.block))]
         }
@@ -88,7 +95,12 @@ fn renumber(fields: &[FieldRef<'_>], old: Option<MessageRef<'_>>) -> Option<Fix>
     // `reserved` cannot stand inside a oneof.
     let sibling = first.oneof().map_or(first.def.span, |oneof| oneof.span);
     let mut edits = vec![insert_before(unit, sibling, &format!("reserved {given_up};"))];
-    edits.extend(fields.iter().zip(&numbers).map(|(field, new)| replace(unit, field.def.number_span, new.to_string())));
+    edits.extend(
+        fields
+            .iter()
+            .zip(&numbers)
+            .map(|(field, new)| replace(unit, field.def.number_span, new.to_string())),
+    );
     let names = listed(fields.iter().map(|field| field.name()));
     let summary = format!("move {names} to {} and reserve {given_up}", joined(numbers.iter().map(i32::to_string)));
     Some(Fix { summary, edits, cost: Some(format!("old and new versions do not see each other's {names}")) })
@@ -96,7 +108,11 @@ fn renumber(fields: &[FieldRef<'_>], old: Option<MessageRef<'_>>) -> Option<Fix>
 
 fn keep_beside(new: FieldRef<'_>, old: FieldRef<'_>) -> Option<Fix> {
     let (unit, number) = (new.unit(), unused_number(new, Some(old.block))?);
-    let name = if new.name() == old.name() { format!("{}_old", old.name()) } else { old.name().to_owned() };
+    let name = if new.name() == old.name() {
+        format!("{}_old", old.name())
+    } else {
+        old.name().to_owned()
+    };
     let mut edits = vec![insert_before(unit, new.def.span, &deprecated(old, &name)?)];
     edits.extend(optional_label(new));
     edits.push(replace(unit, new.def.number_span, number.to_string()));
@@ -127,7 +143,12 @@ fn keep_member(member: FieldRef<'_>, message: MessageRef<'_>, oneof: usize) -> O
     if fields.any(|field| field.def.tag == member.def.tag || field.name() == member.name()) {
         return None;
     }
-    let sibling = message.def.fields.iter().find(|field| field.oneof == Some(oneof)).map(|field| field.span);
+    let sibling = message
+        .def
+        .fields
+        .iter()
+        .find(|field| field.oneof == Some(oneof))
+        .map(|field| field.span);
     let edit = append(message.unit, message.def.oneofs[oneof].span, sibling, &[deprecated(member, member.name())?]);
     let summary = format!("deprecate `{}` instead of deleting it", member.name());
     let is_reserved = message.def.reserved.numbers.contains(member.def.tag);
@@ -160,7 +181,10 @@ fn keep_stub(message: MessageRef<'_>, parent: Option<MessageRef<'_>>, main: &Uni
 }
 
 fn first_member(message: MessageRef<'_>) -> Option<Span> {
-    message.fields().next().map(|field| field.oneof().map_or(field.def.span, |oneof| oneof.span))
+    message
+        .fields()
+        .next()
+        .map(|field| field.oneof().map_or(field.def.span, |oneof| oneof.span))
 }
 
 fn reserve(unit: &Unit, block: Span, member: Option<Span>, removed: &[(String, i32)]) -> Fix {

@@ -13,7 +13,11 @@ pub(super) fn unused_number(field: FieldRef<'_>, old: Option<MessageRef<'_>>) ->
         Some(before) => before.signature() != field.signature() || before.oneof_name() != field.oneof_name(),
         None => true,
     };
-    let rank = message.fields().take_while(|other| other.id() != field.id()).filter(is_changed).count();
+    let rank = message
+        .fields()
+        .take_while(|other| other.id() != field.id())
+        .filter(is_changed)
+        .count();
     let taken_until = |number| {
         let sets = versions().flat_map(|version| [&version.def.reserved.numbers, &version.def.extension_ranges]);
         let ranges = sets.filter_map(|numbers| numbers.range_of(number)).chain([&INTERNAL_NUMBERS]);

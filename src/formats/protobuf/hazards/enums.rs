@@ -4,13 +4,13 @@ use foldhash::HashMap;
 
 use super::Search;
 use super::fields::type_finding;
-use crate::finding::{Finding, Side};
+use crate::base::finding::{Finding, Side};
+use crate::base::listed;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, EnumRef, FieldRef, Schema};
 use crate::formats::protobuf::syntax::EnumValue;
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf as rules;
-use crate::text::listed;
 
 type Named<'a> = (&'a str, &'a EnumValue);
 
@@ -47,13 +47,19 @@ impl<'a> Changes<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn enums(&mut self, enums: Both<EnumRef<'a>>, fields: Both<FieldRef<'a>>, probe: Probe<'a, '_>) {
-        if !self.seen_enums.insert((enums.map(|declared| declared.id), fields.reader.is_required()))
+        if !self
+            .seen_enums
+            .insert((enums.map(|declared| declared.id), fields.reader.is_required()))
             || enums.writer.values().map(numbered).eq(enums.reader.values().map(numbered))
         {
             return;
         }
         let mut changes = Changes::between(enums);
-        let misread = changes.renamed.iter().chain(&changes.renumbered).map(|values| values.writer.1.number);
+        let misread = changes
+            .renamed
+            .iter()
+            .chain(&changes.renumbered)
+            .map(|values| values.writer.1.number);
         if self.is_another_enum(enums)
             && let Some(number) = misread.clone().find(|&number| number != 0).or(misread.clone().next())
         {
@@ -79,8 +85,12 @@ impl<'a> Search<'a> {
         if enums.agree(EnumRef::name) && enums.agree(|declared| declared.parent().map(|parent| parent.name())) {
             return false;
         }
-        let paths =
-            |schema: &Schema| (0..schema.units.len()).flat_map(|unit| schema.enums(unit)).map(EnumRef::path).collect();
+        let paths = |schema: &Schema| {
+            (0..schema.units.len())
+                .flat_map(|unit| schema.enums(unit))
+                .map(EnumRef::path)
+                .collect()
+        };
         let known = self.enum_paths.get_or_init(|| self.versions.schemas.map(paths));
         known.reader.contains(&enums.writer.path()) || known.writer.contains(&enums.reader.path())
     }

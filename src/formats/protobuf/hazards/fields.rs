@@ -1,14 +1,14 @@
 //! Hazards of one field that both sides have under the same number.
 
 use super::Search;
-use crate::finding::{Finding, Side};
+use crate::base::Location;
+use crate::base::finding::{Finding, Side};
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Shape, Site};
 use crate::formats::protobuf::phrases::NEW_NUMBER;
 use crate::formats::protobuf::syntax::Scalar;
 use crate::formats::protobuf::wire::{Probe, Value};
 use crate::rules::{Rule, protobuf as rules};
-use crate::text::Location;
 
 impl<'a> Search<'a> {
     /// Reports the first thing that is wrong with the field.

@@ -14,8 +14,8 @@ use super::confluent::{self, Objections};
 use super::model::{Both, EnumId, FieldRef, MessageId, MessageRef, Site};
 use super::wire::{Harm, Probe};
 use super::{Cause, Versions};
-use crate::finding::{Finding, Found};
-use crate::limits;
+use crate::base::finding::{Finding, Found};
+use crate::base::limits;
 
 /// How many witnesses of one pair the outside decoder is asked about.
 pub(super) const CONFIRMED_WITNESSES: usize = 4;
@@ -81,7 +81,10 @@ impl<'a> Search<'a> {
     }
 
     fn message(&mut self, messages: Both<MessageRef<'a>>, probe: Probe<'a, '_>) {
-        let pairs = messages.writer.wire_fields().map(|writer| (messages.reader.by_tag(writer.def.tag), writer));
+        let pairs = messages
+            .writer
+            .wire_fields()
+            .map(|writer| (messages.reader.by_tag(writer.def.tag), writer));
         let pairs: Vec<_> = pairs.collect();
         let renumbered = self.renumbered(messages, &pairs, probe);
         for &(reader, writer) in &pairs {

@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Search;
-use crate::finding::Finding;
+use crate::base::finding::Finding;
+use crate::base::listed;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef};
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf as rules;
-use crate::text::listed;
 
 impl<'a> Search<'a> {
     /// Reports a message's renumbered fields as one edit, and returns the numbers that they have on either side.
@@ -19,14 +19,19 @@ impl<'a> Search<'a> {
         pairs: &[(Option<FieldRef<'a>>, FieldRef<'a>)],
         probe: Probe<'a, '_>,
     ) -> HashSet<i32> {
-        let lost_name = pairs.iter().filter(|(reader, writer)| reader.is_none_or(|own| own.name() != writer.name()));
+        let lost_name = pairs
+            .iter()
+            .filter(|(reader, writer)| reader.is_none_or(|own| own.name() != writer.name()));
         let mut by_name = None;
         let namesake = |&(_, writer): &(_, FieldRef<'a>)| {
             let reader = *by_name.get_or_insert_with(|| messages.reader.by_name()).get(writer.name())?;
             (reader.def.tag != writer.def.tag).then_some(Both { reader, writer })
         };
         let mut moved: Vec<_> = lost_name.filter_map(namesake).collect();
-        let numbers = moved.iter().flat_map(|fields| [fields.reader.def.tag, fields.writer.def.tag]).collect();
+        let numbers = moved
+            .iter()
+            .flat_map(|fields| [fields.reader.def.tag, fields.writer.def.tag])
+            .collect();
         moved.retain(|&fields| !self.is_replacement(fields) && !self.is_rejected(fields));
         let Some(&first) = moved.first() else { return numbers };
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::text::{RelPath, Source};
+use crate::base::{RelPath, Source};
 
 /// Each file follows a line `# <import path>`.
 const FILES: &str = include_str!("builtin.txt");
@@ -17,7 +17,9 @@ struct Builtin {
 
 static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
     let files = FILES.split("# ").filter_map(|file| file.split_once('\n'));
-    files.map(|(path, text)| Builtin { path: path.trim_end(), text, source: OnceLock::new() }).collect()
+    files
+        .map(|(path, text)| Builtin { path: path.trim_end(), text, source: OnceLock::new() })
+        .collect()
 });
 
 fn find(path: &str) -> Option<&'static Builtin> {
@@ -31,7 +33,11 @@ pub(super) fn exists(path: &str) -> bool {
 
 pub(in crate::formats::protobuf) fn source(path: &str) -> Option<Arc<Source>> {
     let builtin = find(path)?;
-    Some(Arc::clone(builtin.source.get_or_init(|| Source::new(RelPath::new(path), builtin.text.to_owned()))))
+    Some(Arc::clone(
+        builtin
+            .source
+            .get_or_init(|| Source::new(RelPath::new(path), builtin.text.to_owned())),
+    ))
 }
 
 /// The path of each built-in file, with the name of each type at its top level.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::builtin;
-use crate::formats::language::Lookup;
+use crate::base::{RelPath, Source, Unreadable};
 use crate::formats::protobuf::syntax::Import;
-use crate::text::{RelPath, Source, Unreadable};
+use crate::formats::traits::Lookup;
 
 pub(super) struct Located {
     pub(super) source: Result<Arc<Source>, Unreadable>,
@@ -15,7 +15,11 @@ pub(super) struct Located {
 
 /// The folder above `file` that resolves most of its imports; the nearest of several.
 pub(super) fn infer_root(lookup: &dyn Lookup, file: &RelPath, imports: &[Import]) -> Option<RelPath> {
-    let paths: Vec<&str> = imports.iter().map(|import| &*import.path).filter(|path| !builtin::exists(path)).collect();
+    let paths: Vec<&str> = imports
+        .iter()
+        .map(|import| &*import.path)
+        .filter(|path| !builtin::exists(path))
+        .collect();
     let (mut best, mut most) = (None, 0);
     for folder in file.ancestors() {
         if most == paths.len() {
@@ -37,7 +41,9 @@ pub(super) fn locate(lookup: &dyn Lookup, from: &RelPath, root: Option<&RelPath>
     // Modules of one workspace may hold the same path, so the importer's own module comes first.
     let (own, others): (Vec<_>, Vec<_>) = lookup.roots().iter().partition(|root| from.below(root).is_some());
     let mut folders = own.into_iter().chain(others).chain(root).cloned().chain(from.ancestors());
-    folders.find_map(|folder| below(lookup, &folder, path, from)).or_else(|| elsewhere(lookup, from, path))
+    folders
+        .find_map(|folder| below(lookup, &folder, path, from))
+        .or_else(|| elsewhere(lookup, from, path))
 }
 
 /// A file never imports itself: `a/common.proto` means another `common.proto`.
@@ -47,8 +53,11 @@ fn below(lookup: &dyn Lookup, folder: &RelPath, path: &str, from: &RelPath) -> O
 }
 
 fn elsewhere(lookup: &dyn Lookup, from: &RelPath, path: &str) -> Option<Located> {
-    let files = lookup.named(RelPath::new(path).first_name());
-    let matches = files.iter().filter(|file| *file != from).filter_map(|file| Some((file, root_of(file, path)?)));
+    let files = lookup.named(RelPath::new(path).file_prefix());
+    let matches = files
+        .iter()
+        .filter(|file| *file != from)
+        .filter_map(|file| Some((file, root_of(file, path)?)));
     let (file, root) = matches.min_by_key(|(file, _)| from.distance_to(file))?;
     Some(Located { source: lookup.read(file)?, root: Some(root) })
 }
@@ -56,12 +65,20 @@ fn elsewhere(lookup: &dyn Lookup, from: &RelPath, path: &str) -> Option<Located>
 /// What is left of `file` without `tail`, if it ends with that path.
 fn root_of(file: &RelPath, tail: &str) -> Option<RelPath> {
     let head = file.as_str().strip_suffix(tail)?;
-    if head.is_empty() { Some(RelPath::default()) } else { head.strip_suffix('/').map(RelPath::new) }
+    if head.is_empty() {
+        Some(RelPath::default())
+    } else {
+        head.strip_suffix('/').map(RelPath::new)
+    }
 }
 
 /// How other files import `file`: from a listed root, the root of its own imports, or the one that its package implies.
 pub(super) fn import_path(lookup: &dyn Lookup, file: &RelPath, root: Option<&RelPath>, package: &str) -> String {
     let listed = lookup.roots().iter().find_map(|root| file.below(root));
     let by_package = || root_of(&file.folder(), &package.replace('.', "/")).and_then(|root| file.below(&root));
-    listed.or_else(|| file.below(root?)).or_else(by_package).unwrap_or(file.file_name()).to_owned()
+    listed
+        .or_else(|| file.below(root?))
+        .or_else(by_package)
+        .unwrap_or(file.file_name())
+        .to_owned()
 }

@@ -11,12 +11,12 @@ use foldhash::{HashMap, HashSet};
 use super::model::{Schema, Unit};
 use super::syntax::{self, File, SyntaxError};
 use super::validity;
-use crate::finding::Finding;
-use crate::formats::language::{Lookup, Request};
-use crate::limits;
+use crate::base::finding::Finding;
+use crate::base::limits;
+use crate::base::{Location, RelPath, Source};
+use crate::formats::traits::{Lookup, Request};
 use crate::rules::protobuf::IMPORT_CYCLE;
 use crate::rules::schema::LIMIT_EXCEEDED;
-use crate::text::{Location, RelPath, Source};
 
 pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     let (main, lookup) = (request.main, request.lookup);
@@ -77,7 +77,10 @@ impl Loader<'_> {
     }
 
     fn add_import(&mut self, located: imports::Located, statement: Location, depth: usize) -> Option<usize> {
-        let path = located.source.as_ref().map_or_else(|unreadable| &unreadable.at.source.path, |source| &source.path);
+        let path = located
+            .source
+            .as_ref()
+            .map_or_else(|unreadable| &unreadable.at.source.path, |source| &source.path);
         let key = (path.clone(), false);
         let problem = match (self.known.get(&key), located.source) {
             (Some(State::Loaded(index)), _) => return Some(*index),

@@ -16,7 +16,11 @@ struct Scopes<'a> {
 /// The target of each type name of each file. `order` lists each file after those that it imports.
 pub(super) fn resolve(units: &[Unit], order: &[usize]) -> Vec<Vec<Option<Target>>> {
     let mut scopes = Scopes { children: HashMap::new(), parents: vec![0], types: vec![Vec::new()] };
-    let places: Vec<_> = units.iter().enumerate().map(|(index, unit)| scopes.declare(index, unit)).collect();
+    let places: Vec<_> = units
+        .iter()
+        .enumerate()
+        .map(|(index, unit)| scopes.declare(index, unit))
+        .collect();
     let reach = Reach::of(units, order);
     let resolve_unit = |(index, (unit, (package, blocks))): (usize, (&Unit, &(usize, Vec<usize>)))| {
         // The registry sees every direct and indirect reference and every built-in, imported or not.
@@ -46,7 +50,10 @@ impl<'a> Scopes<'a> {
 
     /// Adds a file's types. Returns the scope of its package, and of each of its blocks.
     fn declare(&mut self, unit_index: usize, unit: &'a Unit) -> (usize, Vec<usize>) {
-        let package = unit.package().split_terminator('.').fold(0, |scope, part| self.child(scope, part));
+        let package = unit
+            .package()
+            .split_terminator('.')
+            .fold(0, |scope, part| self.child(scope, part));
         let mut blocks: Vec<usize> = Vec::with_capacity(unit.file.messages.len());
         for (index, message) in unit.file.messages.iter().enumerate() {
             let mut scope = message.parent.map_or(package, |parent| blocks[parent]);
@@ -73,7 +80,9 @@ impl<'a> Scopes<'a> {
     fn find(&self, scope: usize, name: &str, choose: impl Fn(&[Target]) -> Option<Target>) -> Option<Target> {
         let (scope, name) = name.strip_prefix('.').map_or((scope, name), |absolute| (0, absolute));
         std::iter::successors(Some(scope), |&scope| (scope != 0).then(|| self.parents[scope])).find_map(|scope| {
-            let found = name.split('.').try_fold(scope, |scope, part| self.children.get(&(scope, part)).copied())?;
+            let found = name
+                .split('.')
+                .try_fold(scope, |scope, part| self.children.get(&(scope, part)).copied())?;
             choose(&self.types[found])
         })
     }

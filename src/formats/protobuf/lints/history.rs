@@ -4,20 +4,23 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use crate::finding::{Finding, Found};
+use crate::base::finding::{Finding, Found};
+use crate::base::listed;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::evidence::any_harm;
 use crate::formats::protobuf::hazards::CONFIRMED_WITNESSES;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Site};
 use crate::formats::protobuf::wire::Probe;
 use crate::rules::protobuf::{NUMBER_NOT_RESERVED, NUMBER_REUSED};
-use crate::text::listed;
 
 const UNUSED_NUMBER: &str = "give the new field a number that was never used, and reserve this one";
 
 /// `earlier` is newest first.
 pub(in crate::formats::protobuf) fn since(schema: &Schema, earlier: &[&Schema]) -> Vec<Found<Cause>> {
-    let versions: Vec<_> = earlier.iter().map(|schema| Version { schema, messages: OnceCell::new() }).collect();
+    let versions: Vec<_> = earlier
+        .iter()
+        .map(|schema| Version { schema, messages: OnceCell::new() })
+        .collect();
     let Some((previous, older)) = versions.split_first() else { return Vec::new() };
     let mut found = Vec::new();
     let current = Version { schema, messages: OnceCell::new() };
@@ -45,7 +48,12 @@ struct Version<'a> {
 
 impl<'a> Version<'a> {
     fn message(&self, name: &str) -> Option<MessageRef<'a>> {
-        let index = || self.schema.own_messages().map(|message| (message.local_name(), message)).collect();
+        let index = || {
+            self.schema
+                .own_messages()
+                .map(|message| (message.local_name(), message))
+                .collect()
+        };
         self.messages.get_or_init(index).get(name).copied()
     }
 }
@@ -81,7 +89,11 @@ fn reused(fields @ Both { reader, writer }: Both<FieldRef<'_>>, confirm: bool) -
     let site = Site::of(fields.map(|field| field.block))?;
     let probe = Probe { schemas: fields.map(|field| field.block.schema), site: &site };
     // A field that comes back under its own name is restored, unless it no longer reads its old values.
-    let harm = if fields.agree(FieldRef::name) { any_harm(probe, fields) } else { probe.renumbered(writer) }?;
+    let harm = if fields.agree(FieldRef::name) {
+        any_harm(probe, fields)
+    } else {
+        probe.renumbered(writer)
+    }?;
     let (path, tag) = (reader.path(), reader.def.tag);
     let old = format!("{} {}", writer.signature(), writer.name());
     let message = format!("reader field `{path}` takes number {tag}, which an earlier writer sends as `{old}`");

@@ -7,9 +7,9 @@ mod protoc;
 pub(super) use self::history::since;
 use super::Cause;
 use super::model::Schema;
-use crate::finding::{Finding, Found};
+use crate::base::Span;
+use crate::base::finding::{Finding, Found};
 use crate::rules::protobuf::{IMPORT_NOT_FOUND, REFUSED_BY_PROTOC};
-use crate::text::Span;
 
 /// Looks at the main file alone: each imported file is a subject of its own.
 pub(super) fn lints(schema: &Schema) -> Vec<Found<Cause>> {

@@ -12,14 +12,16 @@ const UNKNOWN_OPTION: Refusal =
 impl Linter<'_> {
     pub(super) fn option_names(&mut self) {
         let (schema, main) = (self.schema, self.schema.main());
-        let mut uses =
-            uses(&main.file).flat_map(|(owner, all)| all.iter().map(move |one| (owner, one.name))).peekable();
+        let mut uses = uses(&main.file)
+            .flat_map(|(owner, all)| all.iter().map(move |one| (owner, one.name)))
+            .peekable();
         if uses.peek().is_none() {
             return;
         }
         let blocks = (0..schema.units.len()).flat_map(|unit| schema.blocks(unit));
-        let extensions =
-            blocks.filter(|block| matches!(block.def.form, Form::Extend(_))).flat_map(|block| block.fields());
+        let extensions = blocks
+            .filter(|block| matches!(block.def.form, Form::Extend(_)))
+            .flat_map(|block| block.fields());
         let custom: HashSet<_> = extensions.map(|field| (field.owner().name(), field.name())).collect();
         // A file that we cannot see may define any custom option.
         let sees_all = schema.units.iter().all(|unit| unit.missing_imports().next().is_none());
@@ -52,14 +54,21 @@ fn uses(file: &File) -> impl Iterator<Item = (&'static str, &Vec<Setting>)> {
         let methods = service.methods.iter().map(|method| ("MethodOptions", &method.options));
         methods.chain([("ServiceOptions", &service.options)])
     });
-    [("FileOptions", &file.options)].into_iter().chain(messages).chain(enums).chain(services)
+    [("FileOptions", &file.options)]
+        .into_iter()
+        .chain(messages)
+        .chain(enums)
+        .chain(services)
 }
 
 fn is_standard(owner: &str, name: &str) -> bool {
     let declares = || {
         let source = builtin::source(builtin::DESCRIPTOR)?;
         let file = parse_shared(&source).ok()?;
-        let options = file.messages.iter().find(|message| &source.text[message.name.range()] == owner)?;
+        let options = file
+            .messages
+            .iter()
+            .find(|message| &source.text[message.name.range()] == owner)?;
         Some(options.fields.iter().any(|field| &source.text[field.name.range()] == name))
     };
     // These two are written like options, and are not.

@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{Linter, Refusal};
-use crate::finding::{Finding, Found};
+use crate::base::Span;
+use crate::base::finding::{Finding, Found};
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Target};
 use crate::formats::protobuf::syntax::{Form, INTERNAL_NUMBERS, MAX_NUMBER, Syntax};
 use crate::rules::protobuf::LEADING_ZERO;
-use crate::text::Span;
 
 macro_rules! refusals {
     ($($name:ident = $detail:literal, $help:literal;)*) => {
@@ -50,7 +50,11 @@ impl Linter<'_> {
         let (schema, unit) = (self.schema, self.schema.main());
         let mut names: Vec<(Option<usize>, Span)> = Vec::new();
         for block in schema.blocks(0).filter(|block| block.def.form != Form::Map) {
-            let own = if matches!(block.def.form, Form::Extend(_)) { block.def.parent } else { Some(block.id.index) };
+            let own = if matches!(block.def.form, Form::Extend(_)) {
+                block.def.parent
+            } else {
+                Some(block.id.index)
+            };
             if matches!(block.def.form, Form::Message | Form::WrittenEntry) {
                 names.push((block.def.parent, block.def.name));
             }
@@ -99,7 +103,9 @@ impl Linter<'_> {
         if unit.file.syntax != Syntax::Proto2 && message.def.form == Form::Message {
             let mut keys = HashMap::with_capacity(message.def.fields.len());
             for field in message.fields() {
-                if let Some(other) = keys.insert(field.json_name(), field.name()).filter(|other| *other != field.name())
+                if let Some(other) = keys
+                    .insert(field.json_name(), field.name())
+                    .filter(|other| *other != field.name())
                 {
                     let what = format!("`{other}` and `{}`, which have the same JSON name", field.name());
                     self.refuse(&JSON_CLASH, field.path(), field.def.name, what);

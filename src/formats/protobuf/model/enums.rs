@@ -1,6 +1,6 @@
 use super::{EnumId, MessageId, MessageRef, Schema, Unit};
+use crate::base::Location;
 use crate::formats::protobuf::syntax::{Enum, EnumValue, Syntax};
-use crate::text::Location;
 
 #[derive(Clone, Copy)]
 pub(in crate::formats::protobuf) struct EnumRef<'a> {
@@ -16,7 +16,9 @@ impl<'a> EnumRef<'a> {
     }
 
     pub(crate) fn parent(self) -> Option<MessageRef<'a>> {
-        self.def.parent.map(|index| self.schema.message(MessageId { unit: self.id.unit, index }))
+        self.def
+            .parent
+            .map(|index| self.schema.message(MessageId { unit: self.id.unit, index }))
     }
 
     /// What findings call it.

@@ -1,6 +1,6 @@
 use super::{EnumRef, FieldId, MessageRef, Target, Unit};
+use crate::base::Location;
 use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, literal};
-use crate::text::Location;
 
 #[derive(Clone, Copy)]
 pub(in crate::formats::protobuf) struct FieldRef<'a> {
@@ -95,7 +95,8 @@ impl<'a> FieldRef<'a> {
 
     /// The label, if it has one, and the type.
     pub(crate) fn signature(self) -> String {
-        self.label().map_or_else(|| self.type_name(), |label| format!("{} {}", label.name(), self.type_name()))
+        self.label()
+            .map_or_else(|| self.type_name(), |label| format!("{} {}", label.name(), self.type_name()))
     }
 
     /// The label that is written, or that an edition's feature stands for.

@@ -1,8 +1,8 @@
 use foldhash::HashMap;
 
 use super::{FieldId, FieldRef, MessageId, Schema, Target, Unit};
+use crate::base::Location;
 use crate::formats::protobuf::syntax::{Form, Message, Type};
-use crate::text::Location;
 
 /// A message, or another block of fields: a group, a map's entry or an `extend` block.
 #[derive(Clone, Copy)]
@@ -34,7 +34,9 @@ impl<'a> MessageRef<'a> {
     /// Its own name, then those of the messages around it.
     pub(crate) fn names(self) -> impl Iterator<Item = &'a str> {
         let blocks = std::iter::successors(Some(self), |block| block.parent());
-        blocks.filter(|block| !matches!(block.def.form, Form::Extend(_))).map(Self::name)
+        blocks
+            .filter(|block| !matches!(block.def.form, Form::Extend(_)))
+            .map(Self::name)
     }
 
     /// `Outer.Inner`, without the package.
@@ -71,7 +73,11 @@ impl<'a> MessageRef<'a> {
     pub(crate) fn map_field(self) -> Option<FieldRef<'a>> {
         let block = self.parent().filter(|_| self.def.form == Form::Map)?;
         let index = block.def.fields.partition_point(|field| field.span.end() < self.def.span.end());
-        let def = block.def.fields.get(index).filter(|field| matches!(field.written_type, Type::Inline(_)))?;
+        let def = block
+            .def
+            .fields
+            .get(index)
+            .filter(|field| matches!(field.written_type, Type::Inline(_)))?;
         Some(FieldRef { block, index, def })
     }
 
@@ -92,13 +98,18 @@ impl<'a> MessageRef<'a> {
 
     /// The fields written in this block.
     pub(crate) fn fields(self) -> impl Iterator<Item = FieldRef<'a>> {
-        self.def.fields.iter().enumerate().map(move |(index, def)| FieldRef { block: self, index, def })
+        self.def
+            .fields
+            .iter()
+            .enumerate()
+            .map(move |(index, def)| FieldRef { block: self, index, def })
     }
 
     /// The fields that can be on the wire: extensions too, and of a repeated number only the last.
     pub(crate) fn wire_fields(self) -> impl Iterator<Item = FieldRef<'a>> {
         let by_tag = &self.layout().by_tag;
-        self.with_extensions().filter(move |field| by_tag.get(&field.def.tag) == Some(&field.id()))
+        self.with_extensions()
+            .filter(move |field| by_tag.get(&field.def.tag) == Some(&field.id()))
     }
 
     pub(crate) fn by_tag(self, tag: i32) -> Option<FieldRef<'a>> {
@@ -119,13 +130,16 @@ impl<'a> MessageRef<'a> {
 
     fn with_extensions(self) -> impl Iterator<Item = FieldRef<'a>> {
         let blocks = self.schema.extensions.get(&self.id).into_iter().flatten();
-        self.fields().chain(blocks.flat_map(move |&id| self.schema.message(id).fields()))
+        self.fields()
+            .chain(blocks.flat_map(move |&id| self.schema.message(id).fields()))
     }
 
     fn layout(self) -> &'a Layout {
         self.unit.layouts[self.id.index].get_or_init(|| {
             let by_tag: HashMap<_, _> = self.with_extensions().map(|field| (field.def.tag, field.id())).collect();
-            let required = self.fields().filter(|field| field.is_required() && by_tag[&field.def.tag] == field.id());
+            let required = self
+                .fields()
+                .filter(|field| field.is_required() && by_tag[&field.def.tag] == field.id());
             Box::new(Layout { required: required.map(FieldRef::id).collect(), by_tag })
         })
     }

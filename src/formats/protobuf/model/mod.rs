@@ -14,8 +14,8 @@ pub(super) use self::field::{FieldRef, Shape};
 pub(super) use self::message::MessageRef;
 pub(super) use self::site::Site;
 use super::syntax::{self, File, Form, Import, Setting, Syntax};
-use crate::finding::Side;
-use crate::text::{Location, Source, Span};
+use crate::base::finding::Side;
+use crate::base::{Location, Source, Span};
 
 pub(crate) struct Schema {
     /// The main file first.
@@ -86,7 +86,11 @@ impl Schema {
                 }
             }
         }
-        let sources = units.iter().filter(|unit| !unit.builtin).map(|unit| Arc::clone(&unit.source)).collect();
+        let sources = units
+            .iter()
+            .filter(|unit| !unit.builtin)
+            .map(|unit| Arc::clone(&unit.source))
+            .collect();
         Self { units, sources, import_path, descriptors: OnceLock::new(), extensions }
     }
 
@@ -111,7 +115,12 @@ impl Schema {
 
     /// The main file's top-level messages.
     pub(super) fn top_level(&self) -> impl Iterator<Item = MessageRef<'_>> {
-        let blocks = self.main().file.top_level.iter().map(|&index| self.message(MessageId { unit: 0, index }));
+        let blocks = self
+            .main()
+            .file
+            .top_level
+            .iter()
+            .map(|&index| self.message(MessageId { unit: 0, index }));
         blocks.filter(|block| block.def.form == Form::Message)
     }
 
@@ -166,15 +175,29 @@ impl Unit {
     }
 
     pub(super) fn missing_imports(&self) -> impl Iterator<Item = &Import> {
-        self.file.imports.iter().zip(&self.imports).filter(|(_, unit)| unit.is_none()).map(|(import, _)| import)
+        self.file
+            .imports
+            .iter()
+            .zip(&self.imports)
+            .filter(|(_, unit)| unit.is_none())
+            .map(|(import, _)| import)
     }
 
     /// The names of the messages, enums and services at the top level.
     pub(super) fn top_level_names(&self) -> impl Iterator<Item = Span> {
         let blocks = self.file.top_level.iter().map(|&index| &self.file.messages[index]);
-        let messages = blocks.filter(|block| !matches!(block.form, Form::Extend(_))).map(|message| message.name);
-        let enums = self.file.enums.iter().filter(|declared| declared.parent.is_none()).map(|declared| declared.name);
-        messages.chain(enums).chain(self.file.services.iter().map(|service| service.name))
+        let messages = blocks
+            .filter(|block| !matches!(block.form, Form::Extend(_)))
+            .map(|message| message.name);
+        let enums = self
+            .file
+            .enums
+            .iter()
+            .filter(|declared| declared.parent.is_none())
+            .map(|declared| declared.name);
+        messages
+            .chain(enums)
+            .chain(self.file.services.iter().map(|service| service.name))
     }
 
     pub(super) fn setting(&self, options: &[Setting], name: &str) -> Option<&str> {
@@ -189,7 +212,11 @@ impl Unit {
 
     /// `local`, with the package before it.
     fn qualify(&self, local: String) -> String {
-        if self.package().is_empty() { local } else { format!("{}.{local}", self.package()) }
+        if self.package().is_empty() {
+            local
+        } else {
+            format!("{}.{local}", self.package())
+        }
     }
 }
 

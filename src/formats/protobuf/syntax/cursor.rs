@@ -2,8 +2,8 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{Construct, File, Name, SyntaxError, Unsupported, literal};
-use crate::limits;
-use crate::text::{Span, shorten};
+use crate::base::limits;
+use crate::base::{Span, shorten};
 
 pub(super) type Parsed<T> = Result<T, Box<SyntaxError>>;
 

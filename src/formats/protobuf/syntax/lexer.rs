@@ -1,6 +1,6 @@
 //! Splits a file into tokens. It never fails: what it cannot finish becomes a token that the parser refuses.
 
-use crate::text::Span;
+use crate::base::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::formats::protobuf) enum Kind {
@@ -87,7 +87,10 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 fn word_length(bytes: &[u8]) -> usize {
-    bytes.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(bytes.len())
+    bytes
+        .iter()
+        .position(|&byte| !IN_WORD[usize::from(byte)])
+        .unwrap_or(bytes.len())
 }
 
 fn number_length(bytes: &[u8]) -> usize {

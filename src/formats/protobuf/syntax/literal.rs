@@ -46,7 +46,14 @@ fn unescape<'a>(text: &'a [u8], value: &mut Vec<u8>) -> &'a [u8] {
             return rest;
         }
         // The control characters from 7 to 13, in order.
-        _ => (b"abtnvfr".iter().zip(7..).find(|(own, _)| *own == letter).map_or((*letter).into(), |hit| hit.1), tail),
+        _ => (
+            b"abtnvfr"
+                .iter()
+                .zip(7..)
+                .find(|(own, _)| *own == letter)
+                .map_or((*letter).into(), |hit| hit.1),
+            tail,
+        ),
     };
     value.push(code as u8);
     rest

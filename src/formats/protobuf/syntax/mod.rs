@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 pub(super) use self::parser::parse;
 pub(super) use self::scalar::Scalar;
-use crate::text::Span;
+use crate::base::Span;
 
 /// The highest number that a field can have.
 pub(super) const MAX_NUMBER: i32 = (1 << 29) - 1;
@@ -248,7 +248,9 @@ impl Numbers {
     }
 
     pub(super) fn range_of(&self, number: i32) -> Option<&RangeInclusive<i32>> {
-        self.0.get(self.0.partition_point(|range| *range.end() < number)).filter(|range| range.contains(&number))
+        self.0
+            .get(self.0.partition_point(|range| *range.end() < number))
+            .filter(|range| range.contains(&number))
     }
 
     pub(super) fn contains(&self, number: i32) -> bool {

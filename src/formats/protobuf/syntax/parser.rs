@@ -6,7 +6,7 @@ use super::{
     Construct, Enum, EnumValue, Field, File, Form, Import, Label, MAX_NUMBER, Message, Method, Name, Numbers, Oneof,
     Reserved, Scalar, Service, Setting, Syntax, SyntaxError, Type, TypeName, literal, setting,
 };
-use crate::text::{Span, shorten};
+use crate::base::{Span, shorten};
 
 pub(in crate::formats::protobuf) fn parse(text: &str) -> Result<File, SyntaxError> {
     let mut parser = Parser::new(text);
@@ -81,7 +81,9 @@ impl Parser<'_> {
         }
         let path = self.strings("a quoted path")?;
         let span = start.to(self.require(b';')?);
-        self.file.imports.push(Import { path: literal::string(self.slice(path)), public, span });
+        self.file
+            .imports
+            .push(Import { path: literal::string(self.slice(path)), public, span });
         Ok(())
     }
 
@@ -154,7 +156,9 @@ impl Parser<'_> {
     /// Reads the next member of a message, unless it is a field.
     fn other_member(&mut self, message: usize) -> Parsed<bool> {
         match self.peek() {
-            "option" => self.option_statement().map(|option| self.file.messages[message].options.push(option))?,
+            "option" => self
+                .option_statement()
+                .map(|option| self.file.messages[message].options.push(option))?,
             "oneof" => self.oneof(message)?,
             "reserved" => {
                 let mut reserved = std::mem::take(&mut self.file.messages[message].reserved);
@@ -186,7 +190,9 @@ impl Parser<'_> {
             "option" => parser.option_statement().map(|option| options.push(option)),
             _ => parser.field(message, Some(index)),
         })?;
-        self.file.messages[message].oneofs.push(Oneof { name, span: start.to(self.taken), options });
+        self.file.messages[message]
+            .oneofs
+            .push(Oneof { name, span: start.to(self.taken), options });
         Ok(())
     }
 

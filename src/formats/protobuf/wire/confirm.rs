@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use protobuf::reflect::{FileDescriptor, MessageDescriptor};
 use protobuf::text_format::print_to_string_pretty;
 
+use crate::base::RelPath;
 use crate::formats::protobuf::model::{Both, MessageRef, Schema, Unit};
 use crate::formats::protobuf::syntax::{Form, Syntax};
-use crate::text::RelPath;
 
 pub(super) const DECODER: &str = "protobuf-parse";
 
@@ -32,7 +32,10 @@ pub(super) fn confirms(messages: Both<MessageRef<'_>>, bytes: &[u8], read_as: Op
 
 /// The known fields as lines of text, sorted because maps come in any order. `None` if decoding fails.
 fn view(message: &MessageDescriptor, bytes: &[u8]) -> Option<Vec<String>> {
-    let parsed = message.parse_from_bytes(bytes).ok().filter(|parsed| parsed.is_initialized_dyn())?;
+    let parsed = message
+        .parse_from_bytes(bytes)
+        .ok()
+        .filter(|parsed| parsed.is_initialized_dyn())?;
     let mut lines: Vec<String> = print_to_string_pretty(&*parsed).lines().map(str::to_owned).collect();
     lines.sort_unstable();
     Some(lines)
@@ -52,7 +55,10 @@ fn load(schema: &Schema) -> Option<Vec<FileDescriptor>> {
     // The decoder reads only from disk, where each file must lie under the path that imports it.
     let folder = tempfile::tempdir().ok()?;
     let imports = schema.units.iter().flat_map(|unit| unit.file.imports.iter().zip(&unit.imports));
-    for (name, unit) in imports.map(|(import, unit)| (&*import.path, *unit)).chain([(MAIN_FILE, Some(0))]) {
+    for (name, unit) in imports
+        .map(|(import, unit)| (&*import.path, *unit))
+        .chain([(MAIN_FILE, Some(0))])
+    {
         let path = folder.path().join(name);
         if !path.exists() {
             std::fs::create_dir_all(path.parent()?).ok()?;
@@ -62,8 +68,12 @@ fn load(schema: &Schema) -> Option<Vec<FileDescriptor>> {
         }
     }
     let mut parser = protobuf_parse::Parser::new();
-    let parsed =
-        parser.pure().include(folder.path()).input(folder.path().join(MAIN_FILE)).parse_and_typecheck().ok()?;
+    let parsed = parser
+        .pure()
+        .include(folder.path())
+        .input(folder.path().join(MAIN_FILE))
+        .parse_and_typecheck()
+        .ok()?;
     FileDescriptor::new_dynamic_fds(parsed.file_descriptors, &[]).ok()
 }
 
@@ -74,6 +84,10 @@ fn is_supported(unit: &Unit) -> bool {
     };
     unit.file.depth <= MOST_NESTING
         && !matches!(unit.file.syntax, Syntax::Edition(_))
-        && unit.file.messages.iter().all(|message| !matches!(message.form, Form::Group | Form::WrittenEntry))
+        && unit
+            .file
+            .messages
+            .iter()
+            .all(|message| !matches!(message.form, Form::Group | Form::WrittenEntry))
         && unit.file.imports.iter().all(|import| is_plain(&import.path))
 }

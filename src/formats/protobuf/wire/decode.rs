@@ -25,7 +25,9 @@ pub(super) fn missing_required<'a>(message: MessageRef<'a>, fields: &Fields<'a>)
         Value::Message(inner) => missing_required(field.message()?, inner),
         _ => None,
     };
-    let own = message.required_fields().find(|field| values(fields, field.def.tag).next().is_none());
+    let own = message
+        .required_fields()
+        .find(|field| values(fields, field.def.tag).next().is_none());
     own.or_else(|| fields.iter().find_map(inner))
 }
 
@@ -137,5 +139,10 @@ fn raw<'b>(bytes: &mut &'b [u8], number: i32, wire_type: u64) -> Option<Raw<'b>>
 
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let last = bytes.iter().take(10).position(|&byte| byte < 0x80)?;
-    Some(bytes.split_off(..=last)?.iter().rfold(0, |bits, &byte| bits << 7 | u64::from(byte & 0x7f)))
+    Some(
+        bytes
+            .split_off(..=last)?
+            .iter()
+            .rfold(0, |bits, &byte| bits << 7 | u64::from(byte & 0x7f)),
+    )
 }

@@ -12,7 +12,7 @@ pub(super) use self::value::Value;
 use self::value::{Fields, show_field, values};
 use super::model::{Both, FieldRef, MessageRef, Schema, Shape, Site};
 use super::syntax::Scalar;
-use crate::finding::{Effect, Witness};
+use crate::base::finding::{Effect, Witness};
 
 /// Sends messages from the writer to the reader at one site.
 #[derive(Clone, Copy)]
@@ -74,7 +74,10 @@ impl<'a> Probe<'a, '_> {
         let Some(other) = self.partner(field) else { return self.compare(field, vec![(field, value)]) };
         let reading = self.send(vec![(field, value.clone())], None)?;
         let outcome = format!("takes `{}` {shown} for `{}`", field.name(), other.name());
-        Some(self.compare(field, vec![(field, value)]).unwrap_or_else(|| Harm::new(reading, outcome)))
+        Some(
+            self.compare(field, vec![(field, value)])
+                .unwrap_or_else(|| Harm::new(reading, outcome)),
+        )
     }
 
     /// The enum value `number`, which the reader drops or knows by another name or by none.
@@ -82,7 +85,10 @@ impl<'a> Probe<'a, '_> {
         let value = Value::Integer(number.into());
         let reading = self.send(vec![(fields.writer, value.clone())], None)?;
         let read = self.inside(reading.read.as_ref().ok()?, |fields| fields.reader)?;
-        let seen = values(read, fields.writer.def.tag).next().cloned().or_else(|| Value::default_of(fields.reader));
+        let seen = values(read, fields.writer.def.tag)
+            .next()
+            .cloned()
+            .or_else(|| Value::default_of(fields.reader));
         let (name, sent) = (fields.writer.name(), value.show(fields.writer));
         let outcome = match seen.map(|seen| seen.show(fields.reader)) {
             Some(seen) if seen == sent => return None,
@@ -200,7 +206,11 @@ impl<'a> Harm<'a> {
     }
 
     fn unless_failed(self, reword: impl FnOnce(String) -> String) -> Self {
-        if self.reading.read.is_err() { self } else { Self { outcome: reword(self.outcome), ..self } }
+        if self.reading.read.is_err() {
+            self
+        } else {
+            Self { outcome: reword(self.outcome), ..self }
+        }
     }
 
     /// `confirm` says whether to ask the outside decoder, which takes a millisecond or two.

@@ -35,7 +35,9 @@ fn samples_within<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>, levels:
     inner.retain(|field| can_send(*field));
     inner.sort_by_cached_key(|field| (unchanged(field), field.message().is_some()));
     let contents = inner.into_iter().take(TRIED_FIELDS).flat_map(|field| {
-        samples_within(field, partner(field), levels - 1).into_iter().map(move |value| vec![(field, value)])
+        samples_within(field, partner(field), levels - 1)
+            .into_iter()
+            .map(move |value| vec![(field, value)])
     });
     let complete = |content| complete(message, reader, content, None).map(Value::Message);
     contents.chain([Vec::new()]).filter_map(complete).collect()
@@ -46,12 +48,19 @@ fn scalars(field: FieldRef<'_>) -> Vec<Value<'static>> {
         Shape::Enum(declared) => {
             let first = declared.def.values.iter().take(4).map(|value| value.number);
             let numbers = first.chain(declared.numbers().next()).chain(declared.numbers().next_back());
-            numbers.filter(|&number| number != 0).map(|number| Value::Integer(number.into())).collect()
+            numbers
+                .filter(|&number| number != 0)
+                .map(|number| Value::Integer(number.into()))
+                .collect()
         }
         Shape::Scalar(Scalar::String) => ["hello", "world"].map(|text| Value::Bytes(text.into())).into(),
         Shape::Scalar(Scalar::Bytes) => [0xff, 0xfe].map(|byte| Value::Bytes(vec![byte])).into(),
         Shape::Scalar(scalar) => match scalar.range() {
-            Some(range) => INTEGERS.into_iter().filter(|value| range.contains(value)).map(Value::Integer).collect(),
+            Some(range) => INTEGERS
+                .into_iter()
+                .filter(|value| range.contains(value))
+                .map(Value::Integer)
+                .collect(),
             None => [1.5, 2.5].map(Value::Float).into(),
         },
         Shape::Message(_) | Shape::Unresolved(_) => Vec::new(),
@@ -82,8 +91,9 @@ impl Filler {
     ) -> Option<Fields<'a>> {
         let entry_parts = message.fields().take(if message.is_map_entry() { 2 } else { 0 });
         let wanted = reader.into_iter().flat_map(MessageRef::required_fields).take(FILLED_FIELDS);
-        let wanted =
-            wanted.filter(|field| Some(field.def.tag) != omit).filter_map(|field| message.by_tag(field.def.tag));
+        let wanted = wanted
+            .filter(|field| Some(field.def.tag) != omit)
+            .filter_map(|field| message.by_tag(field.def.tag));
         self.left = self.left.checked_sub(message.required_fields().len() + 1)?;
         for field in message.required_fields().chain(entry_parts).chain(wanted) {
             if values(&fields, field.def.tag).next().is_some() || fields.iter().any(|(set, _)| set.excludes(field)) {

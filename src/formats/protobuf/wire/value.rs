@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value as Json};
 
+use crate::base::shorten;
 use crate::formats::protobuf::model::{FieldRef, Shape};
 use crate::formats::protobuf::syntax::{Scalar, literal};
-use crate::text::shorten;
 
 /// The fields that are set, in wire order. A repeated field is there once for each element.
 pub(in crate::formats::protobuf) type Fields<'a> = Vec<(FieldRef<'a>, Value<'a>)>;
@@ -28,7 +28,9 @@ impl<'a> Value<'a> {
         match field.shape() {
             _ if field.is_repeated() => None,
             Shape::Enum(declared) => {
-                let value = declared.values().find(|(name, _)| written.is_none_or(|written| written == *name))?;
+                let value = declared
+                    .values()
+                    .find(|(name, _)| written.is_none_or(|written| written == *name))?;
                 Some(Self::Integer(value.1.number.into()))
             }
             Shape::Scalar(Scalar::String | Scalar::Bytes) => Some(Self::Bytes(literal::bytes(written.unwrap_or("")))),
@@ -63,9 +65,9 @@ impl<'a> Value<'a> {
     fn json(&self, field: FieldRef<'_>) -> Json {
         match (self, field.shape()) {
             (Self::Integer(value), Shape::Scalar(Scalar::Bool)) => Json::Bool(*value != 0),
-            (Self::Integer(value), Shape::Enum(declared)) => {
-                declared.by_number(*value as i32).map_or((*value as i64).into(), |(name, _)| name.into())
-            }
+            (Self::Integer(value), Shape::Enum(declared)) => declared
+                .by_number(*value as i32)
+                .map_or((*value as i64).into(), |(name, _)| name.into()),
             (Self::Integer(value), _) => i64::try_from(*value).map_or((*value as u64).into(), Json::from),
             (Self::Float(value), _) if !value.is_finite() => value.to_string().into(),
             (Self::Float(value), _) => (*value).into(),
@@ -78,7 +80,10 @@ impl<'a> Value<'a> {
 
 /// The values that `fields` holds under `tag`.
 pub(super) fn values<'f, 'a>(fields: &'f Fields<'a>, tag: i32) -> impl Iterator<Item = &'f Value<'a>> {
-    fields.iter().filter(move |(field, _)| field.def.tag == tag).map(|(_, value)| value)
+    fields
+        .iter()
+        .filter(move |(field, _)| field.def.tag == tag)
+        .map(|(_, value)| value)
 }
 
 /// Like Protobuf's JSON form, but with the fields' own names, and with numbers as numbers.
@@ -90,7 +95,13 @@ pub(super) fn json(fields: &Fields<'_>) -> Json {
             (Value::Message(parts), Some(entry)) if entry.is_map_entry() => {
                 let part = |tag| {
                     let part = entry.by_tag(tag)?;
-                    Some(values(parts, tag).last().cloned().or_else(|| Value::default_of(part))?.json(part))
+                    Some(
+                        values(parts, tag)
+                            .last()
+                            .cloned()
+                            .or_else(|| Value::default_of(part))?
+                            .json(part),
+                    )
                 };
                 let key = part(1).map(|key| key.as_str().map_or_else(|| key.to_string(), str::to_owned));
                 if let Json::Object(map) = slot.or_insert_with(|| Map::new().into()) {

@@ -1,0 +1,205 @@
+//! What a check found, as plain data: the problem, the message that shows it, and the edit that mends it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::base::{Location, Source, Unreadable};
+use crate::rules::{self, Rule};
+
+/// One problem. The formats speak only of reader and writer; `check` maps those to versions.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: Rule,
+    /// The place in the schema, by names and never by line, such as `Order.amount`.
+    /// One edit has one path in both directions, so that its findings can be shown as one.
+    pub(crate) path: String,
+    /// What tells two problems of one rule and path apart, such as `long -> int`.
+    /// Waivers store it with the path, so neither holds prose and both stay as they are between releases.
+    pub(crate) detail: String,
+    /// One line, lower case, no full stop.
+    pub(crate) message: String,
+    /// What to do about it.
+    pub(crate) help: Option<String>,
+    pub(crate) registry_codes: Vec<&'static str>,
+    pub(crate) marks: Vec<Mark>,
+    /// Located from the start on hazards, which stand only with a witness.
+    pub(crate) witness: Option<Box<Witness>>,
+}
+
+/// A labelled place in a source. For something that one side lacks, mark the nearest parent that it has.
+#[derive(Clone, Debug)]
+pub(crate) struct Mark {
+    /// `None` where no two versions are compared: the place is then in the candidate.
+    pub(crate) side: Option<Side>,
+    pub(crate) at: Location,
+    pub(crate) label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Reader,
+    Writer,
+}
+
+impl Finding {
+    pub(crate) fn new(rule: Rule, path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            path: path.into(),
+            detail: String::new(),
+            message: message.into(),
+            help: None,
+            registry_codes: Vec::new(),
+            marks: Vec::new(),
+            witness: None,
+        }
+    }
+
+    pub(crate) fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn codes(mut self, codes: impl IntoIterator<Item = &'static str>) -> Self {
+        self.registry_codes.extend(codes);
+        self.registry_codes.sort_unstable();
+        self.registry_codes.dedup();
+        self
+    }
+
+    pub(crate) fn witness(self, witness: Witness) -> Self {
+        Self { witness: Some(Box::new(witness)), ..self }
+    }
+
+    pub(crate) fn at(self, at: Location, label: impl Into<String>) -> Self {
+        self.mark(None, at, label.into())
+    }
+
+    pub(crate) fn reader(self, at: Location, label: impl Into<String>) -> Self {
+        self.mark(Some(Side::Reader), at, label.into())
+    }
+
+    pub(crate) fn writer(self, at: Location, label: impl Into<String>) -> Self {
+        self.mark(Some(Side::Writer), at, label.into())
+    }
+
+    /// What makes two findings the same problem.
+    pub(crate) fn identity(&self) -> (Rule, &str, &str) {
+        (self.rule, &self.path, &self.detail)
+    }
+
+    fn mark(mut self, side: Option<Side>, at: Location, label: String) -> Self {
+        self.marks.push(Mark { side, at, label });
+        self
+    }
+}
+
+impl From<Unreadable> for Finding {
+    fn from(file: Unreadable) -> Self {
+        Self::new(rules::schema::UNREADABLE, "", file.reason)
+            .at(file.at, "here")
+            .help(file.help)
+    }
+}
+
+/// A finding with what its format needs to prove or mend it later.
+#[derive(Clone, Debug)]
+pub(crate) struct Found<Cause> {
+    pub(crate) finding: Finding,
+    pub(crate) cause: Cause,
+}
+
+/// A message that the writer can produce and the reader rejects or misreads.
+#[derive(Clone, Debug)]
+pub(crate) struct Witness {
+    pub(crate) effect: Effect,
+    /// The full name of the record or message that `bytes` encodes.
+    pub(crate) type_name: Option<String>,
+    pub(crate) value: serde_json::Value,
+    /// What the reader makes of it, where it is misread.
+    pub(crate) read_as: Option<serde_json::Value>,
+    /// The bare Avro or Protobuf encoding under the writer's schema.
+    pub(crate) bytes: Option<Vec<u8>>,
+    /// What happens, in one line that goes on from "the reader": "reads `amount` 123.45 as 1.2345".
+    pub(crate) outcome: String,
+    /// The outside decoder that showed the effect, if one did.
+    pub(crate) confirmed_by: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Effect {
+    Rejected,
+    Misread,
+}
+
+/// The result of looking for a rejection's witness.
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence {
+    Witness(Box<Witness>),
+    /// No message can fail, for the reason given: the rejection is only the registry's strictness.
+    Strictness(String),
+    NotFound,
+}
+
+impl Evidence {
+    /// Why there is no witness, if there is none.
+    pub(crate) fn absence(&self) -> Option<String> {
+        match self {
+            Self::Witness(_) => None,
+            Self::Strictness(reason) => Some(format!("none; only the registry is strict here: {reason}")),
+            Self::NotFound => Some("none found; the registry refuses the change all the same".to_owned()),
+        }
+    }
+}
+
+/// A proposed change to the candidate's files.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    /// Imperative, lower case: "give `currency` a default".
+    pub(crate) summary: String,
+    pub(crate) edits: Vec<Edit>,
+    /// What it gives up or makes up, such as dropped values or an invented default.
+    pub(crate) cost: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edit {
+    pub(crate) at: Location,
+    pub(crate) text: String,
+}
+
+impl Edit {
+    /// Each edited file, before and after. `None` if two edits overlap or one does not fit its file.
+    pub(crate) fn apply<'a>(edits: impl IntoIterator<Item = &'a Self>) -> Option<Vec<(Arc<Source>, Arc<Source>)>> {
+        let mut edits: Vec<&Self> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| (&edit.at.source.path, edit.at.span));
+        let apply_to_file = |edits: &[&Self]| {
+            let before = &edits[0].at.source;
+            let (mut text, mut copied) = (String::new(), 0);
+            for edit in edits {
+                text += before.text.get(copied..edit.at.span.start())?;
+                text += &edit.text;
+                copied = edit.at.span.end();
+            }
+            text += before.text.get(copied..)?;
+            Some((Arc::clone(before), Source::encoded(before.path.clone(), text, before.encoding)))
+        };
+        edits
+            .chunk_by(|left, right| left.at.source.path == right.at.source.path)
+            .map(apply_to_file)
+            .collect()
+    }
+}
+
+/// One change between two versions, harmless or not.
+#[derive(Clone, Debug)]
+pub(crate) struct Difference {
+    pub(crate) path: String,
+    /// Plain words: "added field `coupon_code` (string, default \"\")".
+    pub(crate) description: String,
+}

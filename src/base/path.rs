@@ -1,0 +1,107 @@
+use std::fmt;
+use std::sync::Arc;
+
+/// A normalised, `/`-separated path below the root of a run. The root itself is the empty path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RelPath(Arc<str>);
+
+impl RelPath {
+    /// `path` must be normalised already, as git prints paths; use [`Self::join`] for text from a user.
+    pub(crate) fn new(path: &str) -> Self {
+        Self(path.into())
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    pub(crate) fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The file name up to its first dot: `order` for `order.v2.schema.json`.
+    pub(crate) fn file_prefix(&self) -> &str {
+        self.file_name().split('.').next().unwrap_or_default()
+    }
+
+    pub(crate) fn extension(&self) -> Option<&str> {
+        self.file_name().rsplit_once('.').map(|(_, extension)| extension)
+    }
+
+    /// Whether the extension is `extension` in any letter case.
+    pub(crate) fn has_extension(&self, extension: &str) -> bool {
+        self.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
+    pub(crate) fn folder(&self) -> Self {
+        Self::new(self.0.rsplit_once('/').map_or("", |(folder, _)| folder))
+    }
+
+    /// The folders above this path, nearest first, ending with the root.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |path| (!path.is_root()).then(|| path.folder())).skip(1)
+    }
+
+    /// Follows `relative` from this folder. `None` if it climbs out of the root.
+    pub(crate) fn join(&self, relative: &str) -> Option<Self> {
+        let mut parts: Vec<&str> = self.parts().collect();
+        for part in relative.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                _ => parts.push(part),
+            }
+        }
+        Some(Self::new(&parts.join("/")))
+    }
+
+    /// The rest of this path, if it is `folder` or lies below it.
+    pub(crate) fn below(&self, folder: &Self) -> Option<&str> {
+        let rest = self.0.strip_prefix(folder.as_str())?;
+        if folder.is_root() || rest.is_empty() {
+            Some(rest)
+        } else {
+            rest.strip_prefix('/')
+        }
+    }
+
+    /// How to write this path from inside `folder`.
+    pub(crate) fn seen_from(&self, folder: &Self) -> String {
+        let shared = self.shared_parts(folder);
+        let parts: Vec<&str> = folder
+            .parts()
+            .skip(shared)
+            .map(|_| "..")
+            .chain(self.parts().skip(shared))
+            .collect();
+        if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+    }
+
+    /// Folders to climb, then to descend, from this file to `other`. The smaller pair is the nearer file.
+    pub(crate) fn distance_to(&self, other: &Self) -> (usize, usize) {
+        let (from, to) = (self.folder(), other.folder());
+        let shared = from.shared_parts(&to);
+        (from.parts().count() - shared, to.parts().count() - shared)
+    }
+
+    fn shared_parts(&self, other: &Self) -> usize {
+        self.parts()
+            .zip(other.parts())
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count()
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}

@@ -1,0 +1,186 @@
+use std::any::Any;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::{Encoding, RelPath};
+use crate::base::limits;
+
+/// A byte range of a [`Source`]'s decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// Offsets fit in 32 bits because of [`limits::FILE_BYTES`].
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// The empty span at `offset`, where text can be inserted.
+    pub(crate) fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+
+    pub(crate) fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub(crate) fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
+/// One version of one file, decoded. Line endings stay as they are, so that edits keep them.
+pub(crate) struct Source {
+    pub(crate) path: RelPath,
+    pub(crate) text: String,
+    pub(crate) encoding: Encoding,
+    line_starts: OnceLock<Vec<u32>>,
+    is_ascii: OnceLock<bool>,
+    memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+}
+
+/// A file that exists but cannot be read as text. `at` holds what could be read, and points at the fault.
+#[derive(Clone, Debug)]
+pub(crate) struct Unreadable {
+    pub(crate) at: Location,
+    pub(crate) reason: String,
+    pub(crate) help: &'static str,
+}
+
+impl Unreadable {
+    pub(crate) fn new(path: RelPath, reason: String, help: &'static str) -> Self {
+        Self { at: Source::new(path, String::new()).at(Span::default()), reason, help }
+    }
+
+    pub(crate) fn too_large(path: RelPath) -> Self {
+        let reason = format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+        Self::new(path, reason, "split the schema, or exclude the file if it is not one")
+    }
+}
+
+impl Source {
+    pub(crate) fn new(path: RelPath, text: String) -> Arc<Self> {
+        Self::encoded(path, text, Encoding::PLAIN)
+    }
+
+    pub(crate) fn encoded(path: RelPath, text: String, encoding: Encoding) -> Arc<Self> {
+        let (line_starts, is_ascii, memos) = Default::default();
+        Arc::new(Self { path, text, encoding, line_starts, is_ascii, memos })
+    }
+
+    pub(crate) fn decode(path: RelPath, bytes: Vec<u8>) -> Result<Arc<Self>, Unreadable> {
+        if bytes.len() as u64 > limits::FILE_BYTES {
+            return Err(Unreadable::too_large(path));
+        }
+        let encoding = Encoding::of(&bytes);
+        match encoding.decode(bytes) {
+            Ok(text) => Ok(Self::encoded(path, text, encoding)),
+            Err(before) => Err(Unreadable {
+                at: Location {
+                    span: Span::new(before.len(), before.len() + char::REPLACEMENT_CHARACTER.len_utf8()),
+                    source: Self::new(path, format!("{before}{}", char::REPLACEMENT_CHARACTER)),
+                },
+                reason: "the file holds bytes that are neither UTF-8 nor UTF-16 text".to_owned(),
+                help: "save the file as UTF-8",
+            }),
+        }
+    }
+
+    pub(crate) fn at(self: &Arc<Self>, span: Span) -> Location {
+        Location { source: Arc::clone(self), span }
+    }
+
+    /// Computes a `T` for this file once: a file that many subjects share is then parsed once.
+    pub(crate) fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        let memos = || self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = memos().iter().find_map(|memo| Arc::clone(memo).downcast().ok());
+        known.unwrap_or_else(|| {
+            let value = Arc::new(compute());
+            memos().push(value.clone());
+            value
+        })
+    }
+
+    /// The line that holds `offset`, counted from 1.
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start as usize <= offset)
+    }
+
+    /// The column of `offset` in characters, counted from 1.
+    pub(crate) fn column_of(&self, offset: usize) -> usize {
+        let start = self.line(self.line_of(offset)).start();
+        let before = &self.text[start..self.text.floor_char_boundary(offset)];
+        // A minified file is one long line, which is not to be counted again for each finding.
+        1 + if *self.is_ascii.get_or_init(|| self.text.is_ascii()) {
+            before.len()
+        } else {
+            before.chars().count()
+        }
+    }
+
+    /// Line `number`, counted from 1, without its ending.
+    pub(crate) fn line(&self, number: usize) -> Span {
+        let start_of = |index: usize| self.line_starts().get(index).map_or(self.text.len(), |&start| start as usize);
+        let start = start_of(number - 1);
+        Span::new(start, start + self.text[start..start_of(number)].trim_end_matches(['\r', '\n']).len())
+    }
+
+    /// The line ending that inserted text should use.
+    pub(crate) fn newline(&self) -> &'static str {
+        if self.text[self.line(1).end()..].starts_with("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    /// Where `offset` lies in the file's bytes, as they are on disk.
+    pub(crate) fn disk_offset(&self, offset: usize) -> usize {
+        self.encoding.length_of(&self.text[..offset])
+    }
+
+    /// Whether both files say the same, whatever their encodings and line endings.
+    pub(crate) fn same_text(&self, other: &Self) -> bool {
+        self.text == other.text || self.text.lines().eq(other.text.lines())
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        })
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Source({})", self.path)
+    }
+}
+
+/// A place in a file, which keeps that file's text alive.
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub(crate) source: Arc<Source>,
+    pub(crate) span: Span,
+}
+
+impl Location {
+    pub(crate) fn line(&self) -> usize {
+        self.source.line_of(self.span.start())
+    }
+
+    pub(crate) fn column(&self) -> usize {
+        self.source.column_of(self.span.start())
+    }
+}

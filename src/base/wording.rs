@@ -1,0 +1,72 @@
+//! Small pieces of the text that users read.
+
+/// The candidate that `word` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness >= 0.5)
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "`a`", "`a` and `b`", or "`a`, `b`, `c` and 4 more".
+pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactSizeIterator>) -> String {
+    const SHOWN: usize = 3;
+    let names = names.into_iter();
+    let hidden = names.len().saturating_sub(SHOWN);
+    let mut shown: Vec<String> = names
+        .take(SHOWN)
+        .map(|name| format!("`{}`", shorten(name.as_ref(), 80)))
+        .collect();
+    let last = if hidden > 0 {
+        format!("{hidden} more")
+    } else {
+        shown.pop().unwrap_or_default()
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// The first `most` characters of `text`, with an ellipsis if that is not all.
+pub(crate) fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// GitHub's runner obeys a command that starts like this anywhere in a line of the log.
+pub(crate) const LOG_COMMAND: &str = "##[";
+
+/// `text` with control and direction-changing characters spelled out, so that it cannot steer a terminal or a log.
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |character: char| match is_control_or_bidi(character) {
+        true => character.escape_default().collect(),
+        false => String::from(character),
+    };
+    let text = text.replace(LOG_COMMAND, "##\\[");
+    if text.contains(is_control_or_bidi) {
+        text.chars().map(spell).collect()
+    } else {
+        text
+    }
+}
+
+pub(crate) fn is_control_or_bidi(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The SHA-256 of `parts`, cut to 16 hexadecimal digits.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(parts.join("\0"))[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

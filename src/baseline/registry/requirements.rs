@@ -1,0 +1,42 @@
+//! A subject's own mode and policy in the registry are the default and the floor.
+
+use crate::base::mode::{Direction, JsonPolicy, Mode};
+use crate::baseline::{Overrides, Requirements};
+use crate::project::config::Settings;
+use crate::registry::snapshot;
+
+/// What the flags may do about the floor. The config can only ever add to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Floor {
+    YieldsToFlags,
+    Holds,
+}
+
+pub(crate) fn requirements(
+    held: &snapshot::Subject,
+    settings: &Settings,
+    flags: Overrides,
+    floor: Floor,
+) -> Requirements {
+    let holds = floor == Floor::Holds;
+    let (mode, also) = match (held.mode.filter(|_| holds || flags.mode.is_none()), flags.mode.or(settings.mode())) {
+        (Some(least), Some(asked)) => both(least, asked),
+        (least, asked) => (least.or(asked).unwrap_or_default(), None),
+    };
+    let least = held.json_policy.filter(|_| holds || flags.json_policy.is_none());
+    let policy = match least {
+        Some(JsonPolicy::Strict) => JsonPolicy::Strict,
+        _ => flags.json_policy.or(settings.json_policy()).or(least).unwrap_or_default(),
+    };
+    Requirements { mode, also, policy }
+}
+
+/// The one mode that asks exactly what the two do together, or else both.
+fn both(least: Mode, asked: Mode) -> (Mode, Option<Mode>) {
+    let together = |direction| least.reach(direction).max(asked.reach(direction));
+    let is_exact = |mode: &Mode| Direction::BOTH.iter().all(|&way| mode.reach(way) == together(way));
+    Mode::ALL
+        .into_iter()
+        .find(is_exact)
+        .map_or((least, Some(asked)), |mode| (mode, None))
+}

@@ -1,0 +1,141 @@
+//! What each of the three formats provides, and what it may ask of the files around it.
+
+use std::sync::Arc;
+
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
+use crate::base::mode::JsonPolicy;
+use crate::base::{RelPath, Source, Unreadable};
+
+/// A loaded schema of one format, with everything that it refers to resolved.
+pub(crate) trait SchemaFormat: Sized + Send + Sync {
+    /// What [`Self::evidence`] and [`Self::fixes`] need to know of a finding.
+    type Cause: Clone + Send + Sync;
+
+    /// Whether a file that has no telling extension is, by its content and name, a schema of this format.
+    fn recognises(source: &Arc<Source>) -> bool;
+
+    /// A quick look that never fails: of a broken file it gives what can be seen.
+    fn outline(source: &Arc<Source>) -> Outline;
+
+    /// Errors are every reason why the registry would refuse the schema; there is at least one.
+    fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>>;
+
+    /// The main file, then each file of the tree that it reaches, in an order that depends on content alone.
+    fn sources(&self) -> &[Arc<Source>];
+
+    /// What the record naming strategies call it: Avro's full name, the first message's, JSON Schema's title.
+    fn record_name(&self) -> Option<String>;
+
+    /// How other schemas refer to it: Avro's full name, Protobuf's import path, JSON Schema's `$id` or file name.
+    fn reference_name(&self) -> Option<String>;
+
+    /// Equal exactly where the registry would take two schemas for one version, however they are split over
+    /// files. Waivers store its digest, so it stays as it is between releases.
+    fn canonical(&self) -> String;
+
+    /// The main file as it is registered beside its references.
+    fn registrable(&self) -> Registrable;
+
+    /// One text with every reference inlined, or why there can be none.
+    fn inlined(&self) -> Result<String, String>;
+
+    /// Why the registry refuses this schema although it can be compared, such as Protobuf editions.
+    fn refusals(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Every mistake in the schema itself. Only those that the previous version lacks are reported.
+    fn lints(&self) -> Vec<Found<Self::Cause>>;
+
+    /// Mistakes and hazards that show only beside earlier versions (newest first, never empty), such as a
+    /// reused field number. Marks and witnesses take this schema as the reader.
+    fn lints_since(&self, _earlier: &[&Self]) -> Vec<Found<Self::Cause>> {
+        Vec::new()
+    }
+
+    /// The registry's objections, one for each edit. The error is a limit that the comparison passed.
+    fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>>;
+
+    /// Changes that the registry accepts and that still hurt, with their witnesses. It runs on every changed
+    /// pair, also beside the causes of its rejections, and must cost next to nothing where it finds nothing.
+    fn hazards(pair: Pair<'_, Self>, rejected: &[&Self::Cause]) -> Vec<Found<Self::Cause>>;
+
+    /// Looks for a message that shows a rejection.
+    fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence;
+
+    /// Edits of the candidate, best first. The caller re-checks them and keeps the first that passes.
+    /// A lint gets the candidate as the reader, and as the writer the previous version, or itself if it is new.
+    fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix>;
+
+    /// Every change from `old` to this schema.
+    fn differences(&self, old: &Self) -> Vec<Difference>;
+}
+
+/// Two versions, seen as the one that reads and the one that wrote.
+pub(crate) struct Pair<'a, S> {
+    pub(crate) reader: &'a S,
+    pub(crate) writer: &'a S,
+    /// The side that the author can edit. It shapes help, fixes and hazards, never the verdict.
+    pub(crate) candidate: Side,
+    pub(crate) policy: JsonPolicy,
+}
+
+impl<S> Clone for Pair<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Pair<'_, S> {}
+
+/// How a file links to others. Links are *keys*: words that stand in the text of both files, so that a plain text
+/// search finds the few files worth parsing. They are Avro names without their namespace, and for a path or URI
+/// its [`RelPath::file_prefix`]. Too many keys cost only time; one too few hides a dependant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outline {
+    /// Keys of what it defines, besides its own file name, which always counts.
+    pub(crate) defines: Vec<String>,
+    /// Keys of what it may need from other files.
+    pub(crate) uses: Vec<String>,
+    /// Full names or `$id`s by which the file is recognised after a move.
+    pub(crate) identities: Vec<String>,
+    /// Where one file holds several subjects, as Avro IDL does: the full name of each.
+    pub(crate) members: Vec<String>,
+}
+
+/// The files of one version of a repository, folder or registry subject. Formats read nothing else.
+pub(crate) trait Lookup: Sync {
+    /// `None` if there is no such file, or it lies out of bounds.
+    fn read(&self, path: &RelPath) -> Option<Result<Arc<Source>, Unreadable>>;
+
+    /// The files whose [`RelPath::file_prefix`] is `key`, sorted.
+    fn named(&self, key: &str) -> Vec<RelPath>;
+
+    /// The files of the loading format whose [`Outline::defines`] holds `key`, sorted.
+    fn defining(&self, key: &str) -> Vec<RelPath>;
+
+    /// Where a registry reference or the config's `[references]` maps the import path or `$ref` text `name`,
+    /// as written in `from`. It beats every other way to resolve.
+    fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath>;
+
+    /// Import roots that the config or a `buf.yaml` names, in order.
+    fn roots(&self) -> &[RelPath];
+}
+
+pub(crate) struct Request<'a> {
+    /// Its extension tells IDL and YAML from JSON.
+    pub(crate) main: &'a Arc<Source>,
+    /// Which of the file's [`Outline::members`] to load.
+    pub(crate) member: Option<&'a str>,
+    pub(crate) lookup: &'a dyn Lookup,
+    /// An earlier version, which the registry reads leniently.
+    pub(crate) stored: bool,
+}
+
+/// One text as the registry takes it: `.avsc` for IDL, JSON for YAML.
+#[derive(Clone, Debug)]
+pub(crate) struct Registrable {
+    pub(crate) text: String,
+    /// Direct references: the name that the registry needs, and the file that answers it.
+    pub(crate) references: Vec<(String, RelPath)>,
+}

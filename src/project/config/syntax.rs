@@ -1,0 +1,155 @@
+//! The config as it is written, and its checks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::toml_file::{self, unknown};
+use super::{Config, Keys, Located, Naming, Pattern, Role};
+use crate::base::error::{Error, Result};
+use crate::base::mode::{JsonPolicy, Mode};
+use crate::base::{RelPath, Source, Span};
+use crate::formats::Format;
+use crate::rules::{Level, Rule};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    mode: Option<Spanned<Mode>>,
+    json_policy: Option<Spanned<JsonPolicy>>,
+    since: Option<Spanned<String>>,
+    naming: Option<Spanned<Naming>>,
+    role: Option<Spanned<Role>>,
+    exclude: Vec<Spanned<String>>,
+    import_roots: Vec<Spanned<String>>,
+    references: BTreeMap<String, Spanned<String>>,
+    subjects: Vec<WrittenEntry>,
+    rules: BTreeMap<Spanned<String>, Spanned<Level>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct WrittenEntry {
+    files: Spanned<Globs>,
+    mode: Option<Spanned<Mode>>,
+    json_policy: Option<Spanned<JsonPolicy>>,
+    since: Option<Spanned<String>>,
+    format: Option<Spanned<Format>>,
+    subject: Option<Spanned<String>>,
+    topic: Option<Spanned<String>>,
+    naming: Option<Spanned<Naming>>,
+    role: Option<Spanned<Role>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`files` takes a glob or a list of globs")]
+enum Globs {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Config {
+    pub(crate) fn parse(source: &Arc<Source>) -> Result<Arc<Self>> {
+        let written: Written = toml_file::parse(source)?;
+        let reader = Reader { source, folder: source.path.folder() };
+        let mapping = |(name, file)| Ok((name, reader.path(file)?));
+        let entries: Vec<_> = written
+            .subjects
+            .into_iter()
+            .map(|entry| reader.entry(entry))
+            .collect::<Result<_>>()?;
+        Ok(Arc::new(Self {
+            file: source.at(source.line(1)),
+            folder: reader.folder.clone(),
+            import_roots: written
+                .import_roots
+                .into_iter()
+                .map(|root| reader.path(root))
+                .collect::<Result<_>>()?,
+            references: written.references.into_iter().map(mapping).collect::<Result<_>>()?,
+            rules: written
+                .rules
+                .into_iter()
+                .map(|(id, level)| reader.rule(id, level))
+                .collect::<Result<_>>()?,
+            exclude: written
+                .exclude
+                .into_iter()
+                .map(|glob| pattern(&reader.set(glob)))
+                .collect::<Result<_>>()?,
+            entries: entries.into_iter().flatten().collect(),
+            defaults: Keys {
+                mode: reader.key(written.mode),
+                json_policy: reader.key(written.json_policy),
+                since: reader.key(written.since),
+                naming: reader.key(written.naming),
+                role: reader.key(written.role),
+                ..Keys::default()
+            },
+        }))
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Arc<Source>,
+    folder: RelPath,
+}
+
+impl Reader<'_> {
+    fn set<T>(&self, written: Spanned<T>) -> Located<T> {
+        Located { at: self.source.at(Span::new(written.span().start, written.span().end)), value: written.into_inner() }
+    }
+
+    fn key<T>(&self, written: Option<Spanned<T>>) -> Option<Located<T>> {
+        written.map(|written| self.set(written))
+    }
+
+    fn path(&self, written: Spanned<String>) -> Result<RelPath> {
+        let Located { value, at } = self.set(written);
+        self.folder.join(&value).filter(|_| !value.starts_with('/')).ok_or_else(|| {
+            Error::new(format!("`{value}` lies outside the repository"))
+                .at(at)
+                .help("give a path inside it, from this file's folder")
+        })
+    }
+
+    fn rule(&self, id: Spanned<String>, level: Spanned<Level>) -> Result<(Rule, Located<Level>)> {
+        let Located { value: id, at } = self.set(id);
+        let known: Vec<&str> = Rule::all().map(|rule| rule.id).collect();
+        let missing = || unknown("rule", &id, &known, "`schemaward explain` lists the rules").at(at);
+        Ok((Rule::with_id(&id).ok_or_else(missing)?, self.set(level)))
+    }
+
+    fn entry(&self, entry: WrittenEntry) -> Result<Vec<(Located<Pattern>, Keys)>> {
+        let keys = Keys {
+            mode: self.key(entry.mode),
+            json_policy: self.key(entry.json_policy),
+            since: self.key(entry.since),
+            format: self.key(entry.format),
+            subject: self.key(entry.subject),
+            topic: self.key(entry.topic),
+            naming: self.key(entry.naming),
+            role: self.key(entry.role),
+        };
+        let Located { value, at } = self.set(entry.files);
+        let globs = match value {
+            Globs::One(glob) => vec![glob],
+            Globs::Several(globs) => globs,
+        };
+        globs
+            .into_iter()
+            .map(|value| Ok((pattern(&Located { value, at: at.clone() })?, keys.clone())))
+            .collect()
+    }
+}
+
+fn pattern(Located { value: glob, at }: &Located<String>) -> Result<Located<Pattern>> {
+    let value = Pattern::new(glob).map_err(|why| {
+        Error::new(format!("`{glob}` is not a usable glob: {why}"))
+            .at(at.clone())
+            .help("globs start at this file's folder, and use `/`, `*`, `**`, `{subject}` and `{version}`")
+    })?;
+    Ok(Located { value, at: at.clone() })
+}

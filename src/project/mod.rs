@@ -1,0 +1,154 @@
+//! The repository or folder that a command works in, and the subjects that it holds.
+
+pub(crate) mod config;
+mod version;
+mod world;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::version::Resolver;
+pub(crate) use self::version::{Loaded, Version};
+pub(crate) use self::world::{Skip, Subject, World, is_settings_file, recognise};
+use crate::base::error::{Error, Result};
+use crate::base::{RelPath, Root};
+use crate::vfs::git::Git;
+use crate::vfs::{Storage, Tree};
+
+pub(crate) struct Project {
+    pub(crate) storage: Arc<Storage>,
+    /// The files and folders that the user named; all of the project if none.
+    scope: Vec<RelPath>,
+}
+
+impl Project {
+    pub(crate) fn open(paths: &[PathBuf]) -> Result<Self> {
+        let working_folder = working_folder()?;
+        let absolute: Vec<PathBuf> = paths.iter().map(|path| canonical(&working_folder.join(path))).collect();
+        let folders: Vec<&Path> = absolute
+            .iter()
+            .filter_map(|path| path.ancestors().find(|above| above.is_dir()))
+            .collect();
+        let start = common_folder(&folders).unwrap_or(&working_folder);
+        let git = Git::discover(start)?;
+        let root = git.as_ref().map_or_else(|| root_without_git(start, &working_folder), Git::root);
+        let root = Root::new(root.to_owned(), &working_folder);
+        let outside = |path: &Path| Error::new(format!("{} lies outside the repository", path.display()));
+        let scope = absolute
+            .iter()
+            .map(|path| root.inside(path).ok_or_else(|| outside(path)))
+            .collect::<Result<_>>()?;
+        Ok(Self { storage: Storage::new(root, git), scope })
+    }
+
+    pub(crate) fn root(&self) -> &Root {
+        &self.storage.root
+    }
+
+    pub(crate) fn git(&self) -> Option<&Git> {
+        self.storage.git.as_ref()
+    }
+
+    pub(crate) fn covers(&self, path: &RelPath) -> bool {
+        self.scope.is_empty() || self.scope.iter().any(|named| path.below(named).is_some())
+    }
+
+    /// The work tree or, if `staged`, the index, with no baseline.
+    pub(crate) fn world(&self, staged: bool) -> Result<World> {
+        let tree = match self.git() {
+            Some(git) => Tree::checkout(&self.storage, git, &git.empty_tree()?, staged)?.1,
+            None if staged => return Err(not_a_repository("--staged")),
+            None => match Tree::walk(&self.storage, &RelPath::default()) {
+                (_, Some(failure)) => return Err(failure),
+                (tree, None) => tree,
+            },
+        };
+        World::new(tree)
+    }
+
+    /// Every subject in scope, sorted by path. Finding none is an error.
+    pub(crate) fn subjects(&self, world: &World) -> Result<Vec<Subject>> {
+        self.require_schemas(&[world])?;
+        Ok(world.subjects(|path| self.covers(path)))
+    }
+
+    /// Fails on a named path that does not exist, and where no world has a schema in scope: a mistyped path
+    /// must not pass.
+    pub(crate) fn require_schemas(&self, worlds: &[&World]) -> Result<()> {
+        let known = |named: &RelPath| {
+            worlds
+                .iter()
+                .any(|world| world.tree.any_path(|path| path.below(named).is_some()))
+        };
+        if let Some(named) = self
+            .scope
+            .iter()
+            .find(|named| !self.root().on_disk(named).exists() && !known(named))
+        {
+            return Err(Error::new(format!("{} does not exist", self.root().show(named))).help("check the path"));
+        }
+        if worlds.iter().any(|world| world.has_subject(|path| self.covers(path))) {
+            return Ok(());
+        }
+        const LISTED: usize = 20;
+        let skipped = self.skipped(worlds[0])?;
+        let mut help =
+            vec!["schemaward reads .avsc, .avdl and .proto files, and JSON or YAML that holds a schema;".to_owned()];
+        help.push(format!("name others under [[subjects]] in {}", config::FILE_NAME));
+        let describe = |(path, why): &(RelPath, Skip)| {
+            format!("skipped {}: {}", self.root().show(path), why.describe(self.root()))
+        };
+        help.extend(skipped.iter().take(LISTED).map(describe));
+        help.extend((skipped.len() > LISTED).then(|| format!("and {} more", skipped.len() - LISTED)));
+        Err(Error::new("no schema found").help(help.join("\n")))
+    }
+
+    /// The files in scope that could have been schemas and are not checked.
+    pub(crate) fn skipped(&self, world: &World) -> Result<Vec<(RelPath, Skip)>> {
+        let mut skipped = world.skipped(|path| self.covers(path));
+        let ignored = self.git().map(Git::ignored).transpose()?.unwrap_or_default();
+        let in_scope = |path: &RelPath| self.covers(path) || self.scope.iter().any(|named| named.below(path).is_some());
+        let notable = |path: &RelPath| world::could_be_schema(path) || self.root().on_disk(path).is_dir();
+        skipped.extend(
+            ignored
+                .into_iter()
+                .filter(|path| in_scope(path) && notable(path))
+                .map(|path| (path, Skip::Ignored)),
+        );
+        skipped.sort_by(|left, right| left.0.cmp(&right.0));
+        Ok(skipped)
+    }
+}
+
+pub(crate) fn not_a_repository(flag: &str) -> Error {
+    Error::new(format!("`{flag}` needs a git repository, and this folder is in none")).help("run it inside one")
+}
+
+pub(crate) fn working_folder() -> Result<PathBuf> {
+    std::env::current_dir()
+        .and_then(|folder| folder.canonicalize())
+        .map_err(|error| Error::new(format!("cannot open the working folder: {error}")))
+}
+
+/// The deepest folder that holds all of `folders`.
+pub(crate) fn common_folder<'a>(folders: &[&'a Path]) -> Option<&'a Path> {
+    folders
+        .first()?
+        .ancestors()
+        .find(|above| folders.iter().all(|folder| folder.starts_with(above)))
+}
+
+/// Canonical as far as the path exists: a deleted file can be named too.
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => canonical(folder).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+/// With no repository to bound it: the nearest config's folder, else the working folder if that holds `start`.
+fn root_without_git<'a>(start: &'a Path, working_folder: &'a Path) -> &'a Path {
+    let configured = start.ancestors().find(|folder| folder.join(config::FILE_NAME).is_file());
+    let holds_start = start.starts_with(working_folder) && working_folder.parent().is_some();
+    configured.unwrap_or(if holds_start { working_folder } else { start })
+}

@@ -1,0 +1,95 @@
+//! Which commits count as released versions.
+
+use foldhash::HashSet;
+
+use super::Git;
+use crate::base::RelPath;
+use crate::base::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum HistoryKind {
+    /// The baseline and its first parents
+    #[default]
+    FirstParent,
+    /// Tagged commits that the baseline contains
+    Tags,
+    /// Every commit that the baseline contains
+    All,
+}
+
+/// Released commits, newest first.
+pub(crate) struct Chain {
+    pub(crate) commits: Vec<String>,
+    /// The clone is shallow, and older ones may exist.
+    pub(crate) cut_short: bool,
+}
+
+impl Chain {
+    pub(crate) fn too_shallow() -> Error {
+        Error::new("this shallow clone lacks the history that the check needs")
+            .help("fetch the history:\ngit fetch --unshallow")
+    }
+}
+
+pub(crate) fn short(commit: &str) -> &str {
+    commit.get(..7).unwrap_or(commit)
+}
+
+impl Git {
+    pub(crate) fn chain(&self, base: &str, kind: HistoryKind) -> Result<Chain> {
+        let order = if kind == HistoryKind::FirstParent { "--first-parent" } else { "--date-order" };
+        let mut commits = self.lines(&["rev-list", order, base, "--"])?;
+        let cut_short = self.shallow
+            && match kind {
+                HistoryKind::FirstParent => commits.last().is_some_and(|oldest| !self.parents(oldest).is_empty()),
+                HistoryKind::Tags | HistoryKind::All => true,
+            };
+        if kind == HistoryKind::Tags {
+            let tags = self.lines(&["for-each-ref", "--format=%(objectname)%0a%(*objectname)", "refs/tags"])?;
+            let tagged: HashSet<String> = tags.into_iter().collect();
+            commits.retain(|commit| tagged.contains(commit));
+        }
+        Ok(Chain { commits, cut_short })
+    }
+
+    /// The commits that `base` contains from `since` on, or `None` if `since` names no commit here.
+    pub(crate) fn commits_since(&self, since: &str, base: &str) -> Result<Option<HashSet<String>>> {
+        let Some(first) = self.commit_named(since) else { return Ok(None) };
+        let later = self.lines(&["rev-list", base, &format!("^{first}"), "--"])?;
+        Ok(Some(later.into_iter().chain([first]).collect()))
+    }
+
+    /// Whether it is certain that no commit after `from`, up to `to`, touches `path`.
+    pub(crate) fn untouched_between(&self, from: &str, to: &str, path: &RelPath) -> bool {
+        self.commit_named(from).is_some_and(|from| {
+            let args =
+                ["rev-list", "-1", "--first-parent", &format!("{from}..{to}"), "--", &format!(":(literal){path}")];
+            self.answer(&args).is_some_and(|touching| touching.is_empty())
+        })
+    }
+
+    pub(crate) fn is_shallow(&self) -> bool {
+        self.shallow
+    }
+
+    pub(super) fn commit_named(&self, revision: &str) -> Option<String> {
+        if revision == "HEAD" {
+            return self.head.clone();
+        }
+        self.answer(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+    }
+
+    /// Read from the commit object, which names its parents even where a shallow clone lacks them.
+    pub(super) fn parents(&self, commit: &str) -> Vec<String> {
+        let object = self.answer(&["cat-file", "commit", commit]).unwrap_or_default();
+        let header = object.lines().take_while(|line| !line.is_empty());
+        header
+            .filter_map(|line| line.strip_prefix("parent "))
+            .map(str::to_owned)
+            .collect()
+    }
+
+    pub(super) fn lines(&self, args: &[&str]) -> Result<Vec<String>> {
+        Ok(self.output(args)?.lines().map(str::to_owned).collect())
+    }
+}
