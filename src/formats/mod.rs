@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::traits::{Lookup, Outline, Pair, Request};
+pub(crate) use self::traits::{Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::Source;
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
@@ -119,6 +119,14 @@ impl Format {
 
     pub(crate) fn recognises(self, source: &Arc<Source>) -> bool {
         in_format!(self, Own => Own::recognises(source))
+    }
+
+    pub(crate) fn resembles(self, source: &Arc<Source>) -> bool {
+        in_format!(self, Own => Own::resembles(source))
+    }
+
+    pub(crate) fn shapes(self, source: &Arc<Source>) -> Vec<Shape> {
+        in_format!(self, Own => Own::shapes(source))
     }
 
     pub(crate) fn outline(self, source: &Arc<Source>) -> Outline {

@@ -14,6 +14,23 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     /// Whether a file that has no telling extension is, by its content and name, a schema of this format.
     fn recognises(source: &Arc<Source>) -> bool;
 
+    /// Whether a text that [`Self::recognises`] turns down still looks meant as a schema of this format: it has the
+    /// format's keywords, and does not parse or leaves doubt. A change to such a file is reported as not checked.
+    fn resembles(_source: &Arc<Source>) -> bool {
+        false
+    }
+
+    /// What each subject of the file is known by after a move: one shape for each of [`Outline::members`], or else
+    /// one for the file. Like [`Self::outline`], it gives what can be seen of a broken file.
+    fn shapes(source: &Arc<Source>) -> Vec<Shape> {
+        let Outline { identities, members, .. } = Self::outline(source);
+        if members.is_empty() {
+            return vec![Shape { names: identities, ..Shape::default() }];
+        }
+        let shape = |member: String| Shape { names: vec![member.clone()], member: Some(member), ..Shape::default() };
+        members.into_iter().map(shape).collect()
+    }
+
     /// A quick look that never fails: of a broken file it gives what can be seen.
     fn outline(source: &Arc<Source>) -> Outline;
 
@@ -101,6 +118,20 @@ pub(crate) struct Outline {
     pub(crate) identities: Vec<String>,
     /// Where one file holds several subjects, as Avro IDL does: the full name of each.
     pub(crate) members: Vec<String>,
+}
+
+/// What identifies a subject apart from its path. Layout, comments, order and syntax (IDL, YAML) do not change it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    /// Which of the file's [`Outline::members`] it is.
+    pub(crate) member: Option<String>,
+    /// Its full names or its `$id`.
+    pub(crate) names: Vec<String>,
+    /// The full names that it says it once had.
+    pub(crate) aliases: Vec<String>,
+    /// The bare names of its types, fields, properties and enum symbols, at any depth. Types and keywords are left
+    /// out, since a break changes those and every schema has them.
+    pub(crate) parts: Vec<String>,
 }
 
 /// The files of one version of a repository, folder or registry subject. Formats read nothing else.
