@@ -1,31 +1,27 @@
 //! JSON Schema, drafts 4 to 2020-12, in JSON or YAML.
 //!
-//! `read` turns files into a [`Graph`] of subschemas. `registry` gives the registry's verdict on two of them, and
-//! `proof` asks what they really admit.
+//! `syntax` parses files and `resolve` links them into the [`Graph`] of `model`. `compat` gives the registry's verdict
+//! on two graphs. `codec`, `witness` and `hazards` ask which messages they really admit.
 
-mod bundle;
-mod differences;
-mod edit;
-mod file;
+mod codec;
+mod compat;
+mod diff;
 mod fixes;
-mod graph;
-mod keyword;
-mod lints;
-mod literal;
-mod naming;
-mod pattern;
-mod proof;
-mod read;
-mod recognise;
-mod registry;
-mod table;
+mod hazards;
+mod model;
+mod print;
+mod resolve;
+mod syntax;
+mod witness;
 
 use std::sync::Arc;
 
-use self::graph::Graph;
-use self::proof::Decoder;
-use self::registry::{Rejection, Tree};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat};
+use self::compat::{Rejection, Tree};
+use self::model::graph::Graph;
+pub(crate) use self::syntax::address::link_keys;
+use self::syntax::{outline, sniff};
+use self::witness::outside::OutsideValidator;
+use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::Source;
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 
@@ -33,7 +29,7 @@ pub(crate) struct Schema {
     sources: Vec<Arc<Source>>,
     graph: Graph,
     tree: Tree,
-    decoder: Decoder,
+    decoder: OutsideValidator,
 }
 
 impl SchemaFormat for Schema {
@@ -41,18 +37,26 @@ impl SchemaFormat for Schema {
     type Cause = Option<Rejection>;
 
     fn recognises(source: &Arc<Source>) -> bool {
-        recognise::recognises(source)
+        sniff::recognises(source)
+    }
+
+    fn resembles(source: &Arc<Source>) -> bool {
+        sniff::resembles(source)
+    }
+
+    fn shapes(source: &Arc<Source>) -> Vec<Shape> {
+        vec![outline::shape(source)]
     }
 
     fn outline(source: &Arc<Source>) -> Outline {
-        recognise::outline(source)
+        outline::outline(source)
     }
 
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        let graph = read::read(request)?;
+        let graph = resolve::read(request)?;
         let tree = Tree::build(&graph).map_err(|finding| vec![*finding])?;
         let sources = graph.files.iter().map(|file| Arc::clone(&file.source)).collect();
-        Ok(Self { sources, graph, tree, decoder: Decoder::default() })
+        Ok(Self { sources, graph, tree, decoder: OutsideValidator::default() })
     }
 
     fn sources(&self) -> &[Arc<Source>] {
@@ -69,36 +73,36 @@ impl SchemaFormat for Schema {
     }
 
     fn canonical(&self) -> String {
-        bundle::canonical(&self.graph)
+        print::canonical(&self.graph)
     }
 
     fn registrable(&self) -> Registrable {
-        bundle::registrable(&self.graph)
+        print::registrable(&self.graph)
     }
 
     fn inlined(&self) -> Result<String, String> {
-        bundle::inlined(&self.graph)
+        print::inlined(&self.graph)
     }
 
     fn lints(&self) -> Vec<Found<Self::Cause>> {
-        without_cause(lints::lints(&self.graph))
+        without_cause(hazards::lints::lints(&self.graph))
     }
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>> {
-        let found = registry::rejections(pair)?.into_iter();
+        let found = compat::rejections(pair)?.into_iter();
         Ok(found
             .map(|Found { finding, cause }| Found { finding, cause: Some(cause) })
             .collect())
     }
 
     fn hazards(pair: Pair<'_, Self>, rejected: &[&Self::Cause]) -> Vec<Found<Self::Cause>> {
-        without_cause(proof::hazards(pair, rejected.iter().copied().flatten().cloned()))
+        without_cause(hazards::hazards(pair, rejected.iter().copied().flatten().cloned()))
     }
 
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence {
         cause
             .as_ref()
-            .map_or(Evidence::NotFound, |rejection| proof::evidence(pair, rejection))
+            .map_or(Evidence::NotFound, |rejection| witness::evidence(pair, rejection))
     }
 
     fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix> {
@@ -106,7 +110,7 @@ impl SchemaFormat for Schema {
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {
-        differences::between(&bundle::whole(&old.graph), &bundle::whole(&self.graph))
+        diff::between(&print::whole(&old.graph), &print::whole(&self.graph))
     }
 }
 

@@ -1,0 +1,343 @@
+//! A schema as its author wrote it: every subschema that the registry reads, with its references resolved.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashSet;
+
+use crate::formats::json_schema::syntax::file::File;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords, Type};
+use crate::formats::json_schema::syntax::pattern::Pattern;
+use super::table::{Row, Table};
+use crate::base::{Location, Span};
+use crate::formats::document::Node;
+
+pub(crate) struct Graph {
+    /// The main file first.
+    pub(crate) files: Vec<Arc<File>>,
+    /// The main file's root first.
+    pub(crate) subschemas: Vec<Subschema>,
+    pub(crate) links: Vec<Link>,
+}
+
+/// A reference from one file to another, by their places in [`Graph::files`].
+pub(crate) struct Link {
+    pub(crate) from: usize,
+    pub(crate) name: String,
+    pub(crate) to: usize,
+}
+
+/// A place in [`Graph::subschemas`].
+pub(crate) type Id = usize;
+
+pub(crate) struct Subschema {
+    pub(crate) file: usize,
+    pub(crate) span: Span,
+    pub(crate) draft: Draft,
+    pub(crate) place: Place,
+    /// Set for the schemas `true` and `false`.
+    pub(crate) truth: Option<bool>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) keywords: Keywords,
+    pub(crate) notes: Notes,
+}
+
+/// What the registry's quirks need to know of the keys that are not among the entries.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// How many keys the object has in all.
+    pub(crate) keys: usize,
+    pub(crate) digest: u64,
+    pub(crate) has_default: bool,
+    pub(crate) has_unknown_key: bool,
+    /// The first constraint that stands beside a classic `$ref`, and is not read.
+    pub(crate) ignored: Option<(Keyword, Span)>,
+}
+
+pub(crate) enum Place {
+    /// A file's root or a reference's target, with the keys that lead to it.
+    Top(Vec<String>),
+    /// Under a keyword of `parent`, at `index` if that holds several schemas.
+    Within { parent: Id, keyword: Keyword, index: usize },
+}
+
+pub(crate) struct Entry {
+    pub(crate) keyword: Keyword,
+    pub(crate) key_span: Span,
+    pub(crate) value_span: Span,
+    pub(crate) operand: Operand,
+}
+
+pub(crate) enum Operand {
+    Flag(bool),
+    Number { value: f64, digits: Box<str> },
+    Text(Box<str>),
+    Pattern(Pattern),
+    Type(Type),
+    Types(Vec<Type>),
+    Values(Values),
+    Names(Table<()>),
+    NameSets(Table<Table<()>>),
+    Schema(Id),
+    Schemas(Vec<Id>),
+    Named(Table<Id>),
+    Patterns(Vec<Row<(Pattern, Id)>>),
+    Reference { text: Box<str>, target: Id },
+}
+
+/// The values of an `enum`, or the one of a `const`.
+pub(crate) struct Values {
+    pub(crate) nodes: Vec<Node>,
+    /// Filled by the validator on first use.
+    pub(crate) index: OnceLock<HashSet<String>>,
+}
+
+impl Entry {
+    /// The schema at `index` among those written inside this entry.
+    fn child(&self, index: usize) -> Option<Id> {
+        match &self.operand {
+            Operand::Schema(id) => (index == 0).then_some(*id),
+            Operand::Schemas(ids) => ids.get(index).copied(),
+            Operand::Named(table) => table.rows().get(index).map(|row| row.value),
+            Operand::Patterns(rows) => rows.get(index).map(|row| row.value.1),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn children(&self) -> impl Iterator<Item = Id> {
+        (0..).map_while(|index| self.child(index))
+    }
+
+    pub(crate) fn target(&self) -> Option<Id> {
+        if let Operand::Reference { target, .. } = self.operand {
+            Some(target)
+        } else {
+            None
+        }
+    }
+
+    /// The key under which the child at `index` is written, and where.
+    pub(crate) fn key(&self, index: usize) -> Option<(&str, Span)> {
+        match &self.operand {
+            Operand::Named(table) => table.rows().get(index).map(|row| (&*row.name, row.span)),
+            Operand::Patterns(rows) => rows.get(index).map(|row| (&*row.name, row.span)),
+            _ => None,
+        }
+    }
+}
+
+impl Graph {
+    pub(crate) fn root(&self) -> SubschemaRef<'_> {
+        self.sub(0)
+    }
+
+    pub(crate) fn sub(&self, id: Id) -> SubschemaRef<'_> {
+        SubschemaRef { graph: self, id }
+    }
+
+    pub(crate) fn subs(&self) -> impl Iterator<Item = SubschemaRef<'_>> {
+        (0..self.subschemas.len()).map(|id| self.sub(id))
+    }
+}
+
+/// A subschema together with its graph. Equal only to itself.
+#[derive(Clone, Copy)]
+pub(crate) struct SubschemaRef<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) id: Id,
+}
+
+impl<'a> SubschemaRef<'a> {
+    pub(crate) fn get(self) -> &'a Subschema {
+        &self.graph.subschemas[self.id]
+    }
+
+    pub(crate) fn file(self) -> &'a File {
+        &self.graph.files[self.file]
+    }
+
+    pub(crate) fn at(self, span: Span) -> Location {
+        self.file().source.at(span)
+    }
+
+    pub(crate) fn has(self, keyword: Keyword) -> bool {
+        self.keywords.has(keyword)
+    }
+
+    pub(crate) fn entry(self, keyword: Keyword) -> Option<&'a Entry> {
+        self.has(keyword)
+            .then(|| self.get().entries.iter().find(|entry| entry.keyword == keyword))?
+    }
+
+    pub(crate) fn operand(self, keyword: Keyword) -> Option<&'a Operand> {
+        self.entry(keyword).map(|entry| &entry.operand)
+    }
+
+    pub(crate) fn flag(self, keyword: Keyword) -> bool {
+        matches!(self.operand(keyword), Some(Operand::Flag(true)))
+    }
+
+    pub(crate) fn number(self, keyword: Keyword) -> Option<f64> {
+        if let Operand::Number { value, .. } = self.operand(keyword)? {
+            Some(*value)
+        } else {
+            None
+        }
+    }
+
+    /// A keyword's string, or its number as written.
+    pub(crate) fn text(self, keyword: Keyword) -> Option<&'a str> {
+        match self.operand(keyword)? {
+            Operand::Text(text) | Operand::Number { digits: text, .. } | Operand::Reference { text, .. } => Some(text),
+            Operand::Pattern(pattern) => Some(pattern.text()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn types(self) -> Option<&'a [Type]> {
+        match self.operand(Keyword::Type)? {
+            Operand::Type(only) => Some(std::slice::from_ref(only)),
+            Operand::Types(types) => Some(types),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn values(self, keyword: Keyword) -> Option<&'a [Node]> {
+        if let Operand::Values(values) = self.operand(keyword)? {
+            Some(&values.nodes)
+        } else {
+            None
+        }
+    }
+
+    /// The one schema under `keyword`, or the target of a reference.
+    pub(crate) fn child(self, keyword: Keyword) -> Option<Self> {
+        match self.operand(keyword)? {
+            Operand::Schema(id) | Operand::Reference { target: id, .. } => Some(self.graph.sub(*id)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn list(self, keyword: Keyword) -> &'a [Id] {
+        if let Some(Operand::Schemas(ids)) = self.operand(keyword) { ids } else { &[] }
+    }
+
+    pub(crate) fn branches(self, keyword: Keyword) -> impl Iterator<Item = Self> + use<'a> {
+        self.list(keyword).iter().map(move |&id| self.graph.sub(id))
+    }
+
+    /// The schemas under `properties`, `dependentSchemas` or `$defs`.
+    pub(crate) fn named(self, keyword: Keyword) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
+        let rows = if let Some(Operand::Named(table)) = self.operand(keyword) {
+            table.rows()
+        } else {
+            &[]
+        };
+        rows.iter().map(move |row| (&*row.name, self.graph.sub(row.value)))
+    }
+
+    pub(crate) fn by_name(self, keyword: Keyword, name: &str) -> Option<Self> {
+        let Operand::Named(table) = self.operand(keyword)? else { return None };
+        Some(self.graph.sub(table.get(name)?.value))
+    }
+
+    pub(crate) fn property(self, name: &str) -> Option<Self> {
+        self.by_name(Keyword::Properties, name)
+    }
+
+    pub(crate) fn patterns(self) -> impl Iterator<Item = (&'a Pattern, Self)> + use<'a> {
+        let operand = self.operand(Keyword::PatternProperties);
+        let rows = if let Some(Operand::Patterns(rows)) = operand { &rows[..] } else { &[] };
+        rows.iter().map(move |row| (&row.value.0, self.graph.sub(row.value.1)))
+    }
+
+    pub(crate) fn required(self) -> &'a [Row<()>] {
+        if let Some(Operand::Names(names)) = self.operand(Keyword::Required) {
+            names.rows()
+        } else {
+            &[]
+        }
+    }
+
+    /// Where `required` lists `name`.
+    pub(crate) fn requirement(self, name: &str) -> Option<Span> {
+        let Operand::Names(names) = self.operand(Keyword::Required)? else { return None };
+        names.get(name).map(|row| row.span)
+    }
+
+    /// For each name that brings others with it, those others.
+    pub(crate) fn name_sets(self) -> Option<&'a Table<Table<()>>> {
+        if let Operand::NameSets(sets) = self.operand(Keyword::DependentRequired)? {
+            Some(sets)
+        } else {
+            None
+        }
+    }
+
+    /// The schema that holds this one, with the entry and the index under which it does.
+    pub(crate) fn parent(self) -> Option<(Self, &'a Entry, usize)> {
+        let Place::Within { parent, keyword, index } = self.place else { return None };
+        let parent = self.graph.sub(parent);
+        Some((parent, parent.entry(keyword)?, index))
+    }
+}
+
+impl Deref for SubschemaRef<'_> {
+    type Target = Subschema;
+
+    fn deref(&self) -> &Subschema {
+        self.get()
+    }
+}
+
+impl PartialEq for SubschemaRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.graph, other.graph)
+    }
+}
+
+impl Eq for SubschemaRef<'_> {}
+
+impl Hash for SubschemaRef<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+/// One step from a value to a value inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step<Name = Box<str>> {
+    Property(Name),
+    Item(usize),
+    /// Any property that the schemas do not name.
+    OtherProperty,
+    /// Any item past the tuples.
+    OtherItem,
+}
+
+impl Step<&str> {
+    pub(crate) fn owned(self) -> Step {
+        match self {
+            Self::Property(name) => Step::Property(name.into()),
+            Self::Item(index) => Step::Item(index),
+            Self::OtherProperty => Step::OtherProperty,
+            Self::OtherItem => Step::OtherItem,
+        }
+    }
+}
+
+impl<Name: Deref<Target = str>> Step<Name> {
+    pub(crate) fn borrowed(&self) -> Step<&str> {
+        match self {
+            Self::Property(name) => Step::Property(name),
+            Self::Item(index) => Step::Item(*index),
+            Self::OtherProperty => Step::OtherProperty,
+            Self::OtherItem => Step::OtherItem,
+        }
+    }
+
+    pub(crate) fn is_property(&self) -> bool {
+        matches!(self, Self::Property(_) | Self::OtherProperty)
+    }
+}

@@ -1,0 +1,81 @@
+//! One parsed file, in JSON or YAML.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::base::Source;
+use crate::formats::document::json::{self, Dialect};
+use crate::formats::document::{Node, SyntaxError, Value, yaml};
+
+pub(crate) struct File {
+    pub(crate) source: Arc<Source>,
+    pub(crate) root: Arc<Node>,
+}
+
+impl File {
+    pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, SyntaxError> {
+        Ok(Self { source: Arc::clone(source), root: Arc::new(parse(source)?) })
+    }
+
+    /// Parses a referenced file once, however many subjects share it.
+    pub(crate) fn shared(source: &Arc<Source>) -> Result<Self, SyntaxError> {
+        struct Parsed(Result<Arc<Node>, SyntaxError>);
+        let root = source.memo(|| Parsed(parse(source).map(Arc::new))).0.clone()?;
+        Ok(Self { source: Arc::clone(source), root })
+    }
+
+    pub(crate) fn id(&self) -> Option<&str> {
+        id_of(&self.root)
+    }
+}
+
+/// A root's `$id`, or draft 4's `id`, without an empty fragment.
+pub(crate) fn id_of(root: &Node) -> Option<&str> {
+    let id = root.get("$id").or_else(|| root.get("id"))?.as_str()?.trim_end_matches('#');
+    if id.is_empty() { None } else { Some(id) }
+}
+
+pub(crate) fn parse(source: &Source) -> Result<Node, SyntaxError> {
+    if is_yaml(source) {
+        yaml::parse(&source.text)
+    } else {
+        json::parse(&source.text, Dialect::JsonSchema)
+    }
+}
+
+/// By its extension. A file of another name is YAML if it does not open like JSON and a line starts with a schema's key.
+pub(crate) fn is_yaml(source: &Source) -> bool {
+    let Source { path, text, .. } = source;
+    if path.has_extension("yaml") || path.has_extension("yml") {
+        return true;
+    }
+    if path.has_extension("json") || text.trim_start().starts_with(['{', '[', '/']) {
+        return false;
+    }
+    text.split(['\n', '\r']).any(|line| {
+        let Some((key, _)) = line.split_once(':') else { return false };
+        ["$schema", "type", "properties"].contains(&key.trim_matches([' ', '"', '\'', '{']))
+    })
+}
+
+/// Looks keys up in documents, quickly even in objects with very many.
+#[derive(Default)]
+pub(crate) struct Index<'a> {
+    large_objects: HashMap<*const Node, HashMap<&'a str, &'a Node>>,
+}
+
+impl<'a> Index<'a> {
+    /// The member or item that one token of a JSON pointer names.
+    pub(crate) fn inside(&mut self, node: &'a Node, key: &str) -> Option<&'a Node> {
+        const FEW: usize = 32;
+        match &node.value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            Value::Object(members) if members.len() > FEW => {
+                let index = || members.iter().map(|member| (&*member.key, &member.node)).collect();
+                self.large_objects.entry(node).or_insert_with(index).get(key).copied()
+            }
+            _ => node.get(key),
+        }
+    }
+}
