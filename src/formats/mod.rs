@@ -133,6 +133,10 @@ impl Format {
         in_format!(self, Own => Own::outline(source))
     }
 
+    pub(crate) fn link_keys(self, name: &str) -> Vec<String> {
+        in_format!(self, Own => Own::link_keys(name))
+    }
+
     pub(crate) fn load(self, request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         in_format!(self, Own => Own::load(request).map(Own::wrap))
     }

@@ -34,6 +34,11 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     /// A quick look that never fails: of a broken file it gives what can be seen.
     fn outline(source: &Arc<Source>) -> Outline;
 
+    /// The keys of a name in the config's `[references]`. A file that reaches the pin has one in [`Outline::uses`].
+    fn link_keys(name: &str) -> Vec<String> {
+        vec![RelPath::new(name.trim_end_matches('/')).file_prefix().to_owned()]
+    }
+
     /// Errors are every reason why the registry would refuse the schema; there is at least one.
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>>;
 

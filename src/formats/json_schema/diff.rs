@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::formats::json_schema::syntax::keyword::Keyword;
-use crate::formats::json_schema::syntax::literal::{self, brief};
-use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::base::finding::Difference;
 use crate::formats::document::{Member, Node};
+use crate::formats::json_schema::model::naming::{at_place, joined};
+use crate::formats::json_schema::syntax::keyword::Keyword;
+use crate::formats::json_schema::syntax::literal::{self, brief};
 
 pub(super) fn between(old: &Node, new: &Node) -> Vec<Difference> {
     let mut differences = Differences(Vec::new());

@@ -18,8 +18,7 @@ use std::sync::Arc;
 
 use self::compat::{Rejection, Tree};
 use self::model::graph::Graph;
-pub(crate) use self::syntax::address::link_keys;
-use self::syntax::{outline, sniff};
+use self::syntax::{address, outline, sniff};
 use self::witness::outside::OutsideValidator;
 use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::Source;
@@ -50,6 +49,10 @@ impl SchemaFormat for Schema {
 
     fn outline(source: &Arc<Source>) -> Outline {
         outline::outline(source)
+    }
+
+    fn link_keys(name: &str) -> Vec<String> {
+        address::link_keys(name)
     }
 
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {

@@ -19,7 +19,15 @@ fn schemas_are_told_from_other_files() {
         ("place.json", r#"{"type": "Feature", "properties": {"name": "a"}}"#),
         ("broken.json", r#"{"type": "object", "#),
         ("NOTES", "type: whatever you like\n"),
+        ("message.json", r#"{"$schema": "https://example.com/order/1.0.0", "type": "object", "order": 7}"#),
+        ("action.yml", "name: a\ninputs:\n  level: {type: string}\n"),
         ("broken.schema.json", "{"),
+        ("house/1-0-0", r#"{"$schema": "http://example.com/jsonschema/1-0-0#", "self": {}, "type": "object"}"#),
+        ("cr.yaml", "# a\rtype: object\rproperties:\r  a:\r    type: string\r"),
+        ("escaped.json", r#"{"\u0074ype": "string"}"#),
+        ("flow.yaml", "# a\n--- {type: object,\n  properties: {a: {type: string}}}\n"),
+        ("indented", "---\n  'type': object\n  properties:\n    a: {type: string}\n"),
+        ("merged.yaml", "x-base: &base\n  type: object\n  properties: {a: {type: string}}\n<<: *base\n"),
         ("custom.json", &format!(r#"{{"$schema": "https://example.com/meta", "self": {{}}, {object}}}"#)),
         ("cut.json", &format!(r#"{{"$schema": "{MODERN}", "#)),
         ("event", &format!("{{{object}}}")),
@@ -33,10 +41,16 @@ fn schemas_are_told_from_other_files() {
         statuses,
         [
             "broken.schema.json: invalid",
+            "cr.yaml: new",
             "custom.json: new",
             "cut.json: invalid",
+            "escaped.json: new",
             "event.YML: new",
             "event: new",
+            "flow.yaml: new",
+            "house/1-0-0: new",
+            "indented: new",
+            "merged.yaml: new",
             "plain.json: new",
             "shared.json: new"
         ]
@@ -67,6 +81,23 @@ fn every_spelling_of_a_reference_leads_to_the_file_and_rechecks_its_dependant() 
         repo.write(path, money("integer"));
         let statuses = repo.report(&["check"]).statuses();
         assert!(statuses.contains(&"schemas/events/order.json: incompatible".to_owned()), "{reference}: {statuses:?}");
+    }
+}
+
+#[test]
+fn no_layout_hides_a_reference() {
+    let dependants = [
+        ("order.json", r#"{"$ref": "m\u00fcnze.json"}"#),
+        ("order.json", r#"{"\u0024ref": "münze.json"}"#),
+        ("order.json", "{\"$ref\"\t\r\n: \"münze.json\"}"),
+        ("order.yaml", "title: &m münze.json\n$ref: *m\n"),
+        ("order.yaml", "$ref: # shared\r  münze.json\r"),
+        ("order.yaml", "? $ref\n: !!str münze.json\n"),
+    ];
+    for (name, text) in dependants {
+        let repo = Scratch::repo_with(&[(name, text), ("münze.json", r#"{"type": "number"}"#)]);
+        repo.write("münze.json", r#"{"type": "integer"}"#);
+        assert!(repo.report(&["check"]).statuses().contains(&format!("{name}: incompatible")), "{text}");
     }
 }
 

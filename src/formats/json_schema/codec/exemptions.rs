@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
+use crate::formats::json_schema::compat::{Change, Rejection};
 use crate::formats::json_schema::model::graph::{Graph, Step, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::Keyword;
-use crate::formats::json_schema::compat::{Change, Rejection};
 
 #[derive(Default)]
 pub(crate) struct Exemptions<'a> {

@@ -4,10 +4,10 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::formats;
 use super::exemptions::Exemptions;
-use crate::formats::json_schema::model::meaning::{Types, value_key};
+use super::formats;
 use crate::formats::json_schema::model::graph::{Entry, Operand, Step, SubschemaRef};
+use crate::formats::json_schema::model::meaning::{Types, value_key};
 use crate::formats::json_schema::syntax::keyword::Keyword;
 
 /// Deeper than any witness worth reading; it ends the schemas that refer straight back to themselves.
@@ -56,7 +56,12 @@ impl<'a> Validator<'a> {
     }
 
     /// The first fault that is not exempt, of `only` that keyword if one is given. None once the steps are used up.
-    pub(crate) fn fault(&mut self, subs: &[SubschemaRef<'a>], only: Option<Keyword>, value: &Value) -> Option<Fault<'a>> {
+    pub(crate) fn fault(
+        &mut self,
+        subs: &[SubschemaRef<'a>],
+        only: Option<Keyword>,
+        value: &Value,
+    ) -> Option<Fault<'a>> {
         let fault = subs.iter().find_map(|&sub| match only {
             Some(keyword) => self.entry(sub, sub.entry(keyword)?, value).err(),
             None => self.check(sub, value).err(),

@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::breach::{self, Change, Code, Failure, Outcome};
 use super::compare::Comparison;
-use super::repeats::BLANK;
-use super::tree::{NodeRef, Criterion, Kind};
 use super::messages;
+use super::repeats::BLANK;
+use super::tree::{Criterion, Kind, NodeRef};
 
 /// Up to this many pairs, all are tried, as the registry does. Beyond it only those that the matching needs.
 const FEW_PAIRS: usize = 4_096;
@@ -55,7 +55,13 @@ impl<'a> Comparison<'a> {
         lists
     }
 
-    fn match_members(&mut self, writer: NodeRef<'a>, reader: NodeRef<'a>, ours: &Members<'a>, theirs: &Members<'a>) -> Outcome {
+    fn match_members(
+        &mut self,
+        writer: NodeRef<'a>,
+        reader: NodeRef<'a>,
+        ours: &Members<'a>,
+        theirs: &Members<'a>,
+    ) -> Outcome {
         let mut codes: Vec<Code> = Vec::new();
         let extended = theirs.len() > ours.len() && reader.criterion() == Some(Criterion::All);
         let narrowed = ours.len() > theirs.len() && writer.criterion() != Some(Criterion::All);

@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry as Slot;
 use foldhash::{HashMap, HashSet};
 
 use super::breach::{self, Breach, Change, Code, FORGIVEN, Failure, Outcome, Rejection, Trigger};
-use super::repeats::Repeats;
-use super::tree::{NodeRef, Criterion, Identity, Kind};
 use super::messages;
+use super::repeats::Repeats;
+use super::tree::{Criterion, Identity, Kind, NodeRef};
 use crate::base::finding::{Finding, Found, Side};
 use crate::base::limits;
 use crate::base::mode::JsonPolicy;
@@ -17,9 +17,7 @@ use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 use crate::formats::traits::Pair;
 use crate::rules;
 
-pub(crate) fn rejections(
-    pair: Pair<'_, Schema>,
-) -> Result<Vec<Found<Rejection>>, Box<Finding>> {
+pub(crate) fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Rejection>>, Box<Finding>> {
     let (writer, reader) = (NodeRef::root(pair.writer, Side::Writer), NodeRef::root(pair.reader, Side::Reader));
     let mut comparison = Comparison { policy: pair.policy, ..Comparison::default() };
     let outcome = comparison.compare(writer, reader);
@@ -246,7 +244,13 @@ impl<'a> Comparison<'a> {
     }
 
     /// Fails with those of `codes` that the policy does not forgive.
-    pub(super) fn breach(&mut self, change: Change, codes: &[Code], writer: NodeRef<'a>, reader: NodeRef<'a>) -> Outcome {
+    pub(super) fn breach(
+        &mut self,
+        change: Change,
+        codes: &[Code],
+        writer: NodeRef<'a>,
+        reader: NodeRef<'a>,
+    ) -> Outcome {
         let counts = |code: &Code| self.policy == JsonPolicy::Strict || !FORGIVEN.contains(code);
         let codes: Vec<Code> = codes.iter().copied().filter(counts).collect();
         if codes.is_empty() {

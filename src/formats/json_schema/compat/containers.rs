@@ -2,7 +2,7 @@
 
 use super::breach::{self, Change, Code, Outcome};
 use super::compare::Comparison;
-use super::tree::{NodeRef, Kind};
+use super::tree::{Kind, NodeRef};
 use crate::formats::json_schema::model::graph::Step;
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 
@@ -177,7 +177,8 @@ impl<'a> Comparison<'a> {
                 (None, None) => None,
             });
         }
-        let is_unique = |at: NodeRef<'_>| at.with(Keyword::UniqueItems).is_some_and(|sub| sub.flag(Keyword::UniqueItems));
+        let is_unique =
+            |at: NodeRef<'_>| at.with(Keyword::UniqueItems).is_some_and(|sub| sub.flag(Keyword::UniqueItems));
         if is_unique(reader) && !is_unique(writer) {
             outcomes.push(self.tightened(Keyword::UniqueItems, "UNIQUE_ITEMS_ADDED", writer, reader));
         }
@@ -185,7 +186,13 @@ impl<'a> Comparison<'a> {
         self.all(outcomes)
     }
 
-    fn property_added(&mut self, name: &'a str, theirs: NodeRef<'a>, written: &Content<'a>, reader: NodeRef<'a>) -> Outcome {
+    fn property_added(
+        &mut self,
+        name: &'a str,
+        theirs: NodeRef<'a>,
+        written: &Content<'a>,
+        reader: NodeRef<'a>,
+    ) -> Outcome {
         let (required, has_default) = (requires(reader, name), theirs.has_default());
         let code = match (required, has_default) {
             (false, _) => "OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL",
@@ -237,7 +244,12 @@ impl<'a> Comparison<'a> {
     }
 
     /// The codes of comparing a member with its cover, plus `own` if there are any. They all stem from one edit.
-    fn codes_of(&mut self, step: Step<&'a str>, pairs: impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)>, own: Code) -> Vec<Code> {
+    fn codes_of(
+        &mut self,
+        step: Step<&'a str>,
+        pairs: impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)>,
+        own: Code,
+    ) -> Vec<Code> {
         let mut codes = Vec::new();
         for (writer, reader) in pairs {
             if let Some(failure) = self.compare_inside(step, writer, reader) {

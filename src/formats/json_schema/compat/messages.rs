@@ -2,13 +2,13 @@
 
 use super::breach::{Breach, Change, Code, FORGIVEN, Trigger};
 use super::scalars;
-use super::tree::{NodeRef, Criterion, Kind};
+use super::tree::{Criterion, Kind, NodeRef};
 use crate::base::finding::{Finding, Side};
 use crate::base::{Location, shorten};
 use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
+use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 use crate::formats::json_schema::syntax::literal;
-use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::rules::{Rule, json as rules};
 
 /// How many values or alternatives a message lists.
@@ -118,7 +118,8 @@ impl<'a> Words<'a> {
         use Keyword::*;
         let (writer, reader) = (self.writer.sub(), self.reader.sub());
         // `contains` brings a `minContains` of 1 with it.
-        let written_as = |sub: SubschemaRef<'_>| if keyword == MinContains && !sub.has(keyword) { Contains } else { keyword };
+        let written_as =
+            |sub: SubschemaRef<'_>| if keyword == MinContains && !sub.has(keyword) { Contains } else { keyword };
         let value = |side: NodeRef<'_>| match side.with(keyword)?.text(keyword) {
             Some(text) => Some(text.to_owned()),
             None => side.number(keyword).map(|number| number.to_string()),

@@ -7,11 +7,11 @@ mod combined;
 mod compare;
 mod containers;
 mod load_order;
+mod messages;
 mod modern;
 mod repeats;
 mod scalars;
 mod tree;
-mod messages;
 
 pub(super) use self::breach::{Change, Rejection};
 pub(super) use self::compare::rejections;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::breach::Trigger;
 use super::scalars;
-use super::tree::{NodeRef, Kind};
+use super::tree::{Kind, NodeRef};
 use crate::formats::json_schema::model::graph::{Entry, Id, Operand, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::{Keyword, known_format};
 use crate::formats::json_schema::syntax::literal::{digest, digest_of};

@@ -40,7 +40,13 @@ impl<'a> Comparison<'a> {
         self.all(outcomes)
     }
 
-    pub(super) fn tightened(&mut self, keyword: Keyword, code: Code, writer: NodeRef<'a>, reader: NodeRef<'a>) -> Outcome {
+    pub(super) fn tightened(
+        &mut self,
+        keyword: Keyword,
+        code: Code,
+        writer: NodeRef<'a>,
+        reader: NodeRef<'a>,
+    ) -> Outcome {
         self.breach(Change::Keyword(keyword), &[code], writer, reader)
     }
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::formats::json_schema::syntax::file;
-use crate::formats::json_schema::syntax::literal::{self, Layout};
 use crate::base::finding::Edit;
 use crate::base::{Source, Span};
 use crate::formats::document::{Member, Node, Value, quoted, yaml};
+use crate::formats::json_schema::syntax::file;
+use crate::formats::json_schema::syntax::literal::{self, Layout};
 
 pub(super) struct Editor<'a> {
     source: &'a Arc<Source>,

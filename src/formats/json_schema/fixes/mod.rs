@@ -4,17 +4,17 @@ mod editor;
 
 use foldhash::HashSet;
 
-use crate::formats::json_schema::print::node_of;
 use self::editor::Editor;
-use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::{Keyword, Type, is_annotation};
-use crate::formats::json_schema::syntax::literal::{self, made, made_member, made_text};
-use crate::formats::json_schema::compat::{Change, Rejection};
 use super::syntax::file;
 use super::{Schema, witness};
 use crate::base::finding::{Edit, Fix, Side};
 use crate::base::shorten;
 use crate::formats::document::{Node, Value};
+use crate::formats::json_schema::compat::{Change, Rejection};
+use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
+use crate::formats::json_schema::print::node_of;
+use crate::formats::json_schema::syntax::keyword::{Keyword, Type, is_annotation};
+use crate::formats::json_schema::syntax::literal::{self, made, made_member, made_text};
 use crate::formats::traits::Pair;
 
 pub(crate) fn fixes(pair: Pair<'_, Schema>, rejection: &Rejection) -> Vec<Fix> {

@@ -1,10 +1,10 @@
 //! Mistakes in one schema that the registry takes without a word.
 
-use crate::formats::json_schema::model::graph::{Graph, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::Keyword;
-use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::base::finding::Finding;
 use crate::base::shorten;
+use crate::formats::json_schema::model::graph::{Graph, SubschemaRef};
+use crate::formats::json_schema::model::naming::{at_place, joined};
+use crate::formats::json_schema::syntax::keyword::Keyword;
 use crate::rules::json as rules;
 
 pub(crate) fn lints(graph: &Graph) -> Vec<Finding> {

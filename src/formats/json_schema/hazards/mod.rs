@@ -2,26 +2,23 @@
 
 pub(super) mod lints;
 
-use super::witness::outside;
-use crate::formats::json_schema::codec::exemptions::Exemptions;
 use super::witness::implies::Implication;
+use super::witness::outside;
 use super::witness::search::{Focus, Lead, Search};
-use crate::formats::json_schema::codec::validate::Reason;
 use crate::base::finding::{Finding, Side};
 use crate::base::mode::JsonPolicy;
 use crate::base::shorten;
 use crate::formats::json_schema::Schema;
-use crate::formats::json_schema::model::graph::Step;
-use crate::formats::json_schema::syntax::keyword::Keyword;
-use crate::formats::json_schema::model::naming::{at_place, joined};
+use crate::formats::json_schema::codec::exemptions::Exemptions;
+use crate::formats::json_schema::codec::validate::Reason;
 use crate::formats::json_schema::compat::Rejection;
+use crate::formats::json_schema::model::graph::Step;
+use crate::formats::json_schema::model::naming::{at_place, joined};
+use crate::formats::json_schema::syntax::keyword::Keyword;
 use crate::formats::traits::Pair;
 use crate::rules::json as rules;
 
-pub(crate) fn hazards(
-    pair: Pair<'_, Schema>,
-    rejected: impl Iterator<Item = Rejection>,
-) -> Vec<Finding> {
+pub(crate) fn hazards(pair: Pair<'_, Schema>, rejected: impl Iterator<Item = Rejection>) -> Vec<Finding> {
     let (writer, reader) = (pair.writer.graph.root(), pair.reader.graph.root());
     // Nearly every change ends here, after one walk over the two schemas.
     if Implication::new(writer, reader, Some(&Exemptions::default())).implies(&[writer], reader) {

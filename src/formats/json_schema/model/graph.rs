@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
-use crate::formats::json_schema::syntax::file::File;
-use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords, Type};
-use crate::formats::json_schema::syntax::pattern::Pattern;
 use super::table::{Row, Table};
 use crate::base::{Location, Span};
 use crate::formats::document::Node;
+use crate::formats::json_schema::syntax::file::File;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords, Type};
+use crate::formats::json_schema::syntax::pattern::Pattern;
 
 pub(crate) struct Graph {
     /// The main file first.

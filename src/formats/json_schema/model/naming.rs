@@ -1,8 +1,8 @@
 //! How findings name a subschema and point at it.
 
 use super::graph::{Place, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::Keyword;
 use crate::base::{Location, Span, shorten};
+use crate::formats::json_schema::syntax::keyword::Keyword;
 
 impl SubschemaRef<'_> {
     /// The way to it by names, such as `customer.tags[]`, or `Money.amount` inside a definition. Empty for the root.

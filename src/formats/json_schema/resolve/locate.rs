@@ -3,8 +3,8 @@
 use url::Url;
 
 use crate::base::RelPath;
-use crate::formats::json_schema::syntax::file::File;
 use crate::formats::json_schema::syntax::address::{decoded, link_keys};
+use crate::formats::json_schema::syntax::file::File;
 use crate::formats::traits::Lookup;
 
 /// What a reference may leave off a file's name.
@@ -110,4 +110,3 @@ impl Address<'_> {
         Some(decoded(&base_of(self.from)?.make_relative(self.absolute.as_ref()?)?))
     }
 }
-

@@ -11,12 +11,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::references::{Resolver, Shelf, Spot, Unresolved};
-use crate::formats::json_schema::syntax::file::File;
-use crate::formats::json_schema::model::graph::{Graph, Id, Notes, Operand, Place, Subschema};
-use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords};
 use crate::base::finding::Finding;
 use crate::base::{Span, shorten};
 use crate::formats::document::Node;
+use crate::formats::json_schema::model::graph::{Graph, Id, Notes, Operand, Place, Subschema};
+use crate::formats::json_schema::syntax::file::File;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords};
 use crate::formats::traits::Request;
 use crate::rules::{Rule, json as rules};
 

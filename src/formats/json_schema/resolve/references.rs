@@ -11,10 +11,10 @@ use super::locate::{self, Address};
 use crate::base::finding::Finding;
 use crate::base::{RelPath, nearest, shorten};
 use crate::formats::document::Node;
-use crate::formats::json_schema::syntax::file::{File, Index};
 use crate::formats::json_schema::model::graph::Link;
-use crate::formats::json_schema::syntax::keyword::Draft;
 use crate::formats::json_schema::syntax::address::decoded;
+use crate::formats::json_schema::syntax::file::{File, Index};
+use crate::formats::json_schema::syntax::keyword::Draft;
 use crate::formats::traits::Lookup;
 use crate::rules::json as rules;
 

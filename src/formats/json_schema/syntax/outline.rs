@@ -47,7 +47,11 @@ pub(crate) fn shape(source: &Source) -> Shape {
         Err(_) => {
             let names = scan::all_keys(source).map(|key| key.name);
             // What follows the scheme of a URI looks like a key's value.
-            parts.extend(names.filter(|name| !is_schema_key(name) && !name.starts_with("http")).map(str::to_owned));
+            parts.extend(
+                names
+                    .filter(|name| !is_schema_key(name) && !name.starts_with("http"))
+                    .map(str::to_owned),
+            );
             scanned_id(source)
         }
     };
@@ -67,7 +71,9 @@ fn collect_names(member: &Member, names: &mut Vec<String>) {
 
 fn scanned_id(source: &Source) -> Option<String> {
     let keys = scan::top_level_keys(source);
-    let id = keys.iter().find(|key| ["$id", "id"].contains(&key.name) && !key.text.is_empty())?;
+    let id = keys
+        .iter()
+        .find(|key| ["$id", "id"].contains(&key.name) && !key.text.is_empty())?;
     Some(id.text.trim_end_matches('#').replace("\\/", "/"))
 }
 

@@ -68,7 +68,10 @@ fn json_keys(text: &str) -> Vec<Key<'_>> {
                 if depth == 1
                     && let Some(value) = text[end + 1..].trim_start().strip_prefix(':').map(str::trim_start)
                 {
-                    keys.push(Key { name: &text[at..end], text: if value.starts_with('"') { scalar(value) } else { "" } });
+                    keys.push(Key {
+                        name: &text[at..end],
+                        text: if value.starts_with('"') { scalar(value) } else { "" },
+                    });
                 }
                 at = end + 1;
             }

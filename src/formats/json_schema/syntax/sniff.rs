@@ -48,14 +48,21 @@ fn is_ruled_out(source: &Source, keys: &[Key<'_>]) -> bool {
     }
     if file::is_yaml(source) {
         // Flow style and merges hide keys from the scan, and an escape hides them from this search.
-        let mut words = ["$schema", "type", "$ref", "enum", "\\"].iter().chain(&STRUCTURE).chain(&DEFINITIONS);
+        let mut words = ["$schema", "type", "$ref", "enum", "\\"]
+            .iter()
+            .chain(&STRUCTURE)
+            .chain(&DEFINITIONS);
         return !words.any(|word| source.text.contains(word));
     }
-    !keys.iter().any(|key| is_telling(key.name) || key.name.contains('\\'))
+    !keys.iter().any(is_telling)
 }
 
-fn is_telling(key: &str) -> bool {
-    ["type", "$ref", "enum"].contains(&key) || STRUCTURE.contains(&key) || DEFINITIONS.contains(&key)
+fn is_telling(key: &Key<'_>) -> bool {
+    match key.name {
+        "type" | "$ref" | "enum" => true,
+        "$schema" => is_house_metaschema(key.text),
+        name => STRUCTURE.contains(&name) || DEFINITIONS.contains(&name) || name.contains('\\'),
+    }
 }
 
 fn is_other_document(keys: &[Key<'_>]) -> bool {
@@ -87,7 +94,10 @@ fn likeness_of_object(root: &Node, is_named: bool) -> Likeness {
         return Likeness::Other;
     }
     let known = members.iter().filter(|member| is_schema_key(&member.key)).count();
-    let foreign = members.iter().filter(|member| !is_schema_key(&member.key) && !member.key.starts_with("x-")).count();
+    let foreign = members
+        .iter()
+        .filter(|member| !is_schema_key(&member.key) && !member.key.starts_with("x-"))
+        .count();
     if is_named && (is_typed || foreign <= known) {
         return Likeness::Schema;
     }
@@ -103,9 +113,9 @@ fn likeness_of_object(root: &Node, is_named: bool) -> Likeness {
         || defines
         || root.get("$ref").and_then(Node::as_str).is_some()
         || root.get("enum").and_then(Node::as_array).is_some();
-    let is_schema = has_keywords && (foreign == 0 || metaschema.is_some_and(is_house_metaschema))
-        || is_structured && foreign < known
-        || is_plain_type && has_constraint_of_its_type(root) && foreign < known;
+    let has_metaschema = metaschema.is_some_and(is_house_metaschema);
+    let is_distinctive = has_metaschema || is_structured || is_plain_type && has_constraint_of_its_type(root);
+    let is_schema = has_keywords && (foreign == 0 || has_metaschema) || is_distinctive && foreign < known;
     if is_schema {
         Likeness::Schema
     } else if is_structured || defines {
@@ -158,7 +168,9 @@ fn names_a_draft(uri: &str) -> bool {
 fn is_house_metaschema(uri: &str) -> bool {
     let letters: String = uri.chars().filter(char::is_ascii_alphabetic).collect();
     let letters = letters.to_ascii_lowercase();
-    ["jsonschema", "metaschema", "draft", "dialect"].iter().any(|word| letters.contains(word))
+    ["jsonschema", "metaschema", "draft", "dialect"]
+        .iter()
+        .any(|word| letters.contains(word))
 }
 
 fn names_types(node: &Node) -> bool {
@@ -177,7 +189,11 @@ fn has_constraint_of_its_type(root: &Node) -> bool {
 fn is_schema_like(node: &Node) -> bool {
     match node.get("type") {
         Some(names) => names_types(names),
-        None => node.as_object().unwrap_or_default().iter().any(|member| Keyword::named(&member.key).is_some()),
+        None => node
+            .as_object()
+            .unwrap_or_default()
+            .iter()
+            .any(|member| Keyword::named(&member.key).is_some()),
     }
 }
 
@@ -189,6 +205,9 @@ fn holds_schemas(root: &Node, key: &str) -> bool {
         Some(members) => members.iter().map(|member| &member.node).collect(),
         None => node.as_array().unwrap_or_default().iter().collect(),
     };
-    let objects = values.iter().filter(|node| node.as_object().is_some() || node.as_bool().is_some()).count();
+    let objects = values
+        .iter()
+        .filter(|node| node.as_object().is_some() || node.as_bool().is_some())
+        .count();
     values.iter().any(|node| is_schema_like(node)) && objects * 2 >= values.len()
 }

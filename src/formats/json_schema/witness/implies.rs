@@ -2,13 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::formats::json_schema::codec::exemptions::Exemptions;
-use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
 use super::variant::has_chosen;
-use crate::formats::json_schema::codec::validate::Validator;
 use crate::base::limits;
 use crate::formats::document::Node;
+use crate::formats::json_schema::codec::exemptions::Exemptions;
+use crate::formats::json_schema::codec::validate::Validator;
 use crate::formats::json_schema::model::graph::{Entry, Operand, Step, SubschemaRef};
+use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 use crate::formats::json_schema::syntax::literal::digest_of;
 
@@ -33,7 +33,11 @@ impl<'a> Implication<'a> {
         Self::new(writer, reader, None)
     }
 
-    pub(crate) fn new(writer: SubschemaRef<'a>, reader: SubschemaRef<'a>, exemptions: Option<&'a Exemptions<'a>>) -> Self {
+    pub(crate) fn new(
+        writer: SubschemaRef<'a>,
+        reader: SubschemaRef<'a>,
+        exemptions: Option<&'a Exemptions<'a>>,
+    ) -> Self {
         let steps = limits::WITNESS_STEPS + 8 * (writer.graph.subschemas.len() + reader.graph.subschemas.len());
         let validator = Validator::new(steps, exemptions);
         Self { exemptions, known: HashMap::default(), affirmed: Vec::new(), validator, depth: 0 }
@@ -105,7 +109,10 @@ impl<'a> Implication<'a> {
         use Keyword::*;
         let keyword = entry.keyword;
         let applies = keyword.group().is_none_or(|group| types.meets(Types::named(group)));
-        if !applies || !keyword.constrains() || self.exemptions.is_some_and(|exemptions| exemptions.keyword(reader, keyword)) {
+        if !applies
+            || !keyword.constrains()
+            || self.exemptions.is_some_and(|exemptions| exemptions.keyword(reader, keyword))
+        {
             return true;
         }
         let mut inner = entry.children().chain(entry.target()).map(|id| reader.graph.sub(id));
@@ -190,7 +197,13 @@ impl<'a> Implication<'a> {
     }
 
     /// Whether `read`, which `reader` applies to one member, accepts all that the writer allows there.
-    fn member(&mut self, flat: &[SubschemaRef<'a>], reader: SubschemaRef<'a>, step: Step<&str>, read: SubschemaRef<'a>) -> bool {
+    fn member(
+        &mut self,
+        flat: &[SubschemaRef<'a>],
+        reader: SubschemaRef<'a>,
+        step: Step<&str>,
+        read: SubschemaRef<'a>,
+    ) -> bool {
         if self.exemptions.is_some_and(|exemptions| exemptions.member(reader, step)) {
             return true;
         }
@@ -271,7 +284,13 @@ impl<'a> Implication<'a> {
     }
 
     /// Whether each of the writer's cases has a branch that accepts it.
-    fn some_branch(&mut self, flat: &[SubschemaRef<'a>], types: Types, reader: SubschemaRef<'a>, keyword: Keyword) -> bool {
+    fn some_branch(
+        &mut self,
+        flat: &[SubschemaRef<'a>],
+        types: Types,
+        reader: SubschemaRef<'a>,
+        keyword: Keyword,
+    ) -> bool {
         let branches: Vec<SubschemaRef<'a>> = reader.branches(keyword).collect();
         // Branches mostly keep their order, so each search goes on where the last one ended.
         let mut next = 0;
@@ -293,9 +312,11 @@ impl<'a> Implication<'a> {
 
     /// Whether the reader's `oneOf` branches exclude each other, or accept no more than those of a writer's.
     fn one_branch_at_most(&mut self, flat: &[SubschemaRef<'a>], reader: SubschemaRef<'a>) -> bool {
-        let branches: Vec<Vec<SubschemaRef<'a>>> = reader.branches(Keyword::OneOf).map(|branch| flattened(&[branch])).collect();
-        let apart =
-            |(index, one): (usize, &Vec<SubschemaRef<'_>>)| branches[..index].iter().all(|other| exclude_each_other(one, other));
+        let branches: Vec<Vec<SubschemaRef<'a>>> =
+            reader.branches(Keyword::OneOf).map(|branch| flattened(&[branch])).collect();
+        let apart = |(index, one): (usize, &Vec<SubschemaRef<'_>>)| {
+            branches[..index].iter().all(|other| exclude_each_other(one, other))
+        };
         branches.len() <= FEW_BRANCHES && branches.iter().enumerate().all(apart)
             || flat
                 .iter()

@@ -13,9 +13,9 @@ mod variant;
 use self::implies::Implication;
 use self::search::{Focus, Search};
 use super::Schema;
-use crate::formats::json_schema::model::graph::SubschemaRef;
-use crate::formats::json_schema::compat::Rejection;
 use crate::base::finding::Evidence;
+use crate::formats::json_schema::compat::Rejection;
+use crate::formats::json_schema::model::graph::SubschemaRef;
 use crate::formats::traits::Pair;
 
 pub(super) fn evidence(pair: Pair<'_, Schema>, rejection: &Rejection) -> Evidence {

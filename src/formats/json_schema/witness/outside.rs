@@ -7,14 +7,14 @@ use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::search::Lead;
-use crate::formats::json_schema::codec::formats::has_format;
-use crate::formats::json_schema::codec::validate::Reason;
 use crate::base::finding::{Effect, Witness};
 use crate::base::shorten;
 use crate::formats::json_schema::Schema;
+use crate::formats::json_schema::codec::formats::has_format;
+use crate::formats::json_schema::codec::validate::Reason;
 use crate::formats::json_schema::model::graph::{Entry, Graph, Id, Operand, Step, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, known_format};
 use crate::formats::json_schema::model::naming;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, known_format};
 use crate::formats::traits::Pair;
 
 /// The decoder gets no schema with more subschemas than this.

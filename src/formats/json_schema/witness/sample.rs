@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
 use super::scalars;
 use super::variant::Variant;
 use crate::formats::json_schema::codec::validate::Validator;
 use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
+use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 
 /// The most items, or properties beyond the required ones, that a value is given.
@@ -206,7 +206,10 @@ impl<'a> Sampler<'a> {
     fn object(&mut self, variant: &Variant<'a>, size: usize, given: Option<(&str, &Value)>) -> Option<Value> {
         let required = variant.subs.iter().flat_map(|sub| sub.required()).map(|row| &*row.name);
         let mut object = Map::new();
-        for name in required.chain(variant.present.iter().copied()).chain(given.map(|(name, _)| name)) {
+        for name in required
+            .chain(variant.present.iter().copied())
+            .chain(given.map(|(name, _)| name))
+        {
             self.add_property(variant, &mut object, name, given)?;
         }
         let size = size.max(variant.least(Keyword::MinProperties));
@@ -267,8 +270,13 @@ impl<'a> Sampler<'a> {
                     .map(str::to_owned),
             );
             if let Some(rule) = sub.child(Keyword::PropertyNames) {
-                let own: Vec<_> = variant.subs.iter().filter_map(|sub| sub.child(Keyword::PropertyNames)).collect();
-                let [own, rule] = [&own[..], &[rule]].map(|subs| Variant { subs: flattened(subs), ..Variant::default() });
+                let own: Vec<_> = variant
+                    .subs
+                    .iter()
+                    .filter_map(|sub| sub.child(Keyword::PropertyNames))
+                    .collect();
+                let [own, rule] =
+                    [&own[..], &[rule]].map(|subs| Variant { subs: flattened(subs), ..Variant::default() });
                 let declared = variant
                     .subs
                     .iter()
@@ -308,7 +316,11 @@ impl<'a> Sampler<'a> {
     }
 
     fn allows_name(&mut self, variant: &Variant<'a>, name: &str) -> bool {
-        let rules: Vec<_> = variant.subs.iter().filter_map(|sub| sub.child(Keyword::PropertyNames)).collect();
+        let rules: Vec<_> = variant
+            .subs
+            .iter()
+            .filter_map(|sub| sub.child(Keyword::PropertyNames))
+            .collect();
         self.validator.accepts(&rules, &name.into())
     }
 

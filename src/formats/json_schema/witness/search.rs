@@ -3,16 +3,16 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use crate::formats::json_schema::codec::exemptions::Exemptions;
 use super::implies::Implication;
-use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas};
 use super::sample::{Sampler, undeclared_names};
 use super::variant::Variant;
-use crate::formats::json_schema::codec::validate::{Fault, Reason, Validator};
 use crate::base::limits;
-use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
+use crate::formats::json_schema::codec::exemptions::Exemptions;
+use crate::formats::json_schema::codec::validate::{Fault, Reason, Validator};
 use crate::formats::json_schema::compat::Change;
+use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
+use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas};
+use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 
 const DEEPEST: usize = 150;
 
@@ -146,7 +146,12 @@ impl<'a> Search<'a> {
     }
 
     /// One lead for each way in which `readers` refuse what `writers` accept.
-    pub(crate) fn explore(&mut self, writers: &[SubschemaRef<'a>], readers: &[SubschemaRef<'a>], focus: Focus<'_>) -> Vec<Lead<'a>> {
+    pub(crate) fn explore(
+        &mut self,
+        writers: &[SubschemaRef<'a>],
+        readers: &[SubschemaRef<'a>],
+        focus: Focus<'_>,
+    ) -> Vec<Lead<'a>> {
         if self.depth > DEEPEST
             || !self.has_steps()
             || self.is_safe(writers, readers)
@@ -218,7 +223,13 @@ impl<'a> Search<'a> {
     }
 
     /// A value of `variant` around `member`. It starts from a sample where the variant has a condition to fail.
-    fn wrapped(&mut self, variant: &Variant<'a>, writers: &[SubschemaRef<'a>], step: Step<&str>, member: &Value) -> Option<Value> {
+    fn wrapped(
+        &mut self,
+        variant: &Variant<'a>,
+        writers: &[SubschemaRef<'a>],
+        step: Step<&str>,
+        member: &Value,
+    ) -> Option<Value> {
         if let Step::Property(name) = step
             && !variant.avoided.is_empty()
             && let Some(Value::Object(mut object)) = self.sampler.sample_of(variant, writers)

@@ -1,7 +1,7 @@
 //! The ways in which a value can satisfy a schema: one for each choice of branches and conditions.
 
-use crate::formats::json_schema::model::meaning::{Types, flattened};
 use crate::formats::json_schema::model::graph::SubschemaRef;
+use crate::formats::json_schema::model::meaning::{Types, flattened};
 use crate::formats::json_schema::syntax::keyword::Keyword;
 
 const MOST_VARIANTS: usize = 128;
