@@ -34,4 +34,5 @@ rules! {
 
     DEFAULT_DOES_NOT_FIT = "avro/default-does-not-fit", Lint, Warning, [];
     MISPLACED_LOGICAL_TYPE = "avro/misplaced-logical-type", Lint, Warning, [];
+    REFUSED_BY_IDL_COMPILER = "avro/refused-by-idl-compiler", Lint, Warning, [];
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
-use super::compare::resolution;
-use super::compare::trail::{Step, Trail, Via};
-use super::model::{Field, Kind, Schema, Slot, Type, TypeId, Word};
-use super::wording::brief;
-use super::{Versions, print};
 use crate::base::finding::{Difference, Side};
 use crate::base::limits;
 use crate::base::mode::JsonPolicy;
 use crate::base::{listed, shorten};
+use crate::formats::avro::compat::wording::brief;
+use crate::formats::avro::model::resolution;
+use crate::formats::avro::model::trail::{Step, Trail, Via};
+use crate::formats::avro::model::{Field, Kind, Schema, Slot, Type, TypeId, Word};
+use crate::formats::avro::{Versions, print};
 use crate::formats::document::Member;
 
 struct Diff<'a> {

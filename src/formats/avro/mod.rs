@@ -1,32 +1,27 @@
-//! Apache Avro, as `.avsc` and as IDL.
+//! Apache Avro, as `.avsc`, as IDL and as a protocol.
 //!
-//! `load` and `idl` build the `model`. `compare` mirrors the registry and alone decides verdicts. `hazards` and
-//! `lints` add what the registry lets through, `evidence` shows it with a message, and `fix` proposes edits.
+//! `syntax` and `resolve` build the `model`. `compat` mirrors the registry and alone decides verdicts. `hazards` adds
+//! what the registry lets through, `witness` shows a break with a message from the `codec`, and `fixes` proposes edits.
 
-mod compare;
+mod codec;
+mod compat;
 mod diff;
-mod evidence;
-mod fix;
+mod fixes;
 mod hazards;
-mod idl;
-mod lints;
-mod load;
-mod logical;
 mod model;
-mod name;
 mod print;
-#[cfg(test)]
-mod tests;
-mod wording;
+mod resolve;
+mod syntax;
+mod witness;
 
 use std::sync::Arc;
 
-use self::compare::resolution::Fault;
-use self::compare::trail::Trail;
-use self::lints::Misfit;
+use self::hazards::lints::Misfit;
 pub(crate) use self::model::Schema;
+use self::model::resolution::Fault;
+use self::model::trail::Trail;
 use self::model::{Slot, TypeId};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat};
+use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::Source;
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::base::limits;
@@ -88,15 +83,23 @@ impl SchemaFormat for Schema {
     type Cause = Cause;
 
     fn recognises(source: &Arc<Source>) -> bool {
-        load::outline::recognises(source)
+        syntax::sniff::recognises(source)
+    }
+
+    fn resembles(source: &Arc<Source>) -> bool {
+        syntax::sniff::resembles(source)
+    }
+
+    fn shapes(source: &Arc<Source>) -> Vec<Shape> {
+        syntax::outline::shapes(source)
     }
 
     fn outline(source: &Arc<Source>) -> Outline {
-        load::outline::outline(source)
+        syntax::outline::outline(source)
     }
 
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        load::load(request)
+        resolve::load(request)
     }
 
     fn sources(&self) -> &[Arc<Source>] {
@@ -137,11 +140,11 @@ impl SchemaFormat for Schema {
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        budgeted(lints::lints(self))
+        budgeted(hazards::lints::lints(self))
     }
 
     fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
-        compare::rejections::rejections(pair).map(budgeted)
+        compat::messages::rejections(pair).map(budgeted)
     }
 
     fn hazards(pair: Versions<'_>, rejected: &[&Cause]) -> Vec<Found<Cause>> {
@@ -150,7 +153,7 @@ impl SchemaFormat for Schema {
 
     fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {
         match &cause.reason {
-            Reason::Fault { trail, fault, .. } => evidence::of_rejection(pair, trail, fault, cause.steps),
+            Reason::Fault { trail, fault, .. } => witness::search::of_rejection(pair, trail, fault, cause.steps),
             _ => Evidence::NotFound,
         }
     }
@@ -160,7 +163,7 @@ impl SchemaFormat for Schema {
         if pair.reader.types.len() > 2 * cause.steps {
             Vec::new()
         } else {
-            fix::fixes(pair, &cause.reason)
+            fixes::fixes(pair, &cause.reason)
         }
     }
 

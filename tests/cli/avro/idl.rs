@@ -113,3 +113,48 @@ fn mistakes_are_named() {
     assert_eq!(faults("record R { Money a; }"), ["unknown-type: unknown type `Money`"]);
     assert_eq!(faults("import idl \"b.avdl\";"), ["unresolved-import: cannot find the imported file `b.avdl`"]);
 }
+
+#[test]
+fn the_subjects_are_records_unused_types_and_the_schema_declaration() {
+    let idl = "schema array<R>; record R { Used a; } enum Used { A } enum Spare { A } fixed Hash(4);";
+    let changed = idl.replace("{ A }", "{ B }").replace('4', "8");
+    let run = checked(&[("a.avdl", idl)], &[("a.avdl", &changed)]);
+    assert_eq!(
+        run.subjects()
+            .iter()
+            .filter(|subject| subject["status"] == "incompatible")
+            .count(),
+        4
+    );
+    let retargeted = checked(&[("a.avdl", idl)], &[("a.avdl", &idl.replace("array<R>", "R"))]);
+    assert_eq!(retargeted.rules(), ["error avro/type-mismatch"]);
+}
+
+#[test]
+fn any_line_ending_ends_a_comment_and_gives_the_same_doc() {
+    let idl = "schema R;\n// Note.\n/** One.\n  * Two. */\nrecord R { int a; }\n";
+    let json = "// Note.\n{\"type\": \"fixed\", // Note.\n\"name\": \"F\", \"size\": 1}\n";
+    for (name, text) in [("a.avdl", idl), ("a.avsc", json)] {
+        for ending in ["\r", "\r\n"] {
+            assert_eq!(shown(&[(name, &text.replace('\n', ending))]), shown(&[(name, text)]));
+        }
+    }
+}
+
+#[test]
+fn what_the_idl_compiler_refuses_is_a_warning() {
+    let cases = [
+        (r#"record R { @note("x") E e = "A"; } enum E { A }"#, "an annotation on a use of the type `E`"),
+        (r#"record R { @aliases(["b"]) string a = ""; }"#, "`@aliases` in this place"),
+        (r#"record R { string @doc("x") a = ""; }"#, "`@doc` in this place"),
+        (r#"@doc("x") record R {}"#, "`@doc` in this place"),
+        ("record R { decimal(2, 5)? a = null; }", "this decimal"),
+        ("record R { map<int>? a = null; }", "`?` after an array or map"),
+    ];
+    for (text, what) in cases {
+        let expected = format!("refused-by-idl-compiler: Avro's IDL compiler refuses {what}");
+        assert_eq!(said(&compare("a.avdl", &["record R {}", text], &[])), [expected]);
+    }
+    let accepted = r#"@aliases(["Q"]) record R { @note("x") string @aliases(["b"]) a = ""; array<int?> c = []; }"#;
+    assert_eq!(said(&compare("a.avdl", &["record R {}", accepted], &[])), [""; 0]);
+}

@@ -2,16 +2,16 @@
 
 use super::{Harm, Walk};
 use crate::base::finding::{Finding, Side};
-use crate::formats::avro::compare::renames::Unmatched;
-use crate::formats::avro::compare::resolution;
-use crate::formats::avro::compare::trail::{Step, Trail};
-use crate::formats::avro::evidence::Confirm;
-use crate::formats::avro::evidence::decode::java_sources;
-use crate::formats::avro::evidence::sample::{NoValue, Style};
-use crate::formats::avro::load::defaults::Judge;
+use crate::formats::avro::codec::resolve::java_sources;
+use crate::formats::avro::compat::renames::Unmatched;
+use crate::formats::avro::compat::wording::{brief, by_candidate};
+use crate::formats::avro::model::defaults::Judge;
+use crate::formats::avro::model::resolution;
+use crate::formats::avro::model::trail::{Step, Trail};
 use crate::formats::avro::model::{Field, Kind};
-use crate::formats::avro::wording::{brief, by_candidate};
-use crate::formats::avro::{Reason, Versions, lints};
+use crate::formats::avro::witness::sample::{NoValue, Style};
+use crate::formats::avro::witness::search::Confirm;
+use crate::formats::avro::{Reason, Versions, hazards::lints};
 use crate::rules::avro as rules;
 
 fn deletion(pair: Versions<'_>, trail: &Trail, field: &Field) -> Finding {

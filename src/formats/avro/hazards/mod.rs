@@ -2,22 +2,24 @@
 //! always how the registry does.
 
 mod fields;
+mod idl;
+pub(super) mod lints;
 mod values;
 
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::compare::rejections;
-use super::compare::resolution::{self, Fault, Outcome};
-use super::compare::trail::{Step, Trail, Via};
-use super::evidence::datum::Datum;
-use super::evidence::sample::{NoValue, Sample};
-use super::evidence::{self, Confirm, Prover};
-use super::model::{Kind, TypeId};
-use super::{Reason, Versions};
 use crate::base::finding::{Finding, Found};
 use crate::base::limits;
+use crate::formats::avro::codec::encode::Datum;
+use crate::formats::avro::compat::messages as rejections;
+use crate::formats::avro::model::resolution::{self, Fault, Outcome};
+use crate::formats::avro::model::trail::{Step, Trail, Via};
+use crate::formats::avro::model::{Kind, TypeId};
+use crate::formats::avro::witness::sample::{NoValue, Sample};
+use crate::formats::avro::witness::search::{self as evidence, Confirm, Prover};
+use crate::formats::avro::{Reason, Versions};
 use crate::rules::{Rule, avro as rules};
 
 struct Walk<'a> {

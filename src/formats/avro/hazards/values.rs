@@ -3,15 +3,15 @@
 use super::{Harm, Walk};
 use crate::base::finding::{Finding, Side};
 use crate::base::listed;
-use crate::formats::avro::compare::resolution;
-use crate::formats::avro::compare::trail::{Step, Trail};
-use crate::formats::avro::evidence::Confirm;
-use crate::formats::avro::evidence::datum::Datum;
-use crate::formats::avro::evidence::sample::Style;
-use crate::formats::avro::logical::{self, Logical};
+use crate::formats::avro::codec::encode::Datum;
+use crate::formats::avro::compat::wording::{at_path, brief, by_candidate};
+use crate::formats::avro::model::logical::{self, Logical};
+use crate::formats::avro::model::resolution;
+use crate::formats::avro::model::trail::{Step, Trail};
 use crate::formats::avro::model::{Kind, Primitive, Type};
-use crate::formats::avro::wording::{at_path, brief, by_candidate};
-use crate::formats::avro::{Reason, name};
+use crate::formats::avro::witness::sample::Style;
+use crate::formats::avro::witness::search::Confirm;
+use crate::formats::avro::{Reason, model::name};
 use crate::rules::avro as rules;
 
 impl Walk<'_> {

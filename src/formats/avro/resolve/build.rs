@@ -1,0 +1,328 @@
+//! Reads JSON values into types, and checks what each definition shows by itself.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::base::finding::Finding;
+use crate::base::{Source, Span, shorten};
+use crate::formats::avro::model::name;
+use crate::formats::avro::model::{
+    Enum, Field, Kind, Named, Place, Positions, Primitive, Record, Slot, Type, TypeId, Types, Union, Word,
+};
+use crate::formats::avro::syntax::names::{defines_name, full_name};
+use crate::formats::document::{Member, Node, Value};
+use crate::rules::{Rule, avro as rules};
+
+const TYPE_KEYS: [&str; 10] =
+    ["type", "name", "namespace", "doc", "aliases", "fields", "symbols", "items", "values", "size"];
+const FIELD_KEYS: [&str; 6] = ["name", "type", "default", "doc", "aliases", "order"];
+/// The longest array that Java allocates.
+const LARGEST_FIXED: usize = 2_147_483_639;
+
+/// Whether it matters that a use stands above its definition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    AsWritten,
+    /// IDL is registered with each type defined at its first use.
+    Any,
+}
+
+pub(super) struct Builder<'a> {
+    pub(super) sources: &'a [Arc<Source>],
+    pub(super) stored: bool,
+    pub(super) order: Order,
+    pub(super) types: Types,
+    /// The first definition of each name whose end has been read.
+    pub(super) complete: HashMap<Box<str>, TypeId>,
+    pub(super) pending: Vec<Pending>,
+    /// The records that held a pending use when they were read.
+    pub(super) open_ended: HashSet<TypeId>,
+    /// How many types have been through [`Self::settle`].
+    pub(super) settled: usize,
+    pub(super) errors: Vec<Finding>,
+    file: usize,
+    /// The record and field being read, for the paths of findings.
+    context: [&'a str; 2],
+}
+
+/// A use of a name that was not complete.
+pub(super) struct Pending {
+    pub(super) slot: Slot,
+    pub(super) written: String,
+    pub(super) full: String,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(sources: &'a [Arc<Source>], stored: bool, order: Order) -> Self {
+        let (types, complete, pending, open_ended, errors, context) = Default::default();
+        Self { sources, stored, order, types, complete, pending, open_ended, settled: 0, errors, file: 0, context }
+    }
+
+    pub(super) fn into_types(self) -> Types {
+        self.types
+    }
+
+    pub(super) fn read(&mut self, file: usize, schema: &'a Node, namespace: &str) -> Slot {
+        self.file = file;
+        self.schema(schema, namespace)
+    }
+
+    fn schema(&mut self, node: &'a Node, namespace: &str) -> Slot {
+        match &node.value {
+            Value::String(used) => self.use_of(used, node.span, namespace),
+            Value::Array(branches) => {
+                let branches = branches.iter().map(|branch| self.schema(branch, namespace)).collect();
+                self.add(Kind::Union(Union::new(branches)), node.span, None, Vec::new())
+            }
+            Value::Object(_) => self.object(node, namespace).unwrap_or_else(|| self.unresolved(node.span)),
+            other => {
+                let help = match other {
+                    Value::Null => "write the null type in quotes: \"null\"",
+                    _ => "a type is a name in quotes, an object with a `type`, or an array for a union",
+                };
+                self.refuse(rules::MALFORMED, node.span, format!("expected a type, found {}", node.kind()), help);
+                self.unresolved(node.span)
+            }
+        }
+    }
+
+    fn object(&mut self, node: &'a Node, namespace: &str) -> Option<Slot> {
+        let help = "write a union or a nested definition without the surrounding `{\"type\": ...}`";
+        let kind_node = self.required(node, "type", "a schema")?;
+        let Some(kind) = kind_node.as_str() else {
+            let message = format!("the `type` of a schema must be a string, not {}", kind_node.kind());
+            self.refuse(rules::MALFORMED, kind_node.span, message, help);
+            return None;
+        };
+        let unnamed = match kind {
+            "array" => Kind::Array(self.required(node, "items", "an array").map(|it| self.schema(it, namespace))?),
+            "map" => Kind::Map(self.required(node, "values", "a map").map(|it| self.schema(it, namespace))?),
+            _ if defines_name(kind) => return self.definition(node, kind, namespace),
+            _ => match Primitive::named(kind) {
+                Some(primitive) => Kind::Primitive(primitive),
+                None => return Some(self.use_of(kind, node.span, namespace)),
+            },
+        };
+        Some(self.add(unnamed, node.span, None, properties(node, &TYPE_KEYS, None)))
+    }
+
+    fn use_of(&mut self, used: &str, span: Span, namespace: &str) -> Slot {
+        if let Some(primitive) = Primitive::named(used) {
+            return self.add(Kind::Primitive(primitive), span, None, Vec::new());
+        }
+        let full = name::qualify(used, namespace);
+        let without_namespace = || self.complete.get(used).filter(|_| self.order == Order::AsWritten);
+        if let Some(&id) = self.complete.get(&*full).or_else(without_namespace) {
+            return Slot { id, place: self.place(span) };
+        }
+        let slot = self.unresolved(span);
+        self.pending.push(Pending { slot, written: used.to_owned(), full });
+        slot
+    }
+
+    fn definition(&mut self, node: &'a Node, kind: &str, enclosing: &str) -> Option<Slot> {
+        let (written, span) = self.name_of(node, &format!("this {kind}"))?;
+        let full = Word { text: full_name(node, enclosing)?.into(), span };
+        let outer = std::mem::replace(&mut self.context, [name::simple(written), ""]);
+        self.check_full_name(node, written, &full);
+        let namespace = name::namespace(&full.text);
+        let mut aliases = self.aliases(node);
+        for alias in &mut aliases {
+            self.check_name(name::simple(&alias.text), alias.span, "alias");
+            alias.text = name::of_alias(&alias.text, namespace).into();
+        }
+        let content = match kind {
+            "enum" => self.enumeration(node),
+            "fixed" => self.fixed(node),
+            _ => self.record(node, kind == "error", namespace),
+        };
+        self.context = outer;
+        let properties = properties(node, &TYPE_KEYS, (kind == "enum").then_some("default"));
+        let named = Named { full, aliases, doc: doc(node) };
+        let slot = self.add(content.unwrap_or(Kind::Unresolved), node.span, Some(Box::new(named)), properties);
+        self.define(slot.id);
+        Some(slot)
+    }
+
+    fn record(&mut self, node: &'a Node, is_error: bool, namespace: &str) -> Option<Kind> {
+        let fields = self.list(node, "fields", "a record")?;
+        let fields: Vec<Field> = fields.iter().filter_map(|field| self.field(field, namespace)).collect();
+        self.context[1] = "";
+        self.check_distinct(fields.iter().map(|field| &field.name), "field");
+        Some(Kind::Record(Record { fields, is_error, positions: Positions::default() }))
+    }
+
+    fn field(&mut self, node: &'a Node, namespace: &str) -> Option<Field> {
+        self.context[1] = "";
+        if node.as_object().is_none() {
+            let message = format!("a field must be an object, not {}", node.kind());
+            self.refuse(rules::MALFORMED, node.span, message, "write it as {\"name\": ..., \"type\": ...}");
+            return None;
+        }
+        let (name, span) = self.name_of(node, "a field")?;
+        self.context[1] = name;
+        self.check_name(name, span, "field name");
+        let slot = self.required(node, "type", "a field").map(|own| self.schema(own, namespace))?;
+        Some(Field {
+            name: Word { text: name.into(), span },
+            place: self.place(node.span),
+            slot,
+            default: node.get("default").cloned(),
+            aliases: self.aliases(node),
+            order: node.get("order").and_then(|order| self.sort_order(order)),
+            doc: doc(node),
+            properties: properties(node, &FIELD_KEYS, None),
+        })
+    }
+
+    fn sort_order(&mut self, node: &Node) -> Option<&'static str> {
+        let is = |order: &&str| {
+            node.as_str()
+                .is_some_and(|written| written.to_uppercase() == order.to_uppercase())
+        };
+        let order = ["ascending", "descending", "ignore"].into_iter().find(is);
+        if order.is_none() {
+            let message = "`order` must be \"ascending\", \"descending\" or \"ignore\"".to_owned();
+            self.refuse(rules::MALFORMED, node.span, message, "choose one of the three, or leave `order` out");
+        }
+        order.filter(|&order| order != "ascending")
+    }
+
+    fn enumeration(&mut self, node: &Node) -> Option<Kind> {
+        let symbols = self.list(node, "symbols", "an enum")?;
+        let symbols = self.words(symbols, "a symbol");
+        for symbol in &symbols {
+            self.check_name(&symbol.text, symbol.span, "symbol");
+        }
+        self.check_distinct(symbols.iter(), "symbol");
+        let mut enumeration = Enum { symbols, default: None, positions: Positions::default() };
+        if let Some((default, span)) = node.get("default").and_then(|node| Some((node.as_str()?, node.span))) {
+            enumeration.default = enumeration.position(default);
+            if enumeration.default.is_none() {
+                let message = format!("the enum's default `{}` is not one of its symbols", shorten(default, 60));
+                self.refuse(rules::INVALID_DEFAULT, span, message, "add it to the symbols, or name one of them");
+            }
+        }
+        Some(Kind::Enum(enumeration))
+    }
+
+    fn fixed(&mut self, node: &Node) -> Option<Kind> {
+        let written = self.required(node, "size", "a fixed")?;
+        let size = written
+            .as_number()
+            .and_then(|digits| usize::try_from(digits.parse::<i64>().ok()?).ok());
+        let size = size.filter(|&size| size <= LARGEST_FIXED);
+        if size.is_none() {
+            let message = format!("`size` must be a whole number from 0 to {LARGEST_FIXED}");
+            self.refuse(rules::MALFORMED, written.span, message, "write the number of bytes in plain digits");
+        }
+        size.map(Kind::Fixed)
+    }
+
+    fn aliases(&mut self, node: &Node) -> Vec<Word> {
+        let aliases = node.get("aliases").and_then(|_| self.list(node, "aliases", "it"));
+        self.words(aliases.unwrap_or_default(), "an alias")
+    }
+
+    fn words(&mut self, nodes: &[Node], what: &str) -> Vec<Word> {
+        let word = |node: &Node| Some(Word { text: self.string(node, what)?.into(), span: node.span });
+        nodes.iter().filter_map(word).collect()
+    }
+
+    fn name_of(&mut self, node: &'a Node, owner: &str) -> Option<(&'a str, Span)> {
+        let name = self.required(node, "name", owner)?;
+        Some((self.string(name, "`name`")?, name.span))
+    }
+
+    fn string<'n>(&mut self, node: &'n Node, what: &str) -> Option<&'n str> {
+        if node.as_str().is_none() {
+            let message = format!("{what} must be a string, not {}", node.kind());
+            self.refuse(rules::MALFORMED, node.span, message, "write a name in double quotes");
+        }
+        node.as_str()
+    }
+
+    fn list<'n>(&mut self, node: &'n Node, key: &str, owner: &str) -> Option<&'n [Node]> {
+        let list = self.required(node, key, owner)?;
+        if list.as_array().is_none() {
+            let message = format!("`{key}` must be an array, not {}", list.kind());
+            self.refuse(rules::MALFORMED, list.span, message, "write the list in square brackets");
+        }
+        list.as_array()
+    }
+
+    fn required<'n>(&mut self, node: &'n Node, key: &str, owner: &str) -> Option<&'n Node> {
+        let value = node.get(key);
+        if value.is_none() {
+            let opening = Span::new(node.span.start(), node.span.start() + 1);
+            let span = node.get("name").or(node.get("type")).map_or(opening, |telling| telling.span);
+            self.refuse(rules::MALFORMED, span, format!("{owner} needs `{key}`"), &format!("add the key \"{key}\""));
+        }
+        value
+    }
+
+    fn check_full_name(&mut self, node: &Node, written: &str, full: &Word) {
+        self.check_name(name::simple(&full.text), full.span, "type name");
+        if Primitive::named(&full.text).is_some() {
+            let message = format!("a type may not be named `{}`, like a primitive", full.text);
+            self.refuse(rules::INVALID_NAME, full.span, message, "choose another name, or give it a namespace");
+        }
+        let own = if written.contains('.') { node.get("name") } else { node.get("namespace") };
+        let namespace = name::namespace(&full.text);
+        // An inherited namespace was checked where it is written.
+        if let Some(own) = own.filter(|own| own.as_str().is_some() && !self.stored && !namespace.is_empty())
+            && !namespace.split('.').all(|part| name::is_valid(part, false))
+        {
+            let message = format!("`{}` is not a valid namespace", shorten(namespace, 60));
+            let help = "between its dots use only ASCII letters, digits and `_`, and start no part with a digit";
+            self.refuse(rules::INVALID_NAME, own.span, message, help);
+        }
+    }
+
+    fn check_name(&mut self, name: &str, span: Span, what: &str) {
+        if !name::is_valid(name, self.stored) {
+            let message = format!("`{}` is not a valid {what}", shorten(name, 60));
+            let help = "use only ASCII letters, digits and `_`, and do not start with a digit";
+            self.refuse(rules::INVALID_NAME, span, message, help);
+        }
+    }
+
+    fn check_distinct<'w>(&mut self, words: impl ExactSizeIterator<Item = &'w Word>, what: &str) {
+        let mut seen = HashSet::with_capacity_and_hasher(words.len(), Default::default());
+        for word in words.filter(|word| !seen.insert(&word.text)) {
+            let message = format!("{what} `{}` is listed twice", shorten(&word.text, 60));
+            self.refuse(rules::DUPLICATE_NAME, word.span, message, "remove or rename one of the two");
+        }
+    }
+
+    fn refuse(&mut self, rule: Rule, span: Span, message: String, help: &str) {
+        let path = self.context.join(".");
+        let finding = Finding::new(rule, path.trim_end_matches('.'), message);
+        let source = &self.sources[self.file];
+        let detail = shorten(source.text.get(span.range()).unwrap_or_default(), 60);
+        self.errors.push(finding.detail(detail).at(source.at(span), "here").help(help));
+    }
+
+    fn unresolved(&mut self, span: Span) -> Slot {
+        self.add(Kind::Unresolved, span, None, Vec::new())
+    }
+
+    fn add(&mut self, kind: Kind, span: Span, named: Option<Box<Named>>, properties: Vec<Member>) -> Slot {
+        let place = self.place(span);
+        Slot { id: self.types.add(Type { kind, place, named, properties }), place }
+    }
+
+    fn place(&self, span: Span) -> Place {
+        Place { file: self.file, span }
+    }
+}
+
+fn doc(node: &Node) -> Option<Box<str>> {
+    node.get("doc")?.as_str().map(Box::from)
+}
+
+fn properties(node: &Node, reserved: &[&str], also_reserved: Option<&str>) -> Vec<Member> {
+    let free = |member: &&Member| !reserved.contains(&&*member.key) && also_reserved != Some(&member.key);
+    node.as_object().into_iter().flatten().filter(free).cloned().collect()
+}
