@@ -1,37 +1,32 @@
 //! Protobuf: proto2, proto3 and editions.
 //!
-//! `syntax` parses one file and `link` joins it to its imports, giving the `model`. `confluent` mirrors the
-//! registry's comparison. `wire` encodes and decodes as generated code does, which `evidence` and `hazards` use to
+//! `syntax` parses one file and `resolve` joins it to its imports, giving the `model`. `compat` mirrors the
+//! registry's comparison. `codec` encodes and decodes as generated code does, which `witness` and `hazards` use to
 //! show what really breaks.
 
-mod canonical;
-mod confluent;
-mod differences;
-mod evidence;
-mod export;
+mod codec;
+mod compat;
+mod diff;
 mod fixes;
 mod hazards;
-mod link;
-mod lints;
 mod model;
-mod phrases;
-mod scan;
+mod print;
+mod resolve;
 mod syntax;
-mod validity;
-mod wire;
+mod witness;
 
 use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
-use self::model::{Both, EnumId, FieldId, MessageId, MessageRef};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat};
+use self::model::{Both, EnumId, FieldId, MessageId, MessageRef, Versions};
+use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::Source;
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 
 /// What a finding needs for its witness and its fix.
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
-    Rejection(confluent::Break),
+    Rejection(compat::Break),
     /// A field whose new type or label needs a new number.
     Retyped(Both<FieldId>),
     /// A field that the reader requires and the writer may leave out.
@@ -53,42 +48,27 @@ pub(crate) enum Cause {
     Unmendable,
 }
 
-/// The two schemas of a comparison, and the one that the author can edit.
-#[derive(Clone, Copy)]
-struct Versions<'a> {
-    schemas: Both<&'a Schema>,
-    candidate: Side,
-}
-
-impl Versions<'_> {
-    /// The candidate's, then the baseline's.
-    fn new_and_old<T>(self, Both { reader, writer }: Both<T>) -> (T, T) {
-        match self.candidate {
-            Side::Reader => (reader, writer),
-            Side::Writer => (writer, reader),
-        }
-    }
-}
-
-impl<'a> From<Pair<'a, Schema>> for Versions<'a> {
-    fn from(Pair { reader, writer, candidate, .. }: Pair<'a, Schema>) -> Self {
-        Self { schemas: Both { reader, writer }, candidate }
-    }
-}
-
 impl SchemaFormat for Schema {
     type Cause = Cause;
 
     fn recognises(source: &Arc<Source>) -> bool {
-        scan::recognises(&source.text)
+        syntax::sniff::recognises(&source.text)
+    }
+
+    fn resembles(source: &Arc<Source>) -> bool {
+        syntax::sniff::resembles(&source.text)
+    }
+
+    fn shapes(source: &Arc<Source>) -> Vec<Shape> {
+        vec![syntax::outline::shape(&source.text)]
     }
 
     fn outline(source: &Arc<Source>) -> Outline {
-        scan::outline(&source.text)
+        syntax::outline::outline(&source.text)
     }
 
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        link::load(request)
+        resolve::load(request)
     }
 
     fn sources(&self) -> &[Arc<Source>] {
@@ -104,33 +84,33 @@ impl SchemaFormat for Schema {
     }
 
     fn canonical(&self) -> String {
-        canonical::canonical(self)
+        print::canonical(self)
     }
 
     fn registrable(&self) -> Registrable {
-        export::registrable(self)
+        print::registrable(self)
     }
 
     fn inlined(&self) -> Result<String, String> {
-        export::inlined(self)
+        print::inlined(self)
     }
 
     fn refusals(&self) -> Vec<Finding> {
-        validity::refusals(self)
+        compat::refusals(self)
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        lints::lints(self)
+        hazards::lints(self)
     }
 
     fn lints_since(&self, earlier: &[&Self]) -> Vec<Found<Cause>> {
-        lints::since(self, earlier)
+        hazards::since(self, earlier)
     }
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
         let versions = Versions::from(pair);
-        let describe = |found| Found { finding: confluent::describe(versions, &found), cause: Cause::Rejection(found) };
-        Ok(confluent::breaks(versions.schemas)?.into_iter().map(describe).collect())
+        let describe = |found| Found { finding: compat::describe(versions, &found), cause: Cause::Rejection(found) };
+        Ok(compat::breaks(versions.schemas)?.into_iter().map(describe).collect())
     }
 
     fn hazards(pair: Pair<'_, Self>, _rejected: &[&Cause]) -> Vec<Found<Cause>> {
@@ -139,7 +119,7 @@ impl SchemaFormat for Schema {
 
     fn evidence(pair: Pair<'_, Self>, cause: &Cause) -> Evidence {
         match cause {
-            Cause::Rejection(found) => evidence::evidence(Versions::from(pair).schemas, found),
+            Cause::Rejection(found) => witness::evidence(Versions::from(pair).schemas, found),
             _ => Evidence::NotFound,
         }
     }
@@ -149,9 +129,6 @@ impl SchemaFormat for Schema {
     }
 
     fn differences(&self, old: &Self) -> Vec<Difference> {
-        differences::differences(self, old)
+        diff::differences(self, old)
     }
 }
-
-#[cfg(test)]
-mod tests;

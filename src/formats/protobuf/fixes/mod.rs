@@ -5,10 +5,10 @@ mod numbers;
 
 use self::layout::{append, append_to_file, insert_before, remove, replace};
 use self::numbers::unused_number;
-use super::confluent::Change;
-use super::model::{Both, FieldId, FieldRef, MessageRef, Unit};
+use super::Cause;
+use super::compat::Change;
+use super::model::{Both, FieldId, FieldRef, MessageRef, Unit, Versions};
 use super::syntax::{Form, Label, Syntax};
-use super::{Cause, Versions};
 use crate::base::finding::{Edit, Fix, Side};
 use crate::base::{Span, listed};
 
@@ -50,7 +50,7 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
         Cause::NotImported(ref path) => vec![add_import(reader.main(), path)],
         Cause::Unmendable => Vec::new(),
     };
-    let is_editable = |fix: &Fix| !fix.edits.iter().any(|edit| super::link::builtin::is_source(&edit.at.source));
+    let is_editable = |fix: &Fix| !fix.edits.iter().any(|edit| super::resolve::builtin::is_source(&edit.at.source));
     fixes.into_iter().flatten().filter(is_editable).collect()
 }
 

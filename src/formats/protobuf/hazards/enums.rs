@@ -9,7 +9,7 @@ use crate::base::listed;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, EnumRef, FieldRef, Schema};
 use crate::formats::protobuf::syntax::EnumValue;
-use crate::formats::protobuf::wire::Probe;
+use crate::formats::protobuf::witness::Probe;
 use crate::rules::protobuf as rules;
 
 type Named<'a> = (&'a str, &'a EnumValue);

@@ -4,10 +4,11 @@ use super::Search;
 use crate::base::Location;
 use crate::base::finding::{Finding, Side};
 use crate::formats::protobuf::Cause;
+use crate::formats::protobuf::codec::value::Value;
+use crate::formats::protobuf::compat::NEW_NUMBER;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Shape, Site};
-use crate::formats::protobuf::phrases::NEW_NUMBER;
 use crate::formats::protobuf::syntax::Scalar;
-use crate::formats::protobuf::wire::{Probe, Value};
+use crate::formats::protobuf::witness::Probe;
 use crate::rules::{Rule, protobuf as rules};
 
 impl<'a> Search<'a> {

@@ -3,17 +3,23 @@
 
 mod enums;
 mod fields;
+mod history;
+mod lints;
 mod numbers;
+mod options;
+mod protoc;
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::confluent::{self, Objections};
-use super::model::{Both, EnumId, FieldRef, MessageId, MessageRef, Site};
-use super::wire::{Harm, Probe};
-use super::{Cause, Versions};
+pub(super) use self::history::since;
+pub(super) use self::lints::lints;
+use super::Cause;
+use super::compat::{self, Objections};
+use super::model::{Both, EnumId, FieldRef, MessageId, MessageRef, Site, Versions};
+use super::witness::{Harm, Probe};
 use crate::base::finding::{Finding, Found};
 use crate::base::limits;
 
@@ -106,7 +112,7 @@ impl<'a> Search<'a> {
 
     /// What the registry objects to is reported as that, and not again as a hazard. Most pairs never need to ask.
     fn objections(&self) -> &Objections {
-        self.objections.get_or_init(|| confluent::objections(self.versions.schemas))
+        self.objections.get_or_init(|| compat::objections(self.versions.schemas))
     }
 
     fn is_rejected(&self, fields: Both<FieldRef<'_>>) -> bool {

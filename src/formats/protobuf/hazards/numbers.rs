@@ -7,7 +7,7 @@ use crate::base::finding::Finding;
 use crate::base::listed;
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef};
-use crate::formats::protobuf::wire::Probe;
+use crate::formats::protobuf::witness::Probe;
 use crate::rules::protobuf as rules;
 
 impl<'a> Search<'a> {

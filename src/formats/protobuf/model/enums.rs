@@ -3,7 +3,7 @@ use crate::base::Location;
 use crate::formats::protobuf::syntax::{Enum, EnumValue, Syntax};
 
 #[derive(Clone, Copy)]
-pub(in crate::formats::protobuf) struct EnumRef<'a> {
+pub(crate) struct EnumRef<'a> {
     pub(super) schema: &'a Schema,
     pub(crate) unit: &'a Unit,
     pub(crate) id: EnumId,
@@ -30,14 +30,20 @@ impl<'a> EnumRef<'a> {
         }
     }
 
+    pub(crate) fn full_name(self) -> String {
+        match self.parent() {
+            Some(parent) => format!("{}.{}", parent.full_name(), self.name()),
+            None => self.unit.qualify(self.name().to_owned()),
+        }
+    }
+
     pub(crate) fn at(self) -> Location {
         self.unit.at(self.def.name)
     }
 
     /// Whether a decoder drops a number that has no name, rather than keep it.
     pub(crate) fn is_closed(self) -> bool {
-        self.unit.file.syntax == Syntax::Proto2
-            || self.unit.feature(&self.def.options, "features.enum_type") == Some("CLOSED")
+        self.unit.file.syntax == Syntax::Proto2 || self.unit.feature(&self.def.options, "enum_type") == Some("CLOSED")
     }
 
     pub(crate) fn values(self) -> impl Iterator<Item = (&'a str, &'a EnumValue)> {

@@ -1,9 +1,11 @@
+use std::borrow::Cow;
+
 use super::{EnumRef, FieldId, MessageRef, Target, Unit};
 use crate::base::Location;
 use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, literal};
 
 #[derive(Clone, Copy)]
-pub(in crate::formats::protobuf) struct FieldRef<'a> {
+pub(crate) struct FieldRef<'a> {
     /// The block that declares it.
     pub(crate) block: MessageRef<'a>,
     pub(super) index: usize,
@@ -12,12 +14,12 @@ pub(in crate::formats::protobuf) struct FieldRef<'a> {
 
 /// What a field holds.
 #[derive(Clone, Copy)]
-pub(in crate::formats::protobuf) enum Shape<'a> {
+pub(crate) enum Shape<'a> {
     Scalar(Scalar),
     Enum(EnumRef<'a>),
     /// Also a group's body and a map's entry.
     Message(MessageRef<'a>),
-    /// A map's value type that nothing defines.
+    /// A type from an import that was not found, or a map's value type that nothing defines.
     Unresolved(&'a str),
 }
 
@@ -35,6 +37,15 @@ impl<'a> FieldRef<'a> {
             (Form::Map, 0) => "key",
             (Form::Map, _) => "value",
             _ => self.unit().slice(self.def.name),
+        }
+    }
+
+    /// The name that protoc gives the field, which for a group is the group's in lower case.
+    pub(crate) fn generated_name(self) -> Cow<'a, str> {
+        if self.is_group() {
+            self.name().to_ascii_lowercase().into()
+        } else {
+            self.name().into()
         }
     }
 
@@ -79,6 +90,28 @@ impl<'a> FieldRef<'a> {
         if let Shape::Message(message) = self.shape() { Some(message) } else { None }
     }
 
+    /// Whether its type may come from an import that was not found. It may then be a message or an enum.
+    pub(crate) fn has_external_type(self) -> bool {
+        self.unit().lacks_import && matches!(self.shape(), Shape::Unresolved(_))
+    }
+
+    /// The full name of its message or enum; of an unresolved type, each full name that it could have.
+    pub(crate) fn possible_type_names(self) -> Vec<String> {
+        match self.shape() {
+            Shape::Scalar(_) => Vec::new(),
+            Shape::Enum(declared) => vec![declared.full_name()],
+            Shape::Message(message) => vec![message.full_name()],
+            Shape::Unresolved(name) => {
+                if let Some(absolute) = name.strip_prefix('.') {
+                    return vec![absolute.to_owned()];
+                }
+                let package = format!("{}.", self.unit().package());
+                let prefixes = package.match_indices('.').map(|(dot, _)| &package[..=dot]);
+                prefixes.chain([""]).map(|prefix| format!("{prefix}{name}")).collect()
+            }
+        }
+    }
+
     /// The type for people to read, the same however its name is spelt.
     pub(crate) fn type_name(self) -> String {
         match self.shape() {
@@ -101,7 +134,7 @@ impl<'a> FieldRef<'a> {
 
     /// The label that is written, or that an edition's feature stands for.
     pub(crate) fn label(self) -> Option<Label> {
-        let is_required = || self.feature("features.field_presence") == Some("LEGACY_REQUIRED");
+        let is_required = || self.feature("field_presence") == Some("LEGACY_REQUIRED");
         self.def.label.or_else(|| is_required().then_some(Label::Required))
     }
 
@@ -125,7 +158,7 @@ impl<'a> FieldRef<'a> {
     /// Whether a message goes between a start and an end tag, rather than after its length.
     pub(crate) fn is_delimited(self) -> bool {
         let in_map = self.is_map() || self.block.is_map_entry();
-        self.is_group() || (!in_map && self.feature("features.message_encoding") == Some("DELIMITED"))
+        self.is_group() || (!in_map && self.feature("message_encoding") == Some("DELIMITED"))
     }
 
     /// Whether repeated numbers are written as one run of bytes.
@@ -133,13 +166,13 @@ impl<'a> FieldRef<'a> {
         match self.unit().file.syntax {
             Syntax::Proto2 => self.setting("packed") == Some("true"),
             Syntax::Proto3 => self.setting("packed") != Some("false"),
-            Syntax::Edition(_) => self.feature("features.repeated_field_encoding") != Some("EXPANDED"),
+            Syntax::Edition(_) => self.feature("repeated_field_encoding") != Some("EXPANDED"),
         }
     }
 
     /// Whether a decoder refuses a string that is not UTF-8.
     pub(crate) fn verifies_utf8(self) -> bool {
-        self.unit().file.syntax != Syntax::Proto2 && self.feature("features.utf8_validation") != Some("NONE")
+        self.unit().file.syntax != Syntax::Proto2 && self.feature("utf8_validation") != Some("NONE")
     }
 
     pub(crate) fn oneof(self) -> Option<&'a Oneof> {

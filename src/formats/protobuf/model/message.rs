@@ -6,7 +6,7 @@ use crate::formats::protobuf::syntax::{Form, Message, Type};
 
 /// A message, or another block of fields: a group, a map's entry or an `extend` block.
 #[derive(Clone, Copy)]
-pub(in crate::formats::protobuf) struct MessageRef<'a> {
+pub(crate) struct MessageRef<'a> {
     pub(crate) schema: &'a Schema,
     pub(crate) unit: &'a Unit,
     pub(crate) id: MessageId,

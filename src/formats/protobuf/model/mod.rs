@@ -4,54 +4,58 @@ mod enums;
 mod field;
 mod message;
 mod site;
+mod versions;
 
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-pub(super) use self::enums::EnumRef;
-pub(super) use self::field::{FieldRef, Shape};
-pub(super) use self::message::MessageRef;
-pub(super) use self::site::Site;
-use super::syntax::{self, File, Form, Import, Setting, Syntax};
+pub(crate) use self::enums::EnumRef;
+pub(crate) use self::field::{FieldRef, Shape};
+pub(crate) use self::message::MessageRef;
+pub(crate) use self::site::Site;
+pub(crate) use self::versions::Versions;
+use super::syntax::{self, File, Form, Import, Setting, Syntax, TypeName};
 use crate::base::finding::Side;
 use crate::base::{Location, Source, Span};
 
 pub(crate) struct Schema {
     /// The main file first.
-    pub(super) units: Vec<Unit>,
+    pub(crate) units: Vec<Unit>,
 
-    pub(super) sources: Vec<Arc<Source>>,
-    pub(super) import_path: String,
+    pub(crate) sources: Vec<Arc<Source>>,
+    pub(crate) import_path: String,
     /// The schema as the outside decoder has loaded it, if it can.
-    pub(super) descriptors: OnceLock<Option<Vec<protobuf::reflect::FileDescriptor>>>,
+    pub(crate) descriptors: OnceLock<Option<Vec<protobuf::reflect::FileDescriptor>>>,
     /// The `extend` blocks of each message that has any.
     extensions: HashMap<MessageId, Vec<MessageId>>,
 }
 
 /// One file of a schema.
-pub(super) struct Unit {
-    pub(super) source: Arc<Source>,
-    pub(super) file: Arc<File>,
-    pub(super) builtin: bool,
+pub(crate) struct Unit {
+    pub(crate) source: Arc<Source>,
+    pub(crate) file: Arc<File>,
+    pub(crate) builtin: bool,
     /// The unit that answers each import, if one does.
-    pub(super) imports: Vec<Option<usize>>,
-    /// What each type name means. In a valid schema only a map's value can lack a target.
-    pub(super) targets: Vec<Option<Target>>,
+    pub(crate) imports: Vec<Option<usize>>,
+    /// Whether it, or a file that it imports however indirectly, has an import that was not found.
+    pub(crate) lacks_import: bool,
+    /// What each type name means. Only a map's value, or a type from an import that was not found, has no target.
+    pub(crate) targets: Vec<Option<Target>>,
     layouts: Vec<OnceLock<Box<message::Layout>>>,
     enum_orders: Vec<OnceLock<Vec<usize>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MessageId {
-    pub(super) unit: usize,
-    pub(super) index: usize,
+    pub(crate) unit: usize,
+    pub(crate) index: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct EnumId {
-    pub(super) unit: usize,
-    pub(super) index: usize,
+    pub(crate) unit: usize,
+    pub(crate) index: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +66,7 @@ pub(crate) struct FieldId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Target {
+pub(crate) enum Target {
     Message(MessageId),
     Enum(EnumId),
 }
@@ -70,12 +74,12 @@ pub(super) enum Target {
 /// Something of the reader's, and its counterpart of the writer's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Both<T> {
-    pub(super) reader: T,
-    pub(super) writer: T,
+    pub(crate) reader: T,
+    pub(crate) writer: T,
 }
 
 impl Schema {
-    pub(super) fn new(units: Vec<Unit>, import_path: String) -> Self {
+    pub(crate) fn new(units: Vec<Unit>, import_path: String) -> Self {
         let mut extensions: HashMap<_, Vec<_>> = HashMap::default();
         for (unit, owner) in units.iter().enumerate() {
             for (index, block) in owner.file.messages.iter().enumerate() {
@@ -94,27 +98,27 @@ impl Schema {
         Self { units, sources, import_path, descriptors: OnceLock::new(), extensions }
     }
 
-    pub(super) fn main(&self) -> &Unit {
+    pub(crate) fn main(&self) -> &Unit {
         &self.units[0]
     }
 
-    pub(super) fn message(&self, id: MessageId) -> MessageRef<'_> {
+    pub(crate) fn message(&self, id: MessageId) -> MessageRef<'_> {
         let unit = &self.units[id.unit];
         MessageRef { schema: self, unit, id, def: &unit.file.messages[id.index] }
     }
 
-    pub(super) fn field(&self, id: FieldId) -> FieldRef<'_> {
+    pub(crate) fn field(&self, id: FieldId) -> FieldRef<'_> {
         let block = self.message(id.block);
         FieldRef { block, index: id.index, def: &block.def.fields[id.index] }
     }
 
-    pub(super) fn enumeration(&self, id: EnumId) -> EnumRef<'_> {
+    pub(crate) fn enumeration(&self, id: EnumId) -> EnumRef<'_> {
         let unit = &self.units[id.unit];
         EnumRef { schema: self, unit, id, def: &unit.file.enums[id.index] }
     }
 
     /// The main file's top-level messages.
-    pub(super) fn top_level(&self) -> impl Iterator<Item = MessageRef<'_>> {
+    pub(crate) fn top_level(&self) -> impl Iterator<Item = MessageRef<'_>> {
         let blocks = self
             .main()
             .file
@@ -125,56 +129,65 @@ impl Schema {
     }
 
     /// The main file's messages, nested ones too.
-    pub(super) fn own_messages(&self) -> impl Iterator<Item = MessageRef<'_>> {
+    pub(crate) fn own_messages(&self) -> impl Iterator<Item = MessageRef<'_>> {
         self.blocks(0).filter(|block| block.def.form == Form::Message)
     }
 
     /// Every block of fields in one file.
-    pub(super) fn blocks(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
+    pub(crate) fn blocks(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
         (0..self.units[unit].file.messages.len()).map(move |index| self.message(MessageId { unit, index }))
     }
 
-    pub(super) fn enums(&self, unit: usize) -> impl Iterator<Item = EnumRef<'_>> {
+    pub(crate) fn enums(&self, unit: usize) -> impl Iterator<Item = EnumRef<'_>> {
         (0..self.units[unit].file.enums.len()).map(move |index| self.enumeration(EnumId { unit, index }))
     }
 
     /// The indexes of the units that are not built in.
-    pub(super) fn own_units(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn own_units(&self) -> impl Iterator<Item = usize> {
         (0..self.units.len()).filter(|&unit| !self.units[unit].builtin)
     }
 }
 
 impl Unit {
-    pub(super) fn new(source: Arc<Source>, file: Arc<File>, builtin: bool) -> Self {
+    pub(crate) fn new(source: Arc<Source>, file: Arc<File>, builtin: bool) -> Self {
         let layouts = file.messages.iter().map(|_| OnceLock::new()).collect();
         let enum_orders = file.enums.iter().map(|_| OnceLock::new()).collect();
-        Self { source, file, builtin, imports: Vec::new(), targets: Vec::new(), layouts, enum_orders }
+        Self {
+            source,
+            file,
+            builtin,
+            imports: Vec::new(),
+            lacks_import: false,
+            targets: Vec::new(),
+            layouts,
+            enum_orders,
+        }
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.source.text
     }
 
-    pub(super) fn slice(&self, span: Span) -> &str {
+    pub(crate) fn slice(&self, span: Span) -> &str {
         &self.source.text[span.range()]
     }
 
-    pub(super) fn at(&self, span: Span) -> Location {
+    pub(crate) fn at(&self, span: Span) -> Location {
         self.source.at(span)
     }
 
     /// Empty if the file has none.
-    pub(super) fn package(&self) -> &str {
+    pub(crate) fn package(&self) -> &str {
         self.file.package.as_ref().map_or("", |name| name.text(self.text()))
     }
 
     /// The place that stands for the whole file: its package, or else its start.
-    pub(super) fn heading(&self) -> Location {
+    pub(crate) fn heading(&self) -> Location {
         let package = self.file.package.as_ref().map(|name| name.span);
         self.at(package.or(self.file.preamble.first().copied()).unwrap_or_default())
     }
 
-    pub(super) fn missing_imports(&self) -> impl Iterator<Item = &Import> {
+    pub(crate) fn missing_imports(&self) -> impl Iterator<Item = &Import> {
         self.file
             .imports
             .iter()
@@ -183,8 +196,16 @@ impl Unit {
             .map(|(import, _)| import)
     }
 
+    /// The uses of types that nothing defines, apart from the values of maps, which the registry does not resolve.
+    pub(crate) fn unknown_types(&self) -> impl Iterator<Item = &TypeName> {
+        let in_map = |used: &TypeName| used.scope.is_some_and(|block| self.file.messages[block].form == Form::Map);
+        let uses = self.file.type_names.iter().zip(&self.targets);
+        uses.filter(move |(used, target)| target.is_none() && !in_map(used))
+            .map(|(used, _)| used)
+    }
+
     /// The names of the messages, enums and services at the top level.
-    pub(super) fn top_level_names(&self) -> impl Iterator<Item = Span> {
+    pub(crate) fn top_level_names(&self) -> impl Iterator<Item = Span> {
         let blocks = self.file.top_level.iter().map(|&index| &self.file.messages[index]);
         let messages = blocks
             .filter(|block| !matches!(block.form, Form::Extend(_)))
@@ -200,14 +221,16 @@ impl Unit {
             .chain(self.file.services.iter().map(|service| service.name))
     }
 
-    pub(super) fn setting(&self, options: &[Setting], name: &str) -> Option<&str> {
+    pub(crate) fn setting(&self, options: &[Setting], name: &str) -> Option<&str> {
         syntax::setting(options, name, self.text())
     }
 
     /// An edition's feature, as `options` or else the file sets it.
     fn feature(&self, options: &[Setting], name: &str) -> Option<&str> {
-        let in_edition = matches!(self.file.syntax, Syntax::Edition(_));
-        in_edition.then(|| self.setting(options, name).or_else(|| self.setting(&self.file.options, name)))?
+        if !matches!(self.file.syntax, Syntax::Edition(_)) {
+            return None;
+        }
+        syntax::feature(options, name, self.text()).or_else(|| syntax::feature(&self.file.options, name, self.text()))
     }
 
     /// `local`, with the package before it.
@@ -221,7 +244,7 @@ impl Unit {
 }
 
 impl Target {
-    pub(super) fn unit(self) -> usize {
+    pub(crate) fn unit(self) -> usize {
         match self {
             Self::Message(id) => id.unit,
             Self::Enum(id) => id.unit,
@@ -230,20 +253,20 @@ impl Target {
 }
 
 impl<T> Both<T> {
-    pub(super) fn map<U>(self, convert: impl Fn(T) -> U) -> Both<U> {
+    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U) -> Both<U> {
         Both { reader: convert(self.reader), writer: convert(self.writer) }
     }
 
-    pub(super) fn all(self, test: impl Fn(T) -> bool) -> bool {
+    pub(crate) fn all(self, test: impl Fn(T) -> bool) -> bool {
         test(self.reader) && test(self.writer)
     }
 
     /// Whether both sides give the same `aspect`.
-    pub(super) fn agree<U: PartialEq>(self, aspect: impl Fn(T) -> U) -> bool {
+    pub(crate) fn agree<U: PartialEq>(self, aspect: impl Fn(T) -> U) -> bool {
         aspect(self.reader) == aspect(self.writer)
     }
 
-    pub(super) fn side(self, side: Side) -> T {
+    pub(crate) fn side(self, side: Side) -> T {
         match side {
             Side::Reader => self.reader,
             Side::Writer => self.writer,
@@ -252,11 +275,11 @@ impl<T> Both<T> {
 }
 
 impl<'a> Both<&'a Schema> {
-    pub(super) fn messages(self, ids: Both<MessageId>) -> Both<MessageRef<'a>> {
+    pub(crate) fn messages(self, ids: Both<MessageId>) -> Both<MessageRef<'a>> {
         Both { reader: self.reader.message(ids.reader), writer: self.writer.message(ids.writer) }
     }
 
-    pub(super) fn fields(self, ids: Both<FieldId>) -> Both<FieldRef<'a>> {
+    pub(crate) fn fields(self, ids: Both<FieldId>) -> Both<FieldRef<'a>> {
         Both { reader: self.reader.field(ids.reader), writer: self.writer.field(ids.writer) }
     }
 }

@@ -1,7 +1,8 @@
 //! The parser's place in the file, and the steps that every statement is made of.
 
 use super::lexer::{Kind, Lexer, Token};
-use super::{Construct, File, Name, SyntaxError, Unsupported, literal};
+use super::literal;
+use super::tree::{Construct, File, Name, SyntaxError, Unsupported};
 use crate::base::limits;
 use crate::base::{Span, shorten};
 
@@ -14,7 +15,7 @@ pub(super) struct Parser<'a> {
     pub(super) token: Token,
     /// The last token that was taken.
     pub(super) taken: Span,
-    lexer: Lexer<'a>,
+    pub(super) lexer: Lexer<'a>,
     depth: usize,
 }
 
@@ -37,11 +38,6 @@ impl<'a> Parser<'a> {
     /// The next token's text.
     pub(super) fn peek(&self) -> &'a str {
         self.slice(self.token.span)
-    }
-
-    /// The tokens after the next.
-    pub(super) fn ahead(&self) -> Lexer<'a> {
-        self.lexer.clone()
     }
 
     pub(super) fn slice(&self, span: Span) -> &'a str {
@@ -93,8 +89,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Notes the first use of each construct that the registry's parser refuses.
     pub(super) fn unsupported(&mut self, construct: Construct, span: Span) {
-        self.file.unsupported.push(Unsupported { construct, span });
+        if self.file.unsupported.iter().all(|earlier| earlier.construct != construct) {
+            self.file.unsupported.push(Unsupported { construct, span });
+        }
     }
 
     /// Runs `inside` one level deeper.
@@ -103,23 +102,35 @@ impl<'a> Parser<'a> {
         if self.depth > limits::NESTING {
             return Err(Box::new(SyntaxError::TooDeep(self.token.span)));
         }
-        self.file.depth = self.file.depth.max(self.depth);
         let result = inside(self);
         self.depth -= 1;
         result
     }
 
-    /// Reads `{ ... }`, calling `statement` for each statement in it.
+    /// Reads `{ ... }`, calling `statement` for each statement in it that is not empty.
     pub(super) fn block(&mut self, mut statement: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        self.braces(|parser| if parser.eat(b';') { Ok(()) } else { statement(parser) })
+    }
+
+    /// Reads the block of a oneof or a group, in which the registry's parser takes no empty statement.
+    pub(super) fn block_of_fields(&mut self, mut statement: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        self.braces(|parser| {
+            if parser.eat(b';') {
+                parser.unsupported(Construct::EmptyStatement, parser.taken);
+                return Ok(());
+            }
+            statement(parser)
+        })
+    }
+
+    fn braces(&mut self, mut statement: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let open = self.require(b'{')?;
         self.nested(|parser| {
             while !parser.eat(b'}') {
                 if parser.token.kind == Kind::End {
                     return malformed(open, "the `{` is never closed", Some("add the missing `}`"));
                 }
-                if !parser.eat(b';') {
-                    statement(parser)?;
-                }
+                statement(parser)?;
             }
             Ok(())
         })
@@ -142,9 +153,9 @@ impl<'a> Parser<'a> {
             self.advance();
         }
         let span = first.to(self.taken);
-        let joined = (span != first).then(|| Lexer::new(self.slice(span)).map(|(_, part)| part).collect());
-        let name = Name { span, joined };
-        if name.joined.is_some() {
+        let mut name = Name { span, joined: None };
+        if span != first {
+            name.joined = Some(Lexer::new(self.slice(span)).map(|(_, part)| part).collect());
             self.unsupported(Construct::SpacedName, span);
         }
         let text = name.text(self.text);
@@ -155,9 +166,18 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
+    /// The registry's parser takes a minus sign only as part of the word after it.
+    pub(super) fn eat_minus(&mut self) -> bool {
+        let seen = self.eat(b'-');
+        if seen && self.taken.end() != self.token.span.start() {
+            self.unsupported(Construct::SpacedMinus, self.taken.to(self.token.span));
+        }
+        seen
+    }
+
     pub(super) fn integer(&mut self, what: &str) -> Parsed<(i32, Span)> {
         let start = self.token.span;
-        let sign = if self.eat(b'-') { -1 } else { 1 };
+        let sign = if self.eat_minus() { -1 } else { 1 };
         if self.token.kind != Kind::Number {
             return self.expected(what);
         }
@@ -166,6 +186,9 @@ impl<'a> Parser<'a> {
             return self.expected(what);
         };
         let span = start.to(self.advance());
+        if sign < 0 && self.slice(self.taken).contains(['x', 'X']) {
+            self.unsupported(Construct::NegativeHex, span);
+        }
         match i32::try_from(sign * value) {
             Ok(value) => Ok((value, span)),
             Err(_) => malformed(span, "the number does not fit in 32 bits", None),
@@ -184,15 +207,21 @@ impl<'a> Parser<'a> {
         Ok(first.to(self.taken))
     }
 
-    /// Takes the `;` of a field or enum value. A `/* */` after it must end its line for the registry.
+    /// Takes the `;` of a field, an enum value or `reserved`. For the registry, only spaces and tabs may stand
+    /// between a `/* */` after it and the next line feed.
     pub(super) fn end_of_member(&mut self) -> Parsed<Span> {
+        const BLANKS: [char; 2] = [' ', '\t'];
         let end = self.require(b';')?;
-        let gap = &self.text[end.end()..self.token.span.start()];
-        if let Some(comment) = gap.trim_start_matches([' ', '\t']).strip_prefix("/*")
-            && comment.split_once("*/").is_some_and(|(_, after)| !after.contains('\n'))
-            && self.token.kind != Kind::End
+        if let Some(comment) = self.text[end.end()..].trim_start_matches(BLANKS).strip_prefix("/*")
+            && let Some((_, after)) = comment.split_once("*/")
         {
-            self.unsupported(Construct::CodeAfterComment, self.token.span);
+            let rest = after.trim_start_matches(BLANKS);
+            let span = Span::new(self.text.len() - comment.len() - "/*".len(), self.text.len() - after.len());
+            if rest.starts_with('\r') {
+                self.unsupported(Construct::CrAfterComment, span);
+            } else if !rest.is_empty() && !rest.starts_with('\n') {
+                self.unsupported(Construct::CodeAfterComment, span);
+            }
         }
         Ok(end)
     }

@@ -3,7 +3,7 @@
 use crate::base::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::formats::protobuf) enum Kind {
+pub(crate) enum Kind {
     /// A name with its dots, or a keyword.
     Word,
     Number,
@@ -17,16 +17,21 @@ pub(in crate::formats::protobuf) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::formats::protobuf) struct Token {
+pub(crate) struct Token {
     pub(crate) kind: Kind,
     pub(crate) span: Span,
 }
 
 #[derive(Clone)]
-pub(in crate::formats::protobuf) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    /// The first form feed or vertical tab that was skipped as a blank.
+    pub(super) form_feed: Option<Span>,
 }
+
+const VERTICAL_TAB: u8 = 0x0b;
+const FORM_FEED: u8 = 0x0c;
 
 const IN_WORD: [bool; 256] = {
     let mut table = [false; 256];
@@ -40,7 +45,7 @@ const IN_WORD: [bool; 256] = {
 
 impl<'a> Lexer<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
+        Self { text, at: 0, form_feed: None }
     }
 
     pub(super) fn token(&mut self) -> Token {
@@ -50,12 +55,17 @@ impl<'a> Lexer<'a> {
             let rest = &bytes[start..];
             let (kind, length) = match rest {
                 [] => (Kind::End, 0),
-                [b' ' | b'\t'..=b'\r', ..] => {
+                [b' ' | b'\t' | b'\n' | b'\r', ..] => {
+                    self.at += 1;
+                    continue;
+                }
+                [VERTICAL_TAB | FORM_FEED, ..] => {
+                    self.form_feed.get_or_insert(Span::new(start, start + 1));
                     self.at += 1;
                     continue;
                 }
                 [b'/', b'/', ..] => {
-                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                    self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                     continue;
                 }
                 [b'/', b'*', comment @ ..] => {
@@ -82,7 +92,7 @@ impl<'a> Iterator for Lexer<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let Token { kind, span } = self.token();
-        (kind != Kind::End).then(|| (kind, &self.text[span.range()]))
+        if kind == Kind::End { None } else { Some((kind, &self.text[span.range()])) }
     }
 }
 

@@ -3,8 +3,11 @@
 use super::lexer::{Kind, Lexer};
 
 /// An integer as protoc reads it: hexadecimal after `0x`, octal after `0`.
-pub(in crate::formats::protobuf) fn integer(text: &str) -> Option<i128> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits.trim_start()));
+pub(crate) fn integer(text: &str) -> Option<i128> {
+    let (sign, digits) = match text.strip_prefix('-') {
+        Some(digits) => (-1, digits.trim_start()),
+        None => (1, text),
+    };
     let (radix, digits) = match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &digits[2..]),
         [b'0', _, ..] => (8, digits),
@@ -14,7 +17,7 @@ pub(in crate::formats::protobuf) fn integer(text: &str) -> Option<i128> {
 }
 
 /// The bytes of one quoted string, or of several side by side.
-pub(in crate::formats::protobuf) fn bytes(text: &str) -> Vec<u8> {
+pub(crate) fn bytes(text: &str) -> Vec<u8> {
     let mut value = Vec::with_capacity(text.len());
     for (_, quoted) in Lexer::new(text).filter(|(kind, _)| *kind == Kind::Text) {
         let mut rest = &quoted.as_bytes()[1..quoted.len() - 1];
@@ -30,7 +33,7 @@ pub(in crate::formats::protobuf) fn bytes(text: &str) -> Vec<u8> {
     value
 }
 
-pub(in crate::formats::protobuf) fn string(text: &str) -> String {
+pub(crate) fn string(text: &str) -> String {
     String::from_utf8_lossy(&bytes(text)).into_owned()
 }
 
@@ -45,15 +48,14 @@ fn unescape<'a>(text: &'a [u8], value: &mut Vec<u8>) -> &'a [u8] {
             value.extend(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).to_string().bytes());
             return rest;
         }
-        // The control characters from 7 to 13, in order.
-        _ => (
-            b"abtnvfr"
-                .iter()
-                .zip(7..)
-                .find(|(own, _)| *own == letter)
-                .map_or((*letter).into(), |hit| hit.1),
-            tail,
-        ),
+        b'a' => (0x07, tail),
+        b'b' => (0x08, tail),
+        b't' => (0x09, tail),
+        b'n' => (0x0a, tail),
+        b'v' => (0x0b, tail),
+        b'f' => (0x0c, tail),
+        b'r' => (0x0d, tail),
+        _ => (u32::from(*letter), tail),
     };
     value.push(code as u8);
     rest

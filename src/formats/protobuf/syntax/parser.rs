@@ -1,27 +1,62 @@
 //! The grammar. It accepts what either protoc or the registry accepts, and notes where the registry would not.
 
 use super::cursor::{Parsed, Parser, malformed};
-use super::lexer::Kind;
-use super::{
+use super::lexer::{Kind, Lexer};
+use super::literal;
+use super::options::{is_bare_value, setting};
+use super::scalar::Scalar;
+use super::tree::{
     Construct, Enum, EnumValue, Field, File, Form, Import, Label, MAX_NUMBER, Message, Method, Name, Numbers, Oneof,
-    Reserved, Scalar, Service, Setting, Syntax, SyntaxError, Type, TypeName, literal, setting,
+    Reserved, Service, Setting, Syntax, SyntaxError, Type, TypeName,
 };
 use crate::base::{Span, shorten};
 
-pub(in crate::formats::protobuf) fn parse(text: &str) -> Result<File, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<File, SyntaxError> {
     let mut parser = Parser::new(text);
+    parser.statements().map_err(|error| *error)?;
     if text.trim().is_empty() {
         parser.unsupported(Construct::EmptyFile, Span::default());
     }
-    while parser.token.kind != Kind::End {
-        if !parser.eat(b';') {
-            parser.top_level_statement().map_err(|error| *error)?;
+    if let Some(span) = parser.lexer.form_feed {
+        parser.unsupported(Construct::FormFeed, span);
+    }
+    // A lone CR ends a line here. For protoc and the registry it is a blank, so a `//` comment runs on past it.
+    if memchr::memchr_iter(b'\r', text.as_bytes()).any(|at| !text[at..].starts_with("\r\n")) {
+        let without_cr = text.replace('\r', " ");
+        if let Some(span) = first_token_missing_from(&without_cr, text) {
+            match Parser::new(&without_cr).statements() {
+                Ok(()) => parser.file.code_in_comment = Some(span),
+                Err(_) => parser.unsupported(Construct::CommentEndedByCr, span),
+            }
         }
     }
     Ok(parser.file)
 }
 
+/// The first token of `text` that `other`, which is as long, does not have in the same place.
+fn first_token_missing_from(other: &str, text: &str) -> Option<Span> {
+    let (mut tokens, mut others) = (Lexer::new(text), Lexer::new(other));
+    loop {
+        let token = tokens.token();
+        if token.kind == Kind::End {
+            return None;
+        }
+        if token.span != others.token().span {
+            return Some(token.span);
+        }
+    }
+}
+
 impl Parser<'_> {
+    fn statements(&mut self) -> Parsed<()> {
+        while self.token.kind != Kind::End {
+            if !self.eat(b';') {
+                self.top_level_statement()?;
+            }
+        }
+        Ok(())
+    }
+
     fn top_level_statement(&mut self) -> Parsed<()> {
         let start = self.token.span;
         match self.peek() {
@@ -96,7 +131,7 @@ impl Parser<'_> {
         let start = self.token.span;
         if self.in_edition()
             && matches!(self.peek(), "export" | "local")
-            && matches!(self.ahead().next(), Some((_, "message" | "enum")))
+            && matches!(self.lexer.clone().next(), Some((_, "message" | "enum")))
         {
             self.advance();
         }
@@ -126,6 +161,9 @@ impl Parser<'_> {
     }
 
     fn use_type(&mut self, name: Name, scope: Option<usize>) -> usize {
+        if name.text(self.text) == "map" {
+            self.unsupported(Construct::TypeNamedMap, name.span);
+        }
         self.file.type_names.push(TypeName { name, scope });
         self.file.type_names.len() - 1
     }
@@ -133,7 +171,7 @@ impl Parser<'_> {
     fn body(&mut self, message: Message) -> Parsed<usize> {
         let form = message.form;
         let index = self.add(message);
-        self.block(|parser| {
+        let member = |parser: &mut Self| {
             let start = parser.token.span;
             if matches!(form, Form::Extend(_)) || !parser.other_member(index)? {
                 return parser.field(index, None);
@@ -142,11 +180,16 @@ impl Parser<'_> {
                 parser.unsupported(Construct::DeclarationInGroup, start);
             }
             Ok(())
-        })?;
+        };
+        if form == Form::Group {
+            self.block_of_fields(member)?;
+        } else {
+            self.block(member)?;
+        }
         let message = &mut self.file.messages[index];
         message.span = message.span.to(self.taken);
-        message.reserved.numbers.settle();
-        message.extension_ranges.settle();
+        message.reserved.numbers.sort_and_merge();
+        message.extension_ranges.sort_and_merge();
         if form == Form::Message && setting(&message.options, "map_entry", self.text) == Some("true") {
             message.form = Form::WrittenEntry;
         }
@@ -186,7 +229,7 @@ impl Parser<'_> {
         let name = self.identifier("the oneof's name")?;
         let index = self.file.messages[message].oneofs.len();
         let mut options = Vec::new();
-        self.block(|parser| match parser.peek() {
+        self.block_of_fields(|parser| match parser.peek() {
             "option" => parser.option_statement().map(|option| options.push(option)),
             _ => parser.field(message, Some(index)),
         })?;
@@ -209,7 +252,7 @@ impl Parser<'_> {
                 self.range(&mut reserved.numbers, max)?;
             }
             if !self.eat(b',') {
-                return self.require(b';').map(drop);
+                return self.end_of_member().map(drop);
             }
         }
     }
@@ -223,7 +266,7 @@ impl Parser<'_> {
         } else {
             self.integer("a number or `max`")?.0
         };
-        numbers.0.push(first..=last);
+        numbers.push(first..=last);
         Ok(())
     }
 
@@ -231,7 +274,11 @@ impl Parser<'_> {
         let start = self.token.span;
         let label = self.label(oneof.is_some())?;
         let type_start = self.token.span;
-        let is_group = self.file.syntax == Syntax::Proto2 && self.eat_word("group");
+        let is_group = self.eat_word("group");
+        if is_group && self.file.syntax != Syntax::Proto2 {
+            let help = "declare a message under another name, and use that";
+            return malformed(type_start, "`group` starts a group, which only proto2 has", Some(help));
+        }
         let plain_type = if is_group { None } else { Some(self.field_type(message)?) };
         let type_span = type_start.to(self.taken);
         let name = self.identifier("the field's name")?;
@@ -277,13 +324,12 @@ impl Parser<'_> {
     }
 
     fn end_of_field(&mut self, written_type: Type, options: &[Setting]) -> Parsed<()> {
-        if matches!(written_type, Type::Scalar(Scalar::Bytes))
+        if !matches!(written_type, Type::Scalar(Scalar::String))
             && let Some(default) = options.iter().find(|option| self.slice(option.name) == "default")
+            && self.slice(default.value).starts_with(['"', '\''])
+            && !is_bare_value(&literal::string(self.slice(default.value)))
         {
-            let value = literal::bytes(self.slice(default.value));
-            if value.is_empty() || value.contains(&b' ') {
-                self.unsupported(Construct::BytesDefault, default.value);
-            }
+            self.unsupported(Construct::QuotedDefault, default.value);
         }
         self.end_of_member().map(drop)
     }
@@ -346,7 +392,7 @@ impl Parser<'_> {
             _ => parser.enum_value().map(|value| declared.values.push(value)),
         })?;
         declared.span = start.to(self.taken);
-        declared.reserved.numbers.settle();
+        declared.reserved.numbers.sort_and_merge();
         self.file.enums.push(declared);
         Ok(())
     }
@@ -354,10 +400,7 @@ impl Parser<'_> {
     fn enum_value(&mut self) -> Parsed<EnumValue> {
         let name = self.identifier("an enum value's name")?;
         self.require(b'=')?;
-        let (number, span) = self.integer("the value's number")?;
-        if self.slice(span).starts_with('-') && self.slice(self.taken).contains(['x', 'X']) {
-            self.unsupported(Construct::NegativeHex, span);
-        }
+        let (number, _) = self.integer("the value's number")?;
         let options = self.option_list()?;
         Ok(EnumValue { name, span: name.to(self.end_of_member()?), number, options })
     }

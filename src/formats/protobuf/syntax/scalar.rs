@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 macro_rules! scalars {
     ($($variant:ident $name:literal),*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(in crate::formats::protobuf) enum Scalar {
+        pub(crate) enum Scalar {
             $($variant),*
         }
 
         impl Scalar {
-            pub(super) fn named(name: &str) -> Option<Self> {
+            pub(crate) fn named(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$variant),)*
                     _ => None,

@@ -7,7 +7,7 @@ use crate::formats::protobuf::model::{FieldRef, MessageRef, Shape};
 use crate::formats::protobuf::syntax::Scalar;
 
 /// The error says why the reader fails, in words that follow "the reader".
-pub(super) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Fields<'a>, String> {
+pub(crate) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Fields<'a>, String> {
     let mut fields = Vec::new();
     merge(message, bytes, &mut fields).map_err(|fault| match fault {
         Fault::Garbled => "cannot parse the message".to_owned(),
@@ -20,7 +20,7 @@ pub(super) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Fields
 }
 
 /// A required field that the message, or one inside it, lacks.
-pub(super) fn missing_required<'a>(message: MessageRef<'a>, fields: &Fields<'a>) -> Option<FieldRef<'a>> {
+pub(crate) fn missing_required<'a>(message: MessageRef<'a>, fields: &Fields<'a>) -> Option<FieldRef<'a>> {
     let inner = |(field, value): &(FieldRef<'a>, Value<'a>)| match value {
         Value::Message(inner) => missing_required(field.message()?, inner),
         _ => None,

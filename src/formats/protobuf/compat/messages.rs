@@ -3,14 +3,14 @@
 use super::{Break, Change};
 use crate::base::finding::{Finding, Side};
 use crate::base::listed;
-use crate::formats::protobuf::Versions;
-use crate::formats::protobuf::link::builtin;
-use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape};
-use crate::formats::protobuf::phrases::NEW_NUMBER;
+use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape, Versions};
+use crate::formats::protobuf::resolve::builtin;
 use crate::formats::protobuf::syntax::Label;
 use crate::rules::protobuf as rules;
 
-pub(in crate::formats::protobuf) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
+pub(crate) const NEW_NUMBER: &str = "give the changed field a new number, and reserve the old one";
+
+pub(crate) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
     let Versions { schemas, candidate } = versions;
     let finding = match found.change {
         Change::Package => package(versions),

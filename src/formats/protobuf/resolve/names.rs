@@ -70,10 +70,16 @@ impl<'a> Scopes<'a> {
         (package, blocks)
     }
 
-    /// Of a name that one file repeats, the last counts.
+    /// Of a name that one file repeats, the last counts, but a message beats an enum.
     fn define(&mut self, scope: usize, target: Target) {
-        self.types[scope].pop_if(|last| last.unit() == target.unit());
-        self.types[scope].push(target);
+        let types = &mut self.types[scope];
+        match (types.last(), target) {
+            (Some(Target::Message(message)), Target::Enum(declared)) if message.unit == declared.unit => {}
+            _ => {
+                types.pop_if(|last| last.unit() == target.unit());
+                types.push(target);
+            }
+        }
     }
 
     /// Tries the whole name under `scope`, then under each scope around it.

@@ -3,12 +3,12 @@
 use foldhash::HashSet;
 
 use super::canonical::outside_imports;
-use super::model::{Schema, Unit};
-use super::syntax::Syntax;
 use crate::base::Span;
+use crate::formats::protobuf::model::{Schema, Unit};
+use crate::formats::protobuf::syntax::Syntax;
 use crate::formats::traits::Registrable;
 
-pub(super) fn registrable(schema: &Schema) -> Registrable {
+pub(crate) fn registrable(schema: &Schema) -> Registrable {
     let (main, mut seen) = (schema.main(), HashSet::default());
     let own = |index: &usize| Some(&schema.units[*index]).filter(|unit| !unit.builtin);
     let imports = main
@@ -23,7 +23,7 @@ pub(super) fn registrable(schema: &Schema) -> Registrable {
 }
 
 /// The main file with the declarations of its imports after its own, so that its first message stays first.
-pub(super) fn inlined(schema: &Schema) -> Result<String, String> {
+pub(crate) fn inlined(schema: &Schema) -> Result<String, String> {
     let main = schema.main();
     let imported: Vec<&Unit> = schema.own_units().skip(1).map(|unit| &schema.units[unit]).collect();
     let (Some(first_import), false) = (main.file.imports.first(), imported.is_empty()) else {

@@ -9,10 +9,10 @@ use crate::formats::protobuf::model::{FieldRef, Shape};
 use crate::formats::protobuf::syntax::{Scalar, literal};
 
 /// The fields that are set, in wire order. A repeated field is there once for each element.
-pub(in crate::formats::protobuf) type Fields<'a> = Vec<(FieldRef<'a>, Value<'a>)>;
+pub(crate) type Fields<'a> = Vec<(FieldRef<'a>, Value<'a>)>;
 
 #[derive(Clone)]
-pub(in crate::formats::protobuf) enum Value<'a> {
+pub(crate) enum Value<'a> {
     /// Also a bool or an enum's number.
     Integer(i128),
     Float(f64),
@@ -79,7 +79,7 @@ impl<'a> Value<'a> {
 }
 
 /// The values that `fields` holds under `tag`.
-pub(super) fn values<'f, 'a>(fields: &'f Fields<'a>, tag: i32) -> impl Iterator<Item = &'f Value<'a>> {
+pub(crate) fn values<'f, 'a>(fields: &'f Fields<'a>, tag: i32) -> impl Iterator<Item = &'f Value<'a>> {
     fields
         .iter()
         .filter(move |(field, _)| field.def.tag == tag)
@@ -87,7 +87,7 @@ pub(super) fn values<'f, 'a>(fields: &'f Fields<'a>, tag: i32) -> impl Iterator<
 }
 
 /// Like Protobuf's JSON form, but with the fields' own names, and with numbers as numbers.
-pub(super) fn json(fields: &Fields<'_>) -> Json {
+pub(crate) fn json(fields: &Fields<'_>) -> Json {
     let mut object = Map::new();
     for (field, value) in fields {
         let slot = object.entry(field.name());
@@ -120,7 +120,7 @@ pub(super) fn json(fields: &Fields<'_>) -> Json {
 }
 
 /// All of one field's values in a few characters.
-pub(super) fn show_field(fields: &Fields<'_>, tag: i32) -> String {
+pub(crate) fn show_field(fields: &Fields<'_>, tag: i32) -> String {
     let own: Fields<'_> = fields.iter().filter(|(field, _)| field.def.tag == tag).cloned().collect();
     match &own[..] {
         [(field, value)] if !field.is_repeated() => value.show(*field),

@@ -2,12 +2,14 @@
 //! one the reader. Nothing here has an opinion: what the registry overlooks is left to `hazards`.
 
 mod edits;
+mod messages;
 mod quirks;
-mod wording;
+mod refusals;
 
 use foldhash::{HashMap, HashSet};
 
-pub(super) use self::wording::describe;
+pub(super) use self::messages::{NEW_NUMBER, describe};
+pub(super) use self::refusals::refusals;
 use super::model::{Both, FieldId, FieldRef, MessageId, MessageRef, Schema, Shape, Site};
 use super::syntax::Scalar;
 use crate::base::finding::Finding;
@@ -311,6 +313,13 @@ impl Walk {
 
     fn field(&mut self, fields: Both<FieldRef<'_>>, place: &Place) -> Step {
         let ids = fields.map(FieldRef::id);
+        if quirks::same_external_type(fields) {
+            // It may be an enum, whose labels count.
+            if quirks::labels_clash(fields) {
+                self.report(Change::Label(ids), "FIELD_NUMERIC_LABEL_CHANGED", place);
+            }
+            return Ok(());
+        }
         match (Kind::of(fields.writer), Kind::of(fields.reader)) {
             (Kind::Scalar(writer), Kind::Scalar(reader)) if writer != reader => {
                 self.report(Change::Type(ids), "FIELD_SCALAR_KIND_CHANGED", place);

@@ -1,6 +1,6 @@
 //! Small values that a writer can send.
 
-use super::value::{Fields, Value, values};
+use crate::formats::protobuf::codec::value::{Fields, Value, values};
 use crate::formats::protobuf::model::{FieldRef, MessageRef, Shape};
 use crate::formats::protobuf::syntax::{MAX_NUMBER, Scalar};
 

@@ -7,7 +7,7 @@ use crate::base::{RelPath, Source};
 /// Each file follows a line `# <import path>`.
 const FILES: &str = include_str!("builtin.txt");
 
-pub(in crate::formats::protobuf) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
+pub(crate) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
 
 struct Builtin {
     path: &'static str,
@@ -31,7 +31,7 @@ pub(super) fn exists(path: &str) -> bool {
     find(path).is_some()
 }
 
-pub(in crate::formats::protobuf) fn source(path: &str) -> Option<Arc<Source>> {
+pub(crate) fn source(path: &str) -> Option<Arc<Source>> {
     let builtin = find(path)?;
     Some(Arc::clone(
         builtin
@@ -41,7 +41,7 @@ pub(in crate::formats::protobuf) fn source(path: &str) -> Option<Arc<Source>> {
 }
 
 /// The path of each built-in file, with the name of each type at its top level.
-pub(in crate::formats::protobuf) fn types() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(crate) fn types() -> impl Iterator<Item = (&'static str, &'static str)> {
     ALL.iter().flat_map(|builtin| {
         builtin.text.lines().filter_map(|line| {
             let declared = line.strip_prefix("message ").or_else(|| line.strip_prefix("enum "))?;
@@ -51,6 +51,6 @@ pub(in crate::formats::protobuf) fn types() -> impl Iterator<Item = (&'static st
 }
 
 /// Whether `file` is a built-in, rather than a file of the tree, which may have the same path.
-pub(in crate::formats::protobuf) fn is_source(file: &Arc<Source>) -> bool {
+pub(crate) fn is_source(file: &Arc<Source>) -> bool {
     source(file.path.as_str()).is_some_and(|own| Arc::ptr_eq(&own, file))
 }

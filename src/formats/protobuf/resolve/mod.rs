@@ -3,6 +3,7 @@
 pub(super) mod builtin;
 mod imports;
 mod names;
+mod validity;
 
 use std::sync::Arc;
 
@@ -10,7 +11,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::model::{Schema, Unit};
 use super::syntax::{self, File, SyntaxError};
-use super::validity;
 use crate::base::finding::Finding;
 use crate::base::limits;
 use crate::base::{Location, RelPath, Source};
@@ -27,7 +27,8 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     loader.add(Unit::new(Arc::clone(main), Arc::new(file), false), root.as_ref(), 0);
     if loader.problems.is_empty() {
         loader.resolve_names();
-        loader.problems.extend(validity::problems(&loader.units));
+        let in_tree = loader.units.iter().filter(|unit| !unit.builtin);
+        loader.problems.extend(in_tree.flat_map(validity::problems));
     }
     if !loader.problems.is_empty() {
         return Err(loader.problems);
@@ -69,6 +70,7 @@ impl Loader<'_> {
                 Some(located) => self.add_import(located, source.at(import.span), depth + 1),
                 None => self.add_builtin(&import.path),
             };
+            self.units[index].lacks_import |= imported.is_none_or(|imported| self.units[imported].lacks_import);
             self.units[index].imports.push(imported);
         }
         self.known.insert((source.path.clone(), is_builtin), State::Loaded(index));
@@ -138,6 +140,6 @@ fn cycle(statement: Location, imported: &str) -> Finding {
 
 fn too_deep(statement: Location) -> Finding {
     Finding::new(LIMIT_EXCEEDED, "", format!("the chain of imports is longer than {} files", limits::REFERENCE_DEPTH))
-        .at(statement, "the limit is passed here")
+        .at(statement, "the limit is exceeded here")
         .help("shorten the chain")
 }

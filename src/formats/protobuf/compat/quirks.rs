@@ -23,3 +23,12 @@ pub(super) fn same_type_name(fields: Both<FieldRef<'_>>) -> bool {
         _ => fields.agree(FieldRef::type_name),
     }
 }
+
+/// A type from an import that was not found is compared by its name, however much of its package is written.
+pub(super) fn same_external_type(fields: Both<FieldRef<'_>>) -> bool {
+    if !fields.reader.has_external_type() && !fields.writer.has_external_type() {
+        return false;
+    }
+    let names = fields.map(FieldRef::possible_type_names);
+    names.reader.iter().any(|name| names.writer.contains(name))
+}

@@ -15,7 +15,7 @@ pub(super) const DECODER: &str = "protobuf-parse";
 /// What the decoder is trusted with: it is slow on large schemas and crashes on deep ones.
 const MOST_BYTES: usize = 64 << 10;
 const MOST_FILES: usize = 32;
-const MOST_NESTING: usize = 32;
+const MOST_BLOCKS: usize = 500;
 
 const MAIN_FILE: &str = "schemaward-main.proto";
 
@@ -82,7 +82,7 @@ fn is_supported(unit: &Unit) -> bool {
     let is_plain = |path: &str| {
         !path.contains(['\\', ':']) && RelPath::default().join(path).is_some_and(|normal| normal.as_str() == path)
     };
-    unit.file.depth <= MOST_NESTING
+    unit.text().matches('{').count() <= MOST_BLOCKS
         && !matches!(unit.file.syntax, Syntax::Edition(_))
         && unit
             .file

@@ -5,7 +5,7 @@ use crate::formats::protobuf::model::{FieldRef, Shape};
 use crate::formats::protobuf::syntax::Scalar;
 
 /// The low three bits of a tag.
-pub(super) mod wire_type {
+pub(crate) mod wire_type {
     pub(crate) const VARINT: u64 = 0;
     pub(crate) const FIXED64: u64 = 1;
     pub(crate) const LENGTH: u64 = 2;
@@ -15,7 +15,7 @@ pub(super) mod wire_type {
 }
 
 /// The wire type of one of the field's values.
-pub(super) fn wire_type_of(field: FieldRef<'_>) -> u64 {
+pub(crate) fn wire_type_of(field: FieldRef<'_>) -> u64 {
     match field.shape() {
         Shape::Scalar(scalar) => match scalar.class() {
             Scalar::Fixed32 | Scalar::Float => wire_type::FIXED32,
@@ -29,11 +29,11 @@ pub(super) fn wire_type_of(field: FieldRef<'_>) -> u64 {
     }
 }
 
-pub(super) fn can_be_packed(field: FieldRef<'_>) -> bool {
+pub(crate) fn can_be_packed(field: FieldRef<'_>) -> bool {
     field.is_repeated() && !matches!(wire_type_of(field), wire_type::LENGTH | wire_type::START_GROUP)
 }
 
-pub(super) fn encode(fields: &Fields<'_>) -> Vec<u8> {
+pub(crate) fn encode(fields: &Fields<'_>) -> Vec<u8> {
     let mut out = Vec::new();
     for run in fields.chunk_by(|left, right| left.0.id() == right.0.id()) {
         let field = run[0].0;

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use super::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Unit};
-use super::syntax::lexer::{Kind, Lexer};
-use super::syntax::{Form, Numbers, Reserved, Setting, literal};
+use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Unit};
+use crate::formats::protobuf::syntax::lexer::{Kind, Lexer};
+use crate::formats::protobuf::syntax::{Form, Numbers, Reserved, Setting, literal};
 
-pub(super) fn canonical(schema: &Schema) -> String {
+pub(crate) fn canonical(schema: &Schema) -> String {
     let mut printer = Printer { schema, out: String::new() };
     printer.options(schema.main(), &schema.main().file.options);
     for path in outside_imports(schema) {
@@ -26,7 +26,7 @@ pub(super) fn canonical(schema: &Schema) -> String {
 }
 
 /// The imports that no file of the tree answers.
-pub(super) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
+pub(crate) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
     let units = schema.own_units().map(|unit| &schema.units[unit]);
     let imports = units.flat_map(|unit| unit.file.imports.iter().zip(&unit.imports));
     imports
@@ -36,7 +36,7 @@ pub(super) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
 }
 
 /// A stretch of source without its layout, comments, optional punctuation and choice of quotes.
-pub(super) fn tokens(text: &str) -> String {
+pub(crate) fn tokens(text: &str) -> String {
     let mut parts: Vec<String> = Vec::new();
     let mut lexer = Lexer::new(text).peekable();
     while let Some((kind, token)) = lexer.next() {

@@ -1,13 +1,17 @@
 //! For each of the registry's objections, a message that shows it, or the reason why none can.
 
+mod outside;
+mod sample;
+mod search;
+
 use foldhash::HashSet;
 
-use super::confluent::{Break, Change};
-use super::model::{Both, FieldRef, MessageId, Schema, Shape};
-use super::syntax::Scalar;
-use super::wire::{Harm, Probe};
+pub(super) use self::search::{Harm, Probe};
 use crate::base::finding::Evidence;
 use crate::base::limits;
+use crate::formats::protobuf::compat::{Break, Change};
+use crate::formats::protobuf::model::{Both, FieldRef, MessageId, Schema, Shape};
+use crate::formats::protobuf::syntax::Scalar;
 
 pub(super) fn evidence(schemas: Both<&Schema>, found: &Break) -> Evidence {
     let harm = found

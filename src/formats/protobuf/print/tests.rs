@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Schema;
-use super::link::builtin;
 use crate::base::finding::{Finding, Side};
 use crate::base::mode::JsonPolicy;
 use crate::base::{RelPath, Source};
 use crate::formats::in_memory::Files;
+use crate::formats::protobuf::Schema;
+use crate::formats::protobuf::resolve::builtin;
 use crate::formats::traits::{Pair, Request, SchemaFormat};
 
 /// The first file is the main one.

@@ -2,13 +2,23 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::{Linter, Refusal};
 use crate::base::Span;
 use crate::base::finding::{Finding, Found};
 use crate::formats::protobuf::Cause;
-use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Target};
+use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Target};
 use crate::formats::protobuf::syntax::{Form, INTERNAL_NUMBERS, MAX_NUMBER, Syntax};
-use crate::rules::protobuf::LEADING_ZERO;
+use crate::rules::protobuf::{LEADING_ZERO, REFUSED_BY_PROTOC};
+
+pub(super) struct Linter<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) found: Vec<Found<Cause>>,
+}
+
+/// One kind of thing that protoc refuses.
+pub(super) struct Refusal {
+    pub(super) detail: &'static str,
+    pub(super) help: &'static str,
+}
 
 macro_rules! refusals {
     ($($name:ident = $detail:literal, $help:literal;)*) => {
@@ -35,6 +45,15 @@ refusals! {
 }
 
 impl Linter<'_> {
+    /// `what` follows "protoc refuses".
+    pub(super) fn refuse(&mut self, refusal: &Refusal, path: String, span: Span, what: String) -> &mut Found<Cause> {
+        let finding = Finding::new(REFUSED_BY_PROTOC, path, format!("protoc refuses {what}"))
+            .detail(refusal.detail)
+            .at(self.schema.main().at(span), "the registry accepts this")
+            .help(refusal.help);
+        self.found.push_mut(Found { finding, cause: Cause::Unmendable })
+    }
+
     pub(super) fn declarations(&mut self) {
         self.repeated_names();
         for block in self.schema.blocks(0) {
@@ -100,7 +119,9 @@ impl Linter<'_> {
             }
         }
         // protoc only warns of a clash in proto2.
-        if unit.file.syntax != Syntax::Proto2 && message.def.form == Form::Message {
+        let allows_clashes =
+            unit.setting(&message.def.options, "deprecated_legacy_json_field_conflicts") == Some("true");
+        if unit.file.syntax != Syntax::Proto2 && message.def.form == Form::Message && !allows_clashes {
             let mut keys = HashMap::with_capacity(message.def.fields.len());
             for field in message.fields() {
                 if let Some(other) = keys
@@ -202,7 +223,7 @@ impl Linter<'_> {
                         found.cause = Cause::NotImported(file.to_string());
                     }
                 }
-                None if seen.insert(name) => {
+                None if !main.lacks_import && seen.insert(name) => {
                     self.refuse(&UNKNOWN_TYPE, name.to_owned(), used.name.span, format!("the unknown type `{name}`"));
                 }
                 _ => {}

@@ -1,28 +1,23 @@
 //! Finds witnesses by trial: builds a small message of the writer's, encodes it, and decodes it as the reader.
 //! A witness is given only where that shows the harm, so none rests on reasoning about types.
 
-mod confirm;
-mod decode;
-mod encode;
-mod samples;
-mod value;
-
-use self::samples::{can_send, complete, samples};
-pub(super) use self::value::Value;
-use self::value::{Fields, show_field, values};
-use super::model::{Both, FieldRef, MessageRef, Schema, Shape, Site};
-use super::syntax::Scalar;
+use super::outside as confirm;
+use super::sample::{can_send, complete, samples};
 use crate::base::finding::{Effect, Witness};
+use crate::formats::protobuf::codec::value::{self, Fields, Value, show_field, values};
+use crate::formats::protobuf::codec::{decode, encode};
+use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Shape, Site};
+use crate::formats::protobuf::syntax::Scalar;
 
 /// Sends messages from the writer to the reader at one site.
 #[derive(Clone, Copy)]
-pub(super) struct Probe<'a, 's> {
-    pub(super) schemas: Both<&'a Schema>,
-    pub(super) site: &'s Site,
+pub(crate) struct Probe<'a, 's> {
+    pub(crate) schemas: Both<&'a Schema>,
+    pub(crate) site: &'s Site,
 }
 
 /// A message that came to harm.
-pub(super) struct Harm<'a> {
+pub(crate) struct Harm<'a> {
     reading: Reading<'a>,
     /// Words that follow "the reader".
     outcome: String,
@@ -39,20 +34,20 @@ struct Reading<'a> {
 
 impl<'a> Probe<'a, '_> {
     /// A value of `field` that the reader loses, changes or fails on.
-    pub(super) fn any_value(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
+    pub(crate) fn any_value(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
         let tries = samples(field, self.partner(field));
         tries.into_iter().find_map(|value| self.compare(field, vec![(field, value)]))
     }
 
     /// A list of two that the reader does not get whole.
-    pub(super) fn two_values(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
+    pub(crate) fn two_values(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
         let tries = samples(field, self.partner(field));
         let pair = [tries.first()?, tries.get(1).or(tries.first())?];
         self.compare(field, pair.map(|value| (field, value.clone())).into())
     }
 
     /// Two fields set together, of which the reader keeps only the second.
-    pub(super) fn both_set(self, mut fields: [FieldRef<'a>; 2]) -> Option<Harm<'a>> {
+    pub(crate) fn both_set(self, mut fields: [FieldRef<'a>; 2]) -> Option<Harm<'a>> {
         fields.sort_by_key(|field| field.def.tag);
         let [first, second] = fields;
         let harm = self.compare(first, vec![(first, self.sample(first)?), (second, self.sample(second)?)])?;
@@ -60,7 +55,7 @@ impl<'a> Probe<'a, '_> {
     }
 
     /// A message without the field that the reader requires.
-    pub(super) fn left_out(self, required: FieldRef<'a>) -> Option<Harm<'a>> {
+    pub(crate) fn left_out(self, required: FieldRef<'a>) -> Option<Harm<'a>> {
         let reading = self.send(Vec::new(), Some(required.def.tag))?;
         let read = self.inside(reading.read.as_ref().ok()?, |fields| fields.reader)?;
         let is_missing = values(read, required.def.tag).next().is_none();
@@ -68,7 +63,7 @@ impl<'a> Probe<'a, '_> {
     }
 
     /// A value of the writer's `field`, which the reader has under another number.
-    pub(super) fn renumbered(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
+    pub(crate) fn renumbered(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
         let value = self.sample(field)?;
         let shown = value.show(field);
         let Some(other) = self.partner(field) else { return self.compare(field, vec![(field, value)]) };
@@ -81,7 +76,7 @@ impl<'a> Probe<'a, '_> {
     }
 
     /// The enum value `number`, which the reader drops or knows by another name or by none.
-    pub(super) fn enum_value(self, fields: Both<FieldRef<'a>>, number: i32) -> Option<Harm<'a>> {
+    pub(crate) fn enum_value(self, fields: Both<FieldRef<'a>>, number: i32) -> Option<Harm<'a>> {
         let value = Value::Integer(number.into());
         let reading = self.send(vec![(fields.writer, value.clone())], None)?;
         let read = self.inside(reading.read.as_ref().ok()?, |fields| fields.reader)?;
@@ -99,7 +94,7 @@ impl<'a> Probe<'a, '_> {
     }
 
     /// A message without a field that each side then fills in differently.
-    pub(super) fn unset(self, fields: Both<FieldRef<'a>>, defaults: &Both<String>) -> Option<Harm<'a>> {
+    pub(crate) fn unset(self, fields: Both<FieldRef<'a>>, defaults: &Both<String>) -> Option<Harm<'a>> {
         let reading = self.send(Vec::new(), Some(fields.writer.def.tag))?;
         let Both { reader, writer } = defaults;
         let outcome =
@@ -214,7 +209,7 @@ impl<'a> Harm<'a> {
     }
 
     /// `confirm` says whether to ask the outside decoder, which takes a millisecond or two.
-    pub(super) fn witness(self, confirm: bool) -> Witness {
+    pub(crate) fn witness(self, confirm: bool) -> Witness {
         let Self { reading: Reading { root, written, bytes, read }, mut outcome, is_sent } = self;
         let missing = read.as_ref().ok().and_then(|read| decode::missing_required(root.reader, read));
         if let Some(failure) = missing.map(lacks).filter(|failure| *failure != outcome) {

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::canonical::tokens;
 use super::model::{EnumRef, FieldRef, MessageRef, Schema, Unit};
+use super::print::tokens;
 use super::syntax::{Form, Numbers, Reserved, Service, Setting};
 use crate::base::finding::Difference;
 

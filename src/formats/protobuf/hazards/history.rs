@@ -7,16 +7,16 @@ use foldhash::HashMap;
 use crate::base::finding::{Finding, Found};
 use crate::base::listed;
 use crate::formats::protobuf::Cause;
-use crate::formats::protobuf::evidence::any_harm;
 use crate::formats::protobuf::hazards::CONFIRMED_WITNESSES;
 use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Site};
-use crate::formats::protobuf::wire::Probe;
+use crate::formats::protobuf::witness::Probe;
+use crate::formats::protobuf::witness::any_harm;
 use crate::rules::protobuf::{NUMBER_NOT_RESERVED, NUMBER_REUSED};
 
 const UNUSED_NUMBER: &str = "give the new field a number that was never used, and reserve this one";
 
 /// `earlier` is newest first.
-pub(in crate::formats::protobuf) fn since(schema: &Schema, earlier: &[&Schema]) -> Vec<Found<Cause>> {
+pub(crate) fn since(schema: &Schema, earlier: &[&Schema]) -> Vec<Found<Cause>> {
     let versions: Vec<_> = earlier
         .iter()
         .map(|schema| Version { schema, messages: OnceCell::new() })

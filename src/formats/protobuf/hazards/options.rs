@@ -1,42 +1,57 @@
 //! Options that protoc does not know. The registry takes any name.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
-use super::{Linter, Refusal};
-use crate::formats::protobuf::link::{builtin, parse_shared};
+use super::protoc::{Linter, Refusal};
+use crate::formats::protobuf::model::Schema;
+use crate::formats::protobuf::resolve::{builtin, parse_shared};
+use crate::formats::protobuf::syntax::lexer::Lexer;
 use crate::formats::protobuf::syntax::{File, Form, Setting};
 
 const UNKNOWN_OPTION: Refusal =
     Refusal { detail: "unknown-option", help: "correct its name, or import the file that defines it" };
 
-impl Linter<'_> {
-    pub(super) fn option_names(&mut self) {
-        let (schema, main) = (self.schema, self.schema.main());
-        let mut uses = uses(&main.file)
-            .flat_map(|(owner, all)| all.iter().map(move |one| (owner, one.name)))
-            .peekable();
-        if uses.peek().is_none() {
-            return;
-        }
-        let blocks = (0..schema.units.len()).flat_map(|unit| schema.blocks(unit));
-        let extensions = blocks
-            .filter(|block| matches!(block.def.form, Form::Extend(_)))
-            .flat_map(|block| block.fields());
-        let custom: HashSet<_> = extensions.map(|field| (field.owner().name(), field.name())).collect();
-        // A file that we cannot see may define any custom option.
-        let sees_all = schema.units.iter().all(|unit| unit.missing_imports().next().is_none());
-        let mut seen = HashSet::default();
-        for (owner, span) in uses.filter(|&(owner, span)| seen.insert((owner, main.slice(span)))) {
-            let name = main.slice(span);
-            let is_known = match name.strip_prefix('(').and_then(|name| name.split(')').next()) {
-                Some(full) => !sees_all || custom.contains(&(owner, full.rsplit('.').next().unwrap_or(full).trim())),
+pub(super) fn check_names(linter: &mut Linter<'_>) {
+    let (schema, main) = (linter.schema, linter.schema.main());
+    let mut custom = None;
+    let mut seen = HashSet::default();
+    for (owner, options) in uses(&main.file) {
+        for option in options {
+            let name = main.slice(option.name);
+            if !seen.insert((owner, name)) {
+                continue;
+            }
+            let is_known = match extension_name(name) {
+                // A file that we cannot see may define any custom option.
+                Some(_) if main.lacks_import => true,
+                Some(extension) => custom
+                    .get_or_insert_with(|| extensions(schema))
+                    .contains(&(owner, extension.into())),
                 None => is_standard(owner, name.split('.').next().unwrap_or(name).trim()),
             };
             if !is_known {
-                self.refuse(&UNKNOWN_OPTION, name.to_owned(), span, format!("the unknown option `{name}`"));
+                linter.refuse(&UNKNOWN_OPTION, name.to_owned(), option.name, format!("the unknown option `{name}`"));
             }
         }
     }
+}
+
+/// `rule` for `(acme.rule).text`.
+fn extension_name(option: &str) -> Option<&str> {
+    let inside = option.strip_prefix('(')?;
+    let words = Lexer::new(inside).map(|(_, token)| token).take_while(|&token| token != ")");
+    words.last()?.rsplit('.').next()
+}
+
+/// Each extension's name, after that of the message that it extends.
+fn extensions(schema: &Schema) -> HashSet<(&str, Cow<'_, str>)> {
+    let blocks = (0..schema.units.len()).flat_map(|unit| schema.blocks(unit));
+    let fields = blocks
+        .filter(|block| matches!(block.def.form, Form::Extend(_)))
+        .flat_map(|block| block.fields());
+    fields.map(|field| (field.owner().name(), field.generated_name())).collect()
 }
 
 /// Each list of options, with the message of descriptor.proto that says which it may hold.

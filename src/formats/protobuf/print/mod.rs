@@ -1,0 +1,10 @@
+//! A schema as text: as it is registered, and in the one form by which versions are told apart.
+
+mod canonical;
+mod inline;
+
+pub(super) use self::canonical::{canonical, tokens};
+pub(super) use self::inline::{inlined, registrable};
+
+#[cfg(test)]
+mod tests;
