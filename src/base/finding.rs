@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::base::{Location, Source, Unreadable};
-use crate::rules::{self, Rule};
+pub(crate) use super::both::Side;
+use super::rule::RegistryCode;
+use super::{Location, Rule, SchemaPath, Source, Value, digest};
 
 /// One problem. The formats speak only of reader and writer; `check` maps those to versions.
 #[derive(Clone, Debug)]
@@ -13,10 +14,15 @@ pub(crate) struct Finding {
     pub(crate) rule: Rule,
     /// The place in the schema, by names and never by line, such as `Order.amount`.
     /// One edit has one path in both directions, so that its findings can be shown as one.
+    pub(crate) schema_path: SchemaPath,
+    /// The text of `schema_path`.
     pub(crate) path: String,
     /// What tells two problems of one rule and path apart, such as `long -> int`.
     /// Waivers store it with the path, so neither holds prose and both stay as they are between releases.
     pub(crate) detail: String,
+    /// The exact facts of the edit, each under a name, where `detail` leaves some out or cuts them short.
+    /// Waivers store [`Self::fingerprint`], so these too stay as they are between releases.
+    pub(crate) facts: Vec<(&'static str, Value)>,
     /// One line, lower case, no full stop.
     pub(crate) message: String,
     /// What to do about it.
@@ -36,17 +42,14 @@ pub(crate) struct Mark {
     pub(crate) label: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Reader,
-    Writer,
-}
-
 impl Finding {
-    pub(crate) fn new(rule: Rule, path: impl Into<String>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(rule: Rule, path: impl Into<SchemaPath>, message: impl Into<String>) -> Self {
+        let schema_path = path.into();
         Self {
             rule,
-            path: path.into(),
+            path: schema_path.to_string(),
+            schema_path,
+            facts: Vec::new(),
             detail: String::new(),
             message: message.into(),
             help: None,
@@ -60,12 +63,27 @@ impl Finding {
         Self { detail: detail.into(), ..self }
     }
 
+    /// The value must not depend on layout, or on an order that has no meaning.
+    pub(crate) fn fact(mut self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.facts.push((name, value.into()));
+        self
+    }
+
+    /// A digest of the facts. `None` where there are none, since `detail` is then exact.
+    pub(crate) fn fingerprint(&self) -> Option<String> {
+        if self.facts.is_empty() {
+            return None;
+        }
+        let facts = self.facts.iter().map(|(name, value)| ((*name).into(), value.clone()));
+        Some(digest(&[&Value::Record(facts.collect()).to_string()]))
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
-    pub(crate) fn codes(mut self, codes: impl IntoIterator<Item = &'static str>) -> Self {
-        self.registry_codes.extend(codes);
+    pub(crate) fn codes(mut self, codes: impl IntoIterator<Item: RegistryCode>) -> Self {
+        self.registry_codes.extend(codes.into_iter().map(RegistryCode::name));
         self.registry_codes.sort_unstable();
         self.registry_codes.dedup();
         self
@@ -95,14 +113,6 @@ impl Finding {
     fn mark(mut self, side: Option<Side>, at: Location, label: String) -> Self {
         self.marks.push(Mark { side, at, label });
         self
-    }
-}
-
-impl From<Unreadable> for Finding {
-    fn from(file: Unreadable) -> Self {
-        Self::new(rules::schema::UNREADABLE, "", file.reason)
-            .at(file.at, "here")
-            .help(file.help)
     }
 }
 

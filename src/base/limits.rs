@@ -21,6 +21,12 @@ pub(crate) const EXACT_JSON_STEPS: usize = 100_000;
 /// Most steps that the search for one witness may take.
 pub(crate) const WITNESS_STEPS: usize = 100_000;
 
+/// Most values in one message, besides [`VALUES_PER_BYTE`] for each of its bytes.
+pub(crate) const MESSAGE_VALUES: usize = 100_000;
+
+/// Records, nulls and defaults take no bytes, so a sound message can hold several values to a byte.
+pub(crate) const VALUES_PER_BYTE: usize = 8;
+
 /// How many findings of one run get a witness and a fix.
 pub(crate) const PROVEN_FINDINGS: usize = 50;
 

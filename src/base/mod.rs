@@ -1,20 +1,37 @@
 //! What every other module stands on: sources and places in them, findings, modes, limits and errors.
 
+mod both;
+mod budget;
+pub(crate) mod change;
 mod encoding;
 pub(crate) mod error;
 pub(crate) mod finding;
 pub(crate) mod limits;
 pub(crate) mod mode;
+mod name_index;
+mod outcome;
 pub(crate) mod parallel;
 mod path;
+mod profile;
 mod root;
+pub(crate) mod rule;
 pub(crate) mod save;
+mod schema_path;
 mod source;
+mod value;
 pub(crate) mod verdict;
 mod wording;
 
+pub(crate) use both::{Both, Side};
+pub(crate) use budget::{Budget, Exhausted};
+pub(crate) use name_index::NameIndex;
+pub(crate) use outcome::Outcome;
+pub(crate) use profile::{Profile, Quirk};
+pub(crate) use rule::Rule;
+pub(crate) use schema_path::{PathStep, SchemaPath};
+pub(crate) use value::{Name, Value};
 pub(crate) use encoding::Encoding;
 pub(crate) use path::RelPath;
 pub(crate) use root::Root;
 pub(crate) use source::{Location, Source, Span, Unreadable};
-pub(crate) use wording::{LOG_COMMAND, count, digest, is_control_or_bidi, listed, nearest, printable, shorten};
+pub(crate) use wording::{LOG_COMMAND, count, digest, is_control_or_bidi, listed, nearest, printable, shorten, width};

@@ -3,7 +3,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Encoding, RelPath};
+use super::{Encoding, Profile, RelPath};
 use crate::base::limits;
 
 /// A byte range of a [`Source`]'s decoded text.
@@ -49,7 +49,12 @@ pub(crate) struct Source {
     pub(crate) encoding: Encoding,
     line_starts: OnceLock<Vec<u32>>,
     is_ascii: OnceLock<bool>,
-    memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    memos: Mutex<Vec<Memo>>,
+}
+
+struct Memo {
+    profile: Option<Profile>,
+    value: Arc<dyn Any + Send + Sync>,
 }
 
 /// A file that exists but cannot be read as text. `at` holds what could be read, and points at the fault.
@@ -105,13 +110,25 @@ impl Source {
 
     /// Computes a `T` for this file once: a file that many subjects share is then parsed once.
     pub(crate) fn memo<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.remember(None, compute)
+    }
+
+    /// Like [`Self::memo`], for a result that depends on the profile.
+    pub(crate) fn memo_under<T: Any + Send + Sync>(&self, profile: Profile, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.remember(Some(profile), compute)
+    }
+
+    fn remember<T: Any + Send + Sync>(&self, profile: Option<Profile>, compute: impl FnOnce() -> T) -> Arc<T> {
         let memos = || self.memos.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = memos().iter().find_map(|memo| Arc::clone(memo).downcast().ok());
-        known.unwrap_or_else(|| {
-            let value = Arc::new(compute());
-            memos().push(value.clone());
-            value
-        })
+        for memo in memos().iter().filter(|memo| memo.profile == profile) {
+            if let Ok(known) = Arc::clone(&memo.value).downcast() {
+                return known;
+            }
+        }
+        // The lock is not held here, since `compute` may ask for another memo.
+        let value = Arc::new(compute());
+        memos().push(Memo { profile, value: value.clone() });
+        value
     }
 
     /// The line that holds `offset`, counted from 1.

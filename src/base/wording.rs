@@ -1,5 +1,17 @@
 //! Small pieces of the text that users read.
 
+/// How many characters of a user's text a message shows. See [`shorten`].
+pub(crate) mod width {
+    /// A literal, such as a default or a bound.
+    pub(crate) const VALUE: usize = 40;
+    /// The name of a type, field or file.
+    pub(crate) const NAME: usize = 80;
+    /// A path through a schema, or a type written out.
+    pub(crate) const PATH: usize = 120;
+    /// A whole message or sentence, such as a witness or a registry's reply.
+    pub(crate) const TEXT: usize = 200;
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
@@ -23,7 +35,7 @@ pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>, IntoIter: ExactS
     let hidden = names.len().saturating_sub(SHOWN);
     let mut shown: Vec<String> = names
         .take(SHOWN)
-        .map(|name| format!("`{}`", shorten(name.as_ref(), 80)))
+        .map(|name| format!("`{}`", shorten(name.as_ref(), width::NAME)))
         .collect();
     let last = if hidden > 0 {
         format!("{hidden} more")

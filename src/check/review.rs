@@ -42,10 +42,10 @@ impl Raised {
 
 impl Judged {
     pub(super) fn pair<'a>(&self, direction: Direction, newer: &'a Schema, older: &'a Schema) -> Pair<'a, Schema> {
-        let policy = self.requirements.policy;
+        let (policy, profile) = (self.requirements.policy, crate::base::Profile::default());
         match direction {
-            Direction::Backward => Pair { reader: newer, writer: older, candidate: Side::Reader, policy },
-            Direction::Forward => Pair { reader: older, writer: newer, candidate: Side::Writer, policy },
+            Direction::Backward => Pair { reader: newer, writer: older, candidate: Side::Reader, policy, profile },
+            Direction::Forward => Pair { reader: older, writer: newer, candidate: Side::Writer, policy, profile },
         }
     }
 

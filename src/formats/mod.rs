@@ -1,7 +1,8 @@
 //! The three schema formats behind one type. They share findings and JSON syntax, and little else.
 
 mod avro;
-mod document;
+pub(crate) mod codec;
+pub(crate) mod document;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod in_memory;
 mod json_schema;
@@ -15,7 +16,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::traits::{Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
-use crate::base::Source;
+use self::codec::{Codec, NoCodec, Resolver, RootType};
+use crate::base::change::{Change, ChangeKind};
+use crate::base::{Both, SchemaPath, Source};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
@@ -49,8 +52,8 @@ trait Variant: SchemaFormat {
     fn own_cause(cause: &Cause) -> Option<&Self::Cause>;
 
     fn own_pair(pair: Pair<'_, Schema>) -> Option<Pair<'_, Self>> {
-        let Pair { reader, writer, candidate, policy } = pair;
-        Some(Pair { reader: Self::within(reader)?, writer: Self::within(writer)?, candidate, policy })
+        let Pair { reader, writer, candidate, policy, profile } = pair;
+        Some(Pair { reader: Self::within(reader)?, writer: Self::within(writer)?, candidate, policy, profile })
     }
 }
 
@@ -208,7 +211,29 @@ impl Schema {
 
     /// `None` if the formats differ.
     pub(crate) fn differences(&self, old: &Self) -> Option<Vec<Difference>> {
-        in_schema!(self, own => Some(own.differences(Variant::within(old)?)))
+        let described = |change: &Change| Difference { path: change.path.to_string(), description: change.to_string() };
+        Some(self.changes(old).iter().map(described).collect())
+    }
+
+    pub(crate) fn changes(&self, old: &Self) -> Vec<Change> {
+        in_schema!(self, new => match Variant::within(old) {
+            Some(old) => new.changes(old),
+            None => {
+                let kind = ChangeKind::FormatChanged { from: old.format().to_string(), to: self.format().to_string() };
+                vec![Change::new(SchemaPath::default(), kind)]
+            }
+        })
+    }
+
+    pub(crate) fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
+        in_schema!(self, schema => schema.codec(root))
+    }
+
+    pub(crate) fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
+        in_schema!(schemas.reader, reader => {
+            let writer = Variant::within(schemas.writer).ok_or(NoCodec::FormatsDiffer)?;
+            SchemaFormat::resolver(Both { reader, writer }, root)
+        })
     }
 }
 

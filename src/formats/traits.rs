@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::codec::{Codec, NoCodec, Resolver, RootType};
+use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
 use crate::base::mode::JsonPolicy;
-use crate::base::{RelPath, Source, Unreadable};
+use crate::base::{Both, Profile, RelPath, Source, Unreadable};
 
 /// A loaded schema of one format, with everything that it refers to resolved.
 pub(crate) trait SchemaFormat: Sized + Send + Sync {
@@ -90,7 +92,25 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix>;
 
     /// Every change from `old` to this schema.
-    fn differences(&self, old: &Self) -> Vec<Difference>;
+    fn changes(&self, old: &Self) -> Vec<Change> {
+        let typed = |Difference { path, description }| Change::new(path.into(), ChangeKind::Described(description));
+        self.differences(old).into_iter().map(typed).collect()
+    }
+
+    /// For a format that has no [`Self::changes`] yet.
+    fn differences(&self, _old: &Self) -> Vec<Difference> {
+        Vec::new()
+    }
+
+    /// Reads and writes the messages of one of this schema's types.
+    fn codec(&self, _root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
+        Err(NoCodec::Unsupported("this format".to_owned()))
+    }
+
+    /// Plans how the reader reads the writer's messages. `root` is the writer's type; the reader's is its counterpart.
+    fn resolver<'a>(_schemas: Both<&'a Self>, _root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
+        Err(NoCodec::Unsupported("this format".to_owned()))
+    }
 }
 
 /// Two versions, seen as the one that reads and the one that wrote.
@@ -100,6 +120,18 @@ pub(crate) struct Pair<'a, S> {
     /// The side that the author can edit. It shapes help, fixes and hazards, never the verdict.
     pub(crate) candidate: Side,
     pub(crate) policy: JsonPolicy,
+    pub(crate) profile: Profile,
+}
+
+impl<'a, S> Pair<'a, S> {
+    /// Under the default policy and profile.
+    pub(crate) fn new(Both { reader, writer }: Both<&'a S>, candidate: Side) -> Self {
+        Self { reader, writer, candidate, policy: JsonPolicy::default(), profile: Profile::default() }
+    }
+
+    pub(crate) fn schemas(self) -> Both<&'a S> {
+        Both { reader: self.reader, writer: self.writer }
+    }
 }
 
 impl<S> Clone for Pair<'_, S> {
@@ -166,6 +198,7 @@ pub(crate) struct Request<'a> {
     pub(crate) lookup: &'a dyn Lookup,
     /// An earlier version, which the registry reads leniently.
     pub(crate) stored: bool,
+    pub(crate) profile: Profile,
 }
 
 /// One text as the registry takes it: `.avsc` for IDL, JSON for YAML.

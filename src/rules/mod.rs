@@ -1,20 +1,50 @@
 //! The rule catalogue: one row and one page for each rule. `explain`, the docs, SARIF and the config read it.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::ops::Deref;
+use crate::base::finding::Finding;
+pub(crate) use crate::base::rule::{Class, Level, Rule};
+use crate::base::{SchemaPath, Unreadable};
 
-use serde::Serialize;
+/// Declares a group's `Code`, the enum of the registry's error types: `TypeMismatch = "TYPE_MISMATCH",`.
+macro_rules! registry_codes {
+    ($($variant:ident = $name:literal),* $(,)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) enum Code {
+            $($variant),*
+        }
 
-/// Declares a group's rules: `NAME = "id", Class, default Level, [registry codes];`. Each needs `pages/<id>.md`.
+        impl Code {
+            pub(crate) const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),*
+                }
+            }
+        }
+
+        impl crate::base::rule::RegistryCode for Code {
+            fn name(self) -> &'static str {
+                Self::name(self)
+            }
+        }
+    };
+}
+
+macro_rules! code_name {
+    ($name:literal) => {
+        $name
+    };
+    ($variant:ident) => {
+        Code::$variant.name()
+    };
+}
+
+/// Declares a group's rules: `NAME = "id", Class, default Level, [Code variants];`. Each needs `pages/<id>.md`.
 macro_rules! rules {
-    ($($name:ident = $id:literal, $class:ident, $level:ident, [$($code:literal),* $(,)?];)*) => {
-        $(pub(crate) const $name: super::Rule = super::Rule(&super::Row {
+    ($($name:ident = $id:literal, $class:ident, $level:ident, [$($code:tt),* $(,)?];)*) => {
+        $(pub(crate) const $name: super::Rule = super::Rule(&crate::base::rule::Row {
             id: $id,
             class: super::Class::$class,
             level: super::Level::$level,
-            registry_codes: &[$($code),*],
+            registry_codes: &[$(code_name!($code)),*],
             page: include_str!(concat!("pages/", $id, ".md")),
         });)*
 
@@ -29,53 +59,6 @@ pub(crate) mod registry;
 pub(crate) mod schema;
 pub(crate) mod workflow;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
-    /// The registry refuses the schema itself, in every mode.
-    Invalid,
-    /// The registry refuses the change. Only these decide the modes.
-    Rejection,
-    /// The registry accepts the change, and a consumer still fails or misreads.
-    Hazard,
-    /// A mistake that the change introduces.
-    Lint,
-    /// About the repository, the baseline or the gate.
-    Workflow,
-}
-
-/// How much a finding counts. In a report it is never `Off`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
-    Off,
-    Note,
-    Warning,
-    Error,
-}
-
-impl Level {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-pub(crate) struct Row {
-    pub(crate) id: &'static str,
-    pub(crate) class: Class,
-    pub(crate) level: Level,
-    pub(crate) registry_codes: &'static [&'static str],
-    /// Markdown. The first line sums the rule up; the examples run as tests.
-    pub(crate) page: &'static str,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Rule(&'static Row);
-
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL]
@@ -87,48 +70,10 @@ impl Rule {
     pub(crate) fn with_id(id: &str) -> Option<Self> {
         Self::all().find(|rule| rule.id == id)
     }
-
-    pub(crate) fn summary(self) -> &'static str {
-        self.page.lines().next().unwrap_or_default()
-    }
 }
 
-impl Deref for Rule {
-    type Target = Row;
-
-    fn deref(&self) -> &Row {
-        self.0
-    }
-}
-
-impl PartialEq for Rule {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Eq for Rule {}
-
-impl PartialOrd for Rule {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Rule {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.id.cmp(other.id)
-    }
-}
-
-impl Hash for Rule {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.id.hash(state);
-    }
-}
-
-impl fmt::Debug for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.id)
+impl From<Unreadable> for Finding {
+    fn from(file: Unreadable) -> Self {
+        Self::new(schema::UNREADABLE, SchemaPath::default(), file.reason).at(file.at, "here").help(file.help)
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use crate::base::finding::Finding;
 use crate::base::limits;
-use crate::base::{Source, Span};
+use crate::base::{self, Source, Span};
 use crate::rules::{self, Rule};
 
 #[derive(Clone, Debug)]
@@ -99,6 +99,20 @@ impl Node {
             Value::String(_) => "a string",
             Value::Array(_) => "an array",
             Value::Object(_) => "an object",
+        }
+    }
+
+    /// The plain value, with every number exact.
+    pub(crate) fn to_value(&self) -> base::Value {
+        match &self.value {
+            Value::Null => base::Value::Null,
+            Value::Bool(truth) => (*truth).into(),
+            Value::Number(digits) => base::Value::number(digits),
+            Value::String(text) => (**text).into(),
+            Value::Array(items) => items.iter().map(Self::to_value).collect(),
+            Value::Object(members) => {
+                base::Value::Record(members.iter().map(|member| ((*member.key).into(), member.node.to_value())).collect())
+            }
         }
     }
 
