@@ -23,7 +23,9 @@ impl Budget {
     /// For reading a message of `length` bytes, at one step for each value. Some values take no bytes, so the
     /// length alone would not bound their number.
     pub(crate) fn for_message(length: usize) -> Self {
-        let values = length.saturating_mul(limits::VALUES_PER_BYTE).saturating_add(limits::MESSAGE_VALUES);
+        let values = length
+            .saturating_mul(limits::VALUES_PER_BYTE)
+            .saturating_add(limits::MESSAGE_VALUES);
         Self::new(values, limits::NESTING)
     }
 

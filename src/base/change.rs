@@ -21,19 +21,39 @@ pub(crate) struct Change {
 pub(crate) enum ChangeKind {
     Added(Element),
     Removed(Element),
-    Renamed { kind: ElementKind, from: String, to: String },
+    Renamed {
+        kind: ElementKind,
+        from: String,
+        to: String,
+    },
     /// The fields or symbols of the type at the path are in another order.
     Reordered(ElementKind),
-    TypeChanged { from: String, to: String },
-    DefaultChanged { from: Option<Value>, to: Option<Value> },
-    DocChanged { from: Option<String>, to: Option<String> },
+    TypeChanged {
+        from: String,
+        to: String,
+    },
+    DefaultChanged {
+        from: Option<Value>,
+        to: Option<Value>,
+    },
+    DocChanged {
+        from: Option<String>,
+        to: Option<String>,
+    },
     SymbolsAdded(Vec<Value>),
     SymbolsRemoved(Vec<Value>),
     MadeRequired,
     MadeOptional,
     /// Any other attribute, option or keyword, such as `logicalType`, `package` or `maxLength`.
-    AttributeChanged { name: String, from: Option<Value>, to: Option<Value> },
-    FormatChanged { from: String, to: String },
+    AttributeChanged {
+        name: String,
+        from: Option<Value>,
+        to: Option<Value>,
+    },
+    FormatChanged {
+        from: String,
+        to: String,
+    },
     /// From a format that still reports a `Difference`.
     Described(String),
 }
@@ -95,11 +115,17 @@ impl Change {
 
 impl fmt::Display for Change {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let owner = if self.path.is_empty() { "the schema".to_owned() } else { format!("`{}`", self.path) };
+        let owner = if self.path.is_empty() {
+            "the schema".to_owned()
+        } else {
+            format!("`{}`", self.path)
+        };
         match &self.kind {
             ChangeKind::Added(element) if element.is_named_by_owner() => write!(out, "added {element} to {owner}"),
             ChangeKind::Added(element) => write!(out, "added {element}"),
-            ChangeKind::Removed(element) if element.is_named_by_owner() => write!(out, "removed {element} from {owner}"),
+            ChangeKind::Removed(element) if element.is_named_by_owner() => {
+                write!(out, "removed {element} from {owner}")
+            }
             ChangeKind::Removed(element) => write!(out, "removed {element}"),
             ChangeKind::Renamed { kind, from, to } => write!(out, "renamed {} `{from}` to `{to}`", kind.noun()),
             ChangeKind::Reordered(kind) => write!(out, "reordered the {}s of {owner}", kind.noun()),

@@ -130,6 +130,8 @@ pub(crate) struct Witness {
     /// The full name of the record or message that `bytes` encodes.
     pub(crate) type_name: Option<String>,
     pub(crate) value: serde_json::Value,
+    /// The field at issue, the whole way from the root of `value`. A long witness is cut down to it.
+    pub(crate) path: SchemaPath,
     /// What the reader makes of it, where it is misread.
     pub(crate) read_as: Option<serde_json::Value>,
     /// The bare Avro or Protobuf encoding under the writer's schema.
@@ -175,6 +177,40 @@ pub(crate) struct Fix {
     pub(crate) edits: Vec<Edit>,
     /// What it gives up or makes up, such as dropped values or an invented default.
     pub(crate) cost: Option<String>,
+    pub(crate) safety: Safety,
+}
+
+/// What applying a fix risks, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Safety {
+    /// Stored messages read as they did before the change, and nothing is made up.
+    Safe,
+    /// It makes up a value or assumes what the author meant, as an invented default or an alias does.
+    Guesses,
+    /// Some stored data becomes unreadable or is lost.
+    LosesData,
+}
+
+impl Fix {
+    pub(crate) fn safe(summary: impl Into<String>, edits: Vec<Edit>) -> Self {
+        Self { summary: summary.into(), edits, cost: None, safety: Safety::Safe }
+    }
+
+    /// `guess` says what is made up or assumed.
+    pub(crate) fn guessing(summary: impl Into<String>, edits: Vec<Edit>, guess: impl Into<String>) -> Self {
+        Self { safety: Safety::Guesses, ..Self::safe(summary, edits).cost(guess) }
+    }
+
+    /// `loss` says which data is lost.
+    pub(crate) fn losing_data(summary: impl Into<String>, edits: Vec<Edit>, loss: impl Into<String>) -> Self {
+        Self { safety: Safety::LosesData, ..Self::safe(summary, edits).cost(loss) }
+    }
+
+    /// Names a price that leaves the safety as it is, such as a field that stays in generated code.
+    pub(crate) fn cost(self, cost: impl Into<String>) -> Self {
+        Self { cost: Some(cost.into()), ..self }
+    }
 }
 
 #[derive(Clone, Debug)]

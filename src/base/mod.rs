@@ -24,14 +24,14 @@ mod wording;
 
 pub(crate) use both::{Both, Side};
 pub(crate) use budget::{Budget, Exhausted};
+pub(crate) use encoding::Encoding;
 pub(crate) use name_index::NameIndex;
 pub(crate) use outcome::Outcome;
+pub(crate) use path::RelPath;
 pub(crate) use profile::{Profile, Quirk};
+pub(crate) use root::Root;
 pub(crate) use rule::Rule;
 pub(crate) use schema_path::{PathStep, SchemaPath};
-pub(crate) use value::{Name, Value};
-pub(crate) use encoding::Encoding;
-pub(crate) use path::RelPath;
-pub(crate) use root::Root;
 pub(crate) use source::{Location, Source, Span, Unreadable};
+pub(crate) use value::{Name, Value};
 pub(crate) use wording::{LOG_COMMAND, count, digest, is_control_or_bidi, listed, nearest, printable, shorten, width};

@@ -17,7 +17,12 @@ impl NameIndex {
         }
         let positions = self.0.get_or_init(|| {
             // Backwards, so that the first of two equal names is the one that stays.
-            items.iter().enumerate().rev().map(|(position, item)| (name_of(item).into(), position)).collect()
+            items
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(position, item)| (name_of(item).into(), position))
+                .collect()
         });
         positions.get(wanted).copied()
     }

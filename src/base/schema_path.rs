@@ -88,7 +88,10 @@ impl SchemaPath {
     /// `lines[2].price`: the place in one message, without the names of types.
     pub(crate) fn in_message(&self) -> String {
         let is_in_data = |step: &&PathStep| {
-            !matches!(step, PathStep::Named(_) | PathStep::Declaration(_) | PathStep::Branch(_) | PathStep::Condition(_))
+            !matches!(
+                step,
+                PathStep::Named(_) | PathStep::Declaration(_) | PathStep::Branch(_) | PathStep::Condition(_)
+            )
         };
         text_of(self.steps().into_iter().filter(is_in_data))
     }

@@ -20,7 +20,8 @@ pub fn read_and_compare(name: &str, data: &[u8]) {
     let schemas: Vec<Schema> = versions.collect();
     let (Some(reader), Some(writer)) = (schemas.last(), schemas.first()) else { return };
     let _ = (reader.canonical(), reader.inlined(), reader.registrable(), reader.differences(writer));
-    let pair = Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::Strict, profile: Default::default() };
+    let pair =
+        Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::Strict, profile: Default::default() };
     let rejections = pair.rejections().and_then(Result::ok).unwrap_or_default();
     let _ = rejections.first().map(|found| pair.evidence(&found.cause));
     for found in [pair.with_hazards(rejections), reader.lints(), reader.lints_since(&[writer])].concat() {
@@ -34,8 +35,13 @@ pub fn read_and_compare(name: &str, data: &[u8]) {
 fn load(path: &RelPath, format: Format, bytes: &[u8]) -> Option<Schema> {
     let source = Source::decode(path.clone(), bytes.to_vec()).ok()?;
     let _ = (format.recognises(&source), format.outline(&source));
-    let schema =
-        format.load(&Request { main: &source, member: None, lookup: &Files(vec![Arc::clone(&source)]), stored: false, profile: Default::default() });
+    let schema = format.load(&Request {
+        main: &source,
+        member: None,
+        lookup: &Files(vec![Arc::clone(&source)]),
+        stored: false,
+        profile: Default::default(),
+    });
     schema.as_ref().err().into_iter().flatten().for_each(assert_marks_fit);
     schema.ok()
 }

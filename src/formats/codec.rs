@@ -140,7 +140,9 @@ pub(crate) struct EncodeError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum EncodeErrorKind {
     /// The value is not of this type, or is out of its range.
-    Mismatch { expected: String },
+    Mismatch {
+        expected: String,
+    },
     /// A field that has no default is absent.
     MissingField,
     /// The type has no field of this name.
@@ -198,5 +200,9 @@ fn write_limit(out: &mut fmt::Formatter<'_>, limit: Exhausted) -> fmt::Result {
 
 fn in_field(path: &SchemaPath) -> String {
     let place = path.in_message();
-    if place.is_empty() { place } else { format!(" in `{}`", shorten(&place, width::PATH)) }
+    if place.is_empty() {
+        place
+    } else {
+        format!(" in `{}`", shorten(&place, width::PATH))
+    }
 }

@@ -14,12 +14,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::codec::{Codec, NoCodec, Resolver, RootType};
 pub(crate) use self::traits::{Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
-use self::codec::{Codec, NoCodec, Resolver, RootType};
 use crate::base::change::{Change, ChangeKind};
-use crate::base::{Both, SchemaPath, Source};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::{Both, SchemaPath, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -53,8 +53,13 @@ impl Version {
 
     fn load(self, stored: bool) -> Loaded {
         let schema = self.main().map_err(|file| vec![file.into()]).and_then(|main| {
-            self.format
-                .load(&Request { main: &main, member: self.member.as_deref(), lookup: &*self.lookup, stored, profile: Default::default() })
+            self.format.load(&Request {
+                main: &main,
+                member: self.member.as_deref(),
+                lookup: &*self.lookup,
+                stored,
+                profile: Default::default(),
+            })
         });
         Loaded { version: self, schema }
     }

@@ -74,6 +74,8 @@ impl Rule {
 
 impl From<Unreadable> for Finding {
     fn from(file: Unreadable) -> Self {
-        Self::new(schema::UNREADABLE, SchemaPath::default(), file.reason).at(file.at, "here").help(file.help)
+        Self::new(schema::UNREADABLE, SchemaPath::default(), file.reason)
+            .at(file.at, "here")
+            .help(file.help)
     }
 }

@@ -23,7 +23,13 @@ struct Diff<'a> {
 }
 
 pub(super) fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
-    let pair = Versions { reader: new, writer: old, candidate: Side::Reader, policy: JsonPolicy::default() };
+    let pair = Versions {
+        reader: new,
+        writer: old,
+        candidate: Side::Reader,
+        policy: JsonPolicy::default(),
+        profile: Default::default(),
+    };
     let mut diff = Diff { pair, visited: HashSet::default(), found: Vec::new() };
     diff.slot(&Trail::root(pair), 0);
     diff.found

@@ -1,6 +1,8 @@
 //! JSON values that remember where they were written. Avro and JSON Schema are both read from these.
 
+pub(crate) mod editor;
 pub(crate) mod json;
+pub(crate) mod literal;
 pub(crate) mod yaml;
 
 use foldhash::HashMap;
@@ -33,6 +35,13 @@ pub(crate) struct Member {
     pub(crate) key: Box<str>,
     pub(crate) key_span: Span,
     pub(crate) node: Node,
+}
+
+impl Member {
+    /// From the start of the key to the end of the value.
+    pub(crate) fn span(&self) -> Span {
+        self.key_span.to(self.node.span)
+    }
 }
 
 impl Value {
@@ -110,9 +119,12 @@ impl Node {
             Value::Number(digits) => base::Value::number(digits),
             Value::String(text) => (**text).into(),
             Value::Array(items) => items.iter().map(Self::to_value).collect(),
-            Value::Object(members) => {
-                base::Value::Record(members.iter().map(|member| ((*member.key).into(), member.node.to_value())).collect())
-            }
+            Value::Object(members) => base::Value::Record(
+                members
+                    .iter()
+                    .map(|member| ((*member.key).into(), member.node.to_value()))
+                    .collect(),
+            ),
         }
     }
 

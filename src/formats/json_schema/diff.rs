@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use crate::base::finding::Difference;
+use crate::formats::document::literal::{self, brief};
 use crate::formats::document::{Member, Node};
 use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::formats::json_schema::syntax::keyword::Keyword;
-use crate::formats::json_schema::syntax::literal::{self, brief};
 
 pub(super) fn between(old: &Node, new: &Node) -> Vec<Difference> {
     let mut differences = Differences(Vec::new());

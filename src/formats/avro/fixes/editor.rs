@@ -4,21 +4,14 @@ use crate::base::Span;
 use crate::base::finding::Edit;
 use crate::formats::avro::model::{Field, Kind, Place, Schema, Slot, Type, Word};
 use crate::formats::avro::syntax::unit::Syntax;
-use crate::formats::document::json::{self, Dialect};
-use crate::formats::document::{Member, Node, quoted};
+use crate::formats::document::json::Dialect;
+use crate::formats::document::{Member, Node, editor, quoted};
 
 /// The keys that make up a logical type.
 const LOGICAL_KEYS: [&str; 3] = ["logicalType", "precision", "scale"];
 
 #[derive(Clone, Copy)]
 pub(super) struct Editor<'a>(pub(super) &'a Schema);
-
-/// A JSON object read again, whose spans count from its own start.
-struct Object<'a> {
-    place: Place,
-    text: &'a str,
-    members: Vec<Member>,
-}
 
 impl<'a> Editor<'a> {
     /// `value` is JSON text, which IDL uses for defaults too.
@@ -63,7 +56,7 @@ impl<'a> Editor<'a> {
 
     pub(super) fn remove_field_alias(self, field: &Field, position: usize) -> Option<Edit> {
         let spans: Vec<Span> = field.aliases.iter().map(|word| word.span).collect();
-        Some(self.replace(field.place.with(with_separator(&spans, position)?), String::new()))
+        self.file(field.place).remove_text(&spans, position)
     }
 
     /// Adds the primitive `name` to the type in `slot`, as its first or last branch.
@@ -87,7 +80,7 @@ impl<'a> Editor<'a> {
         };
         let spans = self.branch_spans(slot)?;
         Some(vec![match first {
-            true => self.insert(place, union.branches.first()?.place.span.start(), written + &self.gap(place, &spans)),
+            true => self.insert(place, union.branches.first()?.place.span.start(), written + self.gap(place, &spans)),
             false => self.append(place, spans.into_iter(), &written)?,
         }])
     }
@@ -112,22 +105,19 @@ impl<'a> Editor<'a> {
     /// Moves the keys of a logical type from `field` into the primitive `target`.
     pub(super) fn move_logical_type(self, field: &Field, target: Slot) -> Option<Vec<Edit>> {
         let object = self.object(field.place)?;
-        let spans: Vec<Span> = object
-            .members
-            .iter()
-            .map(|member| member.key_span.to(member.node.span))
-            .collect();
+        let members = object.as_object()?;
+        let spans: Vec<Span> = members.iter().map(Member::span).collect();
         let is_logical = |member: &Member| LOGICAL_KEYS.contains(&&*member.key);
-        let first_kept = object.members.iter().position(|member| !is_logical(member))?;
+        let first_kept = members.iter().position(|member| !is_logical(member))?;
         let (mut edits, mut moved) = (Vec::new(), String::new());
-        for (position, _) in object.members.iter().enumerate().filter(|(_, member)| is_logical(member)) {
+        for (position, _) in members.iter().enumerate().filter(|(_, member)| is_logical(member)) {
             let span = spans[position];
             let removed = match position < first_kept {
                 true => Span::new(span.start(), spans[position + 1].start()),
                 false => Span::new(spans[position - 1].end(), span.end()),
             };
-            edits.push(self.replace(object.locate(removed), String::new()));
-            moved = format!("{moved}, {}", &object.text[span.range()]);
+            edits.push(self.replace(field.place.with(removed), String::new()));
+            moved = format!("{moved}, {}", self.text(field.place.with(span))?);
         }
         let written = self.text(target.place)?;
         let base = written
@@ -147,47 +137,27 @@ impl<'a> Editor<'a> {
         (!self.text(union.place)?.ends_with('?')).then(|| spans.collect())
     }
 
-    /// Replaces the member's value, or else adds it behind the member `after` or the last one.
     fn set_member(self, place: Place, key: &str, value: &str, after: Option<&str>) -> Option<Edit> {
-        let object = self.object(place)?;
-        let position_of = |key: &str| object.members.iter().position(|member| &*member.key == key);
-        if let Some(position) = position_of(key) {
-            return Some(self.replace(object.locate(object.members[position].node.span), value.to_owned()));
-        }
-        let position = after.and_then(position_of).unwrap_or(object.members.len().checked_sub(1)?);
-        let anchor = &object.members[position];
-        let neighbours = object.members.iter().skip(position.saturating_sub(1)).take(2);
-        let spans: Vec<Span> = neighbours.map(|it| object.locate(it.key_span.to(it.node.span)).span).collect();
-        let colon = object.text.get(anchor.key_span.end()..anchor.node.span.start());
-        let colon = colon.filter(|colon| colon.trim_matches(' ') == ":").unwrap_or(": ");
-        let text = format!("{}\"{key}\"{colon}{value}", self.gap(place, &spans));
-        Some(self.insert(place, object.locate(anchor.node.span).span.end(), text))
+        self.file(place).set_member(&self.object(place)?, key, value, after)
     }
 
     fn append(self, place: Place, items: impl Iterator<Item = Span>, item: &str) -> Option<Edit> {
-        let spans: Vec<Span> = items.collect();
-        Some(self.insert(place, spans.last()?.end(), self.gap(place, &spans) + item))
+        self.file(place).append_text(&items.collect::<Vec<_>>(), item)
     }
 
-    /// The comma and white space that the author puts between the last two of `items`.
-    fn gap(self, place: Place, items: &[Span]) -> String {
-        let between = items.last_chunk().and_then(|[one, other]| {
-            self.0.sources[place.file]
-                .text
-                .get(one.end()..other.start())
-                .filter(|text| text.trim() == ",")
-        });
-        between.unwrap_or(", ").to_owned()
+    fn gap(self, place: Place, items: &[Span]) -> &'a str {
+        self.file(place).separator(items)
     }
 
-    fn object(self, place: Place) -> Option<Object<'a>> {
-        let text = self.text(place).filter(|_| !self.is_idl(place))?;
-        let members = json::parse(text, Dialect::Avro)
-            .ok()
-            .as_ref()
-            .and_then(Node::as_object)?
-            .to_vec();
-        Some(Object { place, text, members })
+    fn object(self, place: Place) -> Option<Node> {
+        if self.is_idl(place) {
+            return None;
+        }
+        self.file(place).node_at(place.span, Dialect::Avro)
+    }
+
+    fn file(self, place: Place) -> editor::Editor<'a> {
+        editor::Editor::json(&self.0.sources[place.file])
     }
 
     fn insert(self, place: Place, offset: usize, text: String) -> Edit {
@@ -201,21 +171,4 @@ impl<'a> Editor<'a> {
     fn is_idl(self, place: Place) -> bool {
         Syntax::of(&self.0.sources[place.file]) == Syntax::Idl
     }
-}
-
-impl Object<'_> {
-    fn locate(&self, span: Span) -> Place {
-        let start = self.place.span.start();
-        self.place.with(Span::new(start + span.start(), start + span.end()))
-    }
-}
-
-/// The item at `position` with the comma on one side of it.
-fn with_separator(items: &[Span], position: usize) -> Option<Span> {
-    let own = *items.get(position)?;
-    Some(match (position.checked_sub(1), items.get(position + 1)) {
-        (Some(before), _) => Span::new(items[before].end(), own.end()),
-        (None, Some(next)) => Span::new(own.start(), next.start()),
-        (None, None) => own,
-    })
 }

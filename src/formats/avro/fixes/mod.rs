@@ -47,7 +47,11 @@ pub(super) fn fixes(pair: Versions<'_>, reason: &Reason) -> Vec<Fix> {
 }
 
 fn fix(summary: String, edits: Option<impl IntoIterator<Item = Edit>>, cost: Option<String>) -> Option<Fix> {
-    Some(Fix { summary, edits: edits?.into_iter().collect(), cost })
+    let edits = edits?.into_iter().collect();
+    Some(match cost {
+        Some(guess) => Fix::guessing(summary, edits, guess),
+        None => Fix::safe(summary, edits),
+    })
 }
 
 impl Mender<'_> {

@@ -31,7 +31,13 @@ fn load(files: &[(&str, &str)], stored: bool) -> Option<Schema> {
             .collect(),
     );
     Schema::outline(&lookup.0[0]);
-    let loaded = Schema::load(&Request { main: &lookup.0[0], member: None, lookup: &lookup, stored });
+    let loaded = Schema::load(&Request {
+        main: &lookup.0[0],
+        member: None,
+        lookup: &lookup,
+        stored,
+        profile: Default::default(),
+    });
     assert!(!loaded.as_ref().is_err_and(Vec::is_empty), "refused without a reason: {files:?}");
     loaded.ok()
 }
@@ -67,7 +73,13 @@ fn damaged_files_are_refused_or_compared_without_a_panic() {
             assert_eq!(changed.differences(&changed).len(), 0);
             changed.differences(&original);
             for (reader, writer) in [(&changed, &original), (&original, &changed)] {
-                let pair = Pair { reader, writer, candidate: Side::Reader, policy: JsonPolicy::default() };
+                let pair = Pair {
+                    reader,
+                    writer,
+                    candidate: Side::Reader,
+                    policy: JsonPolicy::default(),
+                    profile: Default::default(),
+                };
                 let rejections = Schema::rejections(pair).unwrap();
                 let hazards = Schema::hazards(pair, &rejections.iter().map(|found| &found.cause).collect::<Vec<_>>());
                 for found in rejections.into_iter().chain(hazards).chain(reader.lints()) {

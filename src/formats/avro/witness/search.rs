@@ -120,6 +120,7 @@ impl<'a> Prover<'a> {
             effect,
             type_name: writer[writer.root].named.as_ref().map(|named| named.full.text.to_string()),
             value: message.show(writer, writer.root)?,
+            path: Default::default(),
             read_as: None,
             bytes: Some(message.encode()),
             outcome,

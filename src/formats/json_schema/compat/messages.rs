@@ -5,10 +5,10 @@ use super::scalars;
 use super::tree::{Criterion, Kind, NodeRef};
 use crate::base::finding::{Finding, Side};
 use crate::base::{Location, shorten};
+use crate::formats::document::literal;
 use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
 use crate::formats::json_schema::model::naming::{at_place, joined};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
-use crate::formats::json_schema::syntax::literal;
 use crate::rules::{Rule, json as rules};
 
 /// How many values or alternatives a message lists.

@@ -5,9 +5,9 @@ use foldhash::{HashMap, HashSet};
 use super::breach::Trigger;
 use super::scalars;
 use super::tree::{Kind, NodeRef};
+use crate::formats::document::literal::{digest, digest_of};
 use crate::formats::json_schema::model::graph::{Entry, Id, Operand, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::{Keyword, known_format};
-use crate::formats::json_schema::syntax::literal::{digest, digest_of};
 
 /// The print of a node that is written back as `{}`.
 pub(super) const BLANK: u64 = 0;

@@ -5,10 +5,10 @@ use foldhash::HashSet;
 use super::breach::{Change, Code, Outcome, Trigger};
 use super::compare::Comparison;
 use super::tree::NodeRef;
+use crate::formats::document::literal;
 use crate::formats::document::{Node, Value};
 use crate::formats::json_schema::model::graph::SubschemaRef;
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
-use crate::formats::json_schema::syntax::literal;
 
 /// Each bound with its codes for being added and for being tightened.
 const BOUNDS: [(Keyword, Code, Code); 11] = [

@@ -1,27 +1,31 @@
 //! Edits of the candidate that keep what its author wanted and should satisfy the registry.
 
-mod editor;
-
 use foldhash::HashSet;
 
-use self::editor::Editor;
 use super::syntax::file;
 use super::{Schema, witness};
 use crate::base::finding::{Edit, Fix, Side};
 use crate::base::shorten;
+use crate::formats::document::editor::Editor;
+use crate::formats::document::literal::{self, made, made_member, made_text};
 use crate::formats::document::{Node, Value};
 use crate::formats::json_schema::compat::{Change, Rejection};
 use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
 use crate::formats::json_schema::print::node_of;
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type, is_annotation};
-use crate::formats::json_schema::syntax::literal::{self, made, made_member, made_text};
 use crate::formats::traits::Pair;
 
 pub(crate) fn fixes(pair: Pair<'_, Schema>, rejection: &Rejection) -> Vec<Fix> {
     let (writer, reader) = (pair.writer.graph.sub(rejection.writer), pair.reader.graph.sub(rejection.reader));
     let (new, old) = if pair.candidate == Side::Reader { (reader, writer) } else { (writer, reader) };
     let Some((new_node, old_node)) = node_of(new).zip(node_of(old)) else { return Vec::new() };
-    let fixer = Fixer { new, old, new_node, old_node, editor: Editor::new(&new.file().source) };
+    let source = &new.file().source;
+    let editor = if crate::formats::json_schema::syntax::file::is_yaml(source) {
+        Editor::yaml(source)
+    } else {
+        Editor::json(source)
+    };
+    let fixer = Fixer { new, old, new_node, old_node, editor };
     let fixes = match (pair.candidate, &rejection.change) {
         (Side::Reader, Change::Required(name) | Change::AddedToOpen(Step::Property(name))) => {
             vec![fixer.make_optional(name)]
@@ -173,5 +177,5 @@ impl Fixer<'_> {
 }
 
 fn fix(summary: impl Into<String>, edits: Vec<Edit>, cost: impl Into<String>) -> Fix {
-    Fix { summary: summary.into(), edits, cost: Some(cost.into()) }
+    Fix::guessing(summary, edits, cost)
 }

@@ -6,11 +6,11 @@ use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::base::Span;
+use crate::formats::document::literal::{self, Layout};
 use crate::formats::document::{Node, Value};
 use crate::formats::json_schema::model::graph::{Graph, Id, Place, SubschemaRef};
 use crate::formats::json_schema::syntax::file::{self, Index};
 use crate::formats::json_schema::syntax::keyword::{Draft, Keyword};
-use crate::formats::json_schema::syntax::literal::{self, Layout};
 use crate::formats::traits::Registrable;
 
 const PRETTY: Layout<'static> = Layout::Indented { margin: "\n", step: "  " };

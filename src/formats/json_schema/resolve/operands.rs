@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use super::{Reader, Reference};
 use crate::base::{Span, nearest, shorten};
+use crate::formats::document::literal;
 use crate::formats::document::{Member, Node, Value};
 use crate::formats::json_schema::model::graph::{Entry, Id, Notes, Operand, Place, Values};
 use crate::formats::json_schema::model::table::{Row, Table};
 use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords, Type};
-use crate::formats::json_schema::syntax::literal;
 use crate::formats::json_schema::syntax::pattern::Pattern;
 use crate::rules::json as rules;
 

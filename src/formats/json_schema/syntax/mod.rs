@@ -3,7 +3,6 @@
 pub(super) mod address;
 pub(super) mod file;
 pub(super) mod keyword;
-pub(super) mod literal;
 pub(super) mod outline;
 pub(super) mod pattern;
 mod scan;

@@ -5,12 +5,12 @@ use foldhash::{HashMap, HashSet};
 use super::variant::has_chosen;
 use crate::base::limits;
 use crate::formats::document::Node;
+use crate::formats::document::literal::digest_of;
 use crate::formats::json_schema::codec::exemptions::Exemptions;
 use crate::formats::json_schema::codec::validate::Validator;
 use crate::formats::json_schema::model::graph::{Entry, Operand, Step, SubschemaRef};
 use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
-use crate::formats::json_schema::syntax::literal::digest_of;
 
 /// Beyond this many branches, a `oneOf` is not searched for overlaps pair by pair.
 const FEW_BRANCHES: usize = 100;

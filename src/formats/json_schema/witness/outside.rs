@@ -43,6 +43,7 @@ pub(crate) fn witness(pair: Pair<'_, Schema>, lead: &Lead<'_>) -> Option<Witness
         effect: Effect::Rejected,
         type_name: None,
         value: lead.value.clone(),
+        path: Default::default(),
         read_as: None,
         bytes: None,
         outcome: outcome(lead),

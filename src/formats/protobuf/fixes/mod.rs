@@ -9,7 +9,7 @@ use super::Cause;
 use super::compat::Change;
 use super::model::{Both, FieldId, FieldRef, MessageRef, Unit, Versions};
 use super::syntax::{Form, Label, Syntax};
-use crate::base::finding::{Edit, Fix, Side};
+use crate::base::finding::{Edit, Fix, Safety, Side};
 use crate::base::{Span, listed};
 
 /// A oneof with more members than this is not renumbered for the user.
@@ -30,7 +30,7 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
                 .writer
                 .own_messages()
                 .find(|message| message.local_name() == name);
-            vec![renumber(&[field], old).map(|fix| Fix { cost: None, ..fix })]
+            vec![renumber(&[field], old).map(|fix| Fix { cost: None, safety: Safety::Safe, ..fix })]
         }
         Cause::FieldsRemoved { from, ref fields } => {
             let message = reader.message(from);
@@ -45,7 +45,12 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
         Cause::LeadingZero(field) => {
             let field = reader.field(field);
             let edit = replace(field.unit(), field.def.number_span, field.def.tag.to_string());
-            vec![Some(Fix { summary: format!("write the number as {}", field.def.tag), edits: vec![edit], cost: None })]
+            vec![Some(Fix {
+                summary: format!("write the number as {}", field.def.tag),
+                edits: vec![edit],
+                cost: None,
+                safety: Safety::Safe,
+            })]
         }
         Cause::NotImported(ref path) => vec![add_import(reader.main(), path)],
         Cause::Unmendable => Vec::new(),
@@ -103,7 +108,12 @@ fn renumber(fields: &[FieldRef<'_>], old: Option<MessageRef<'_>>) -> Option<Fix>
     );
     let names = listed(fields.iter().map(|field| field.name()));
     let summary = format!("move {names} to {} and reserve {given_up}", joined(numbers.iter().map(i32::to_string)));
-    Some(Fix { summary, edits, cost: Some(format!("old and new versions do not see each other's {names}")) })
+    Some(Fix {
+        summary,
+        edits,
+        cost: Some(format!("old and new versions do not see each other's {names}")),
+        safety: Safety::LosesData,
+    })
 }
 
 fn keep_beside(new: FieldRef<'_>, old: FieldRef<'_>) -> Option<Fix> {
@@ -117,7 +127,12 @@ fn keep_beside(new: FieldRef<'_>, old: FieldRef<'_>) -> Option<Fix> {
     edits.extend(optional_label(new));
     edits.push(replace(unit, new.def.number_span, number.to_string()));
     let summary = format!("move `{}` to {number}, and keep the old field as `{name}`", new.name());
-    Some(Fix { summary, edits, cost: Some(format!("old versions read and write only `{name}`")) })
+    Some(Fix {
+        summary,
+        edits,
+        cost: Some(format!("old versions read and write only `{name}`")),
+        safety: Safety::Guesses,
+    })
 }
 
 /// The declaration of `field` under `name`, marked as deprecated.
@@ -135,7 +150,12 @@ fn optional_label(field: FieldRef<'_>) -> Option<Edit> {
 fn make_optional(field: FieldRef<'_>) -> Option<Fix> {
     let name = field.name();
     let cost = Some(format!("consumers must cope with a missing `{name}`"));
-    Some(Fix { summary: format!("make `{name}` optional"), edits: vec![optional_label(field)?], cost })
+    Some(Fix {
+        summary: format!("make `{name}` optional"),
+        edits: vec![optional_label(field)?],
+        cost,
+        safety: Safety::Guesses,
+    })
 }
 
 fn keep_member(member: FieldRef<'_>, message: MessageRef<'_>, oneof: usize) -> Option<Fix> {
@@ -152,7 +172,12 @@ fn keep_member(member: FieldRef<'_>, message: MessageRef<'_>, oneof: usize) -> O
     let edit = append(message.unit, message.def.oneofs[oneof].span, sibling, &[deprecated(member, member.name())?]);
     let summary = format!("deprecate `{}` instead of deleting it", member.name());
     let is_reserved = message.def.reserved.numbers.contains(member.def.tag);
-    (!is_reserved).then(|| Fix { summary, edits: vec![edit], cost: Some("it stays in generated code".to_owned()) })
+    (!is_reserved).then(|| Fix {
+        summary,
+        edits: vec![edit],
+        cost: Some("it stays in generated code".to_owned()),
+        safety: Safety::Safe,
+    })
 }
 
 fn leave_oneof(member: FieldRef<'_>) -> Option<Fix> {
@@ -163,6 +188,7 @@ fn leave_oneof(member: FieldRef<'_>) -> Option<Fix> {
         summary: format!("declare `{}` outside the oneof", member.name()),
         edits: vec![plain, remove(unit, member.def.span)],
         cost: Some(format!("it can then be set together with a member of `{}`", unit.slice(oneof.name))),
+        safety: Safety::Guesses,
     })
 }
 
@@ -177,7 +203,12 @@ fn keep_stub(message: MessageRef<'_>, parent: Option<MessageRef<'_>>, main: &Uni
         None => append_to_file(main, &stub(message)),
     };
     let summary = format!("leave an empty, deprecated `{}` in its place", message.name());
-    Fix { summary, edits: vec![edit], cost: Some("old messages of that type are read as empty".to_owned()) }
+    Fix {
+        summary,
+        edits: vec![edit],
+        cost: Some("old messages of that type are read as empty".to_owned()),
+        safety: Safety::LosesData,
+    }
 }
 
 fn first_member(message: MessageRef<'_>) -> Option<Span> {
@@ -193,7 +224,12 @@ fn reserve(unit: &Unit, block: Span, member: Option<Span>, removed: &[(String, i
     let names = joined(removed.iter().map(|(name, _)| format!("{quote}{name}{quote}")));
     let edit = append(unit, block, member, &[format!("reserved {numbers};"), format!("reserved {names};")]);
     let names: Vec<_> = removed.iter().map(|(name, _)| name.as_str()).collect();
-    Fix { summary: format!("reserve the number and name of {}", listed(&names)), edits: vec![edit], cost: None }
+    Fix {
+        summary: format!("reserve the number and name of {}", listed(&names)),
+        edits: vec![edit],
+        cost: None,
+        safety: Safety::Safe,
+    }
 }
 
 fn add_import(unit: &Unit, path: &str) -> Option<Fix> {
@@ -204,7 +240,7 @@ fn add_import(unit: &Unit, path: &str) -> Option<Fix> {
             replace(unit, Span::at(unit.file.preamble.last()?.end()), format!("{}{statement}", unit.source.newline()))
         }
     };
-    Some(Fix { summary: format!("import `{path}`"), edits: vec![edit], cost: None })
+    Some(Fix { summary: format!("import `{path}`"), edits: vec![edit], cost: None, safety: Safety::Safe })
 }
 
 fn joined(parts: impl Iterator<Item = String>) -> String {

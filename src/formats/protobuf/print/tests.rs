@@ -18,7 +18,13 @@ fn try_load(files: &[(&str, &str)]) -> Result<Schema, Vec<Finding>> {
             .map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned()))
             .collect(),
     );
-    Schema::load(&Request { main: &files.0[0], member: None, lookup: &files, stored: false, profile: Default::default() })
+    Schema::load(&Request {
+        main: &files.0[0],
+        member: None,
+        lookup: &files,
+        stored: false,
+        profile: Default::default(),
+    })
 }
 
 fn load(files: &[(&str, &str)]) -> Schema {
@@ -128,7 +134,13 @@ fn damaged_files_are_refused_at_a_place_or_survive_every_step() {
 
 fn exercise(new: &Schema, old: &Schema) {
     let _ = (new.canonical(), new.refusals(), new.differences(old));
-    let backward = Pair { reader: new, writer: old, candidate: Side::Reader, policy: JsonPolicy::Strict, profile: Default::default() };
+    let backward = Pair {
+        reader: new,
+        writer: old,
+        candidate: Side::Reader,
+        policy: JsonPolicy::Strict,
+        profile: Default::default(),
+    };
     let forward = Pair { reader: old, writer: new, candidate: Side::Writer, ..backward };
     let lints = new
         .lints()

@@ -222,6 +222,7 @@ impl<'a> Harm<'a> {
             effect: if read.is_some() { Effect::Misread } else { Effect::Rejected },
             type_name: Some(root.writer.full_name()),
             value: value::json(&written),
+            path: Default::default(),
             read_as: read.as_ref().map(value::json),
             bytes: Some(bytes),
             outcome,

@@ -2,23 +2,80 @@
 
 use std::sync::Arc;
 
+use super::json::{self, Dialect};
+use super::literal::{self, Layout};
+use super::{Member, Node, Value, quoted, yaml};
 use crate::base::finding::Edit;
 use crate::base::{Source, Span};
-use crate::formats::document::{Member, Node, Value, quoted, yaml};
-use crate::formats::json_schema::syntax::file;
-use crate::formats::json_schema::syntax::literal::{self, Layout};
 
-pub(super) struct Editor<'a> {
+#[derive(Clone, Copy)]
+pub(crate) struct Editor<'a> {
     source: &'a Arc<Source>,
     is_yaml: bool,
 }
 
 impl<'a> Editor<'a> {
-    pub(super) fn new(source: &'a Arc<Source>) -> Self {
-        Self { source, is_yaml: file::is_yaml(source) }
+    /// Also for the lists and literals of Avro IDL, which are written as JSON's are.
+    pub(crate) fn json(source: &'a Arc<Source>) -> Self {
+        Self { source, is_yaml: false }
     }
 
-    pub(super) fn replace(&self, old: &Node, new: &Node) -> Edit {
+    pub(crate) fn yaml(source: &'a Arc<Source>) -> Self {
+        Self { source, is_yaml: true }
+    }
+
+    /// The JSON value at `span`, read again, for a model that keeps places and not the tree.
+    pub(crate) fn node_at(&self, span: Span, dialect: Dialect) -> Option<Node> {
+        let mut node = json::parse(self.text(span), dialect).ok()?;
+        shift(&mut node, span.start());
+        Some(node)
+    }
+
+    /// Replaces the value of `key` with the JSON text `value`, or else adds it after the member `after` or the last.
+    pub(crate) fn set_member(&self, object: &Node, key: &str, value: &str, after: Option<&str>) -> Option<Edit> {
+        if let Some(old) = object.get(key) {
+            return Some(self.edit(old.span, value.to_owned()));
+        }
+        let members = object.as_object()?;
+        let last = members.len().checked_sub(1)?;
+        let position = members.iter().position(|member| Some(&*member.key) == after).unwrap_or(last);
+        let anchor = &members[position];
+        let neighbours: Vec<Span> = members
+            .iter()
+            .skip(position.saturating_sub(1))
+            .take(2)
+            .map(Member::span)
+            .collect();
+        let written_colon = self.text(Span::new(anchor.key_span.end(), anchor.node.span.start()));
+        let colon = if written_colon.trim_matches(' ') == ":" { written_colon } else { ": " };
+        let text = format!("{}{}{colon}{value}", self.separator(&neighbours), quoted(key));
+        Some(self.edit(Span::at(anchor.node.span.end()), text))
+    }
+
+    /// Adds `text` after the last of `items`, which are a list with commas.
+    pub(crate) fn append_text(&self, items: &[Span], text: &str) -> Option<Edit> {
+        Some(self.edit(Span::at(items.last()?.end()), format!("{}{text}", self.separator(items))))
+    }
+
+    /// The comma and white space that the author puts between the last two of `items`.
+    pub(crate) fn separator(&self, items: &[Span]) -> &'a str {
+        let Some([before, last]) = items.last_chunk() else { return ", " };
+        let between = self.text(Span::new(before.end(), last.start()));
+        if between.trim() == "," { between } else { ", " }
+    }
+
+    /// Removes one of `items`, which are a list with commas, with the comma on one side of it.
+    pub(crate) fn remove_text(&self, items: &[Span], index: usize) -> Option<Edit> {
+        let item = *items.get(index)?;
+        let removed = match (index.checked_sub(1), items.get(index + 1)) {
+            (Some(before), _) => Span::new(items[before].end(), item.end()),
+            (None, Some(after)) => Span::new(item.start(), after.start()),
+            (None, None) => item,
+        };
+        Some(self.edit(removed, String::new()))
+    }
+
+    pub(crate) fn replace(&self, old: &Node, new: &Node) -> Edit {
         let start = old.span.start();
         let text = if self.is_block(old) && new.as_object().is_some_and(|members| !members.is_empty()) {
             block(new, &self.margin_at(start))
@@ -30,32 +87,28 @@ impl<'a> Editor<'a> {
         self.edit(old.span, text)
     }
 
-    pub(super) fn add_member(&self, object: &Node, member: Member) -> Option<Edit> {
-        let last = object
-            .as_object()?
-            .iter()
-            .map(|member| member.key_span.to(member.node.span))
-            .max();
+    pub(crate) fn add_member(&self, object: &Node, member: Member) -> Option<Edit> {
+        let last = object.as_object()?.iter().map(Member::span).max();
         self.append(object, last, Value::Object(vec![member]))
     }
 
-    pub(super) fn add_items(&self, array: &Node, items: Vec<Node>) -> Option<Edit> {
+    pub(crate) fn add_items(&self, array: &Node, items: Vec<Node>) -> Option<Edit> {
         self.append(array, array.as_array()?.last().map(|item| item.span), Value::Array(items))
     }
 
     /// Removes the item at `index`, with its comma or its line.
-    pub(super) fn remove_item(&self, array: &Node, index: usize) -> Option<Edit> {
+    pub(crate) fn remove_item(&self, array: &Node, index: usize) -> Option<Edit> {
         let spans: Vec<Span> = array.as_array()?.iter().map(|item| item.span).collect();
         self.remove(array, &spans, index)
     }
 
-    pub(super) fn remove_member(&self, object: &Node, key: &str) -> Option<Edit> {
+    pub(crate) fn remove_member(&self, object: &Node, key: &str) -> Option<Edit> {
         let members = object.as_object()?;
-        let spans: Vec<Span> = members.iter().map(|member| member.key_span.to(member.node.span)).collect();
+        let spans: Vec<Span> = members.iter().map(Member::span).collect();
         self.remove(object, &spans, members.iter().position(|member| &*member.key == key)?)
     }
 
-    pub(super) fn rename(&self, key: Span, name: &str) -> Edit {
+    pub(crate) fn rename(&self, key: Span, name: &str) -> Edit {
         self.edit(
             key,
             if self.is_yaml && !self.text(key).starts_with('"') {
@@ -67,13 +120,13 @@ impl<'a> Editor<'a> {
     }
 
     fn remove(&self, whole: &Node, spans: &[Span], index: usize) -> Option<Edit> {
-        let own = *spans.get(index)?;
+        let item = *spans.get(index)?;
         let before = index.checked_sub(1).and_then(|index| spans.get(index));
         let (start, end) = match (before, spans.get(index + 1)) {
             // In block style a comment belongs to the line that it ends.
-            (Some(before), _) if self.is_block(whole) => (self.line_end(before.end()), self.line_end(own.end())),
-            (Some(before), _) => (before.end(), own.end()),
-            (None, Some(after)) => (own.start(), after.start()),
+            (Some(before), _) if self.is_block(whole) => (self.line_end(before.end()), self.line_end(item.end())),
+            (Some(before), _) => (before.end(), item.end()),
+            (None, Some(after)) => (item.start(), after.start()),
             (None, None) => return None,
         };
         // YAML aliases and repeated keys can put a value outside the text of its parent.
@@ -160,6 +213,21 @@ impl<'a> Editor<'a> {
 
     fn edit(&self, span: Span, text: String) -> Edit {
         Edit { at: self.source.at(span), text }
+    }
+}
+
+fn shift(node: &mut Node, offset: usize) {
+    let shifted = |span: Span| Span::new(span.start() + offset, span.end() + offset);
+    node.span = shifted(node.span);
+    match &mut node.value {
+        Value::Array(items) => items.iter_mut().for_each(|item| shift(item, offset)),
+        Value::Object(members) => {
+            for member in members {
+                member.key_span = shifted(member.key_span);
+                shift(&mut member.node, offset);
+            }
+        }
+        _ => {}
     }
 }
 
