@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_beside_then_rename(path, bytes).map_err(|error| {
-        Error::new(format!("cannot write {}: {error}", path.display())).help("check the path and its permissions")
+        Error::io(format!("cannot write {}: {error}", path.display())).help("check the path and its permissions")
     })
 }
 

@@ -6,6 +6,7 @@ mod check;
 mod explain;
 mod fix;
 mod init;
+mod json_error;
 mod list;
 mod publish;
 mod pull;
@@ -35,10 +36,14 @@ const COULD_NOT_CHECK: u8 = 2;
 ///
 /// The exit code is 0 if the check passed, 1 if it found an error, and 2 if it could not check.
 pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
-    let cli = match Cli::try_parse_from(args.into_iter().map(Into::into)) {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
+            if usage.use_stderr() {
+                json_error::emit(&Error::usage(usage.to_string().trim_end()), &args);
+            }
             return ExitCode::from(if usage.use_stderr() { COULD_NOT_CHECK } else { 0 });
         }
     };
@@ -55,6 +60,7 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
         Ok(Outcome::Failed) => ExitCode::FAILURE,
         Err(error) => {
             terminal::print_error(&error);
+            json_error::emit(&error, &args);
             ExitCode::from(COULD_NOT_CHECK)
         }
     }

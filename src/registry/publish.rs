@@ -189,7 +189,7 @@ impl Registry {
                 help: error
                     .help
                     .or_else(|| Some("mend the cause and publish again; what is done stays".to_owned())),
-                at: None,
+                ..error
             })?;
             done(step, &receipt);
             numbers.push(receipt.version);

@@ -17,10 +17,18 @@ use crate::rules::Level;
 struct JsonReport<'a> {
     version: u32,
     passed: bool,
+    counts: JsonCounts,
     baseline: &'a str,
     subjects: Vec<JsonSubject<'a>>,
     findings: Vec<JsonFinding<'a>>,
     notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct JsonCounts {
+    errors: usize,
+    warnings: usize,
+    notes: usize,
 }
 
 #[derive(Serialize)]
@@ -104,6 +112,11 @@ pub(super) fn render(report: &Report) -> String {
     let json = JsonReport {
         version: 1,
         passed: report.passed(),
+        counts: JsonCounts {
+            errors: report.count(Level::Error),
+            warnings: report.count(Level::Warning),
+            notes: report.count(Level::Note),
+        },
         baseline: &report.baseline,
         subjects: report.subjects.iter().map(|own| subject(own, &report.root)).collect(),
         findings: report.findings.iter().map(|own| finding(own, &report.root)).collect(),

@@ -7,6 +7,7 @@ mod github;
 mod gitlab;
 pub(crate) mod human;
 mod json;
+pub(crate) mod json_error;
 mod junit;
 mod markdown;
 mod patch;

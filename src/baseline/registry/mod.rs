@@ -14,7 +14,7 @@ pub(crate) use self::inventory::{Inventory, Local};
 pub(crate) use self::naming::subject_of_reference;
 pub(crate) use self::requirements::{Floor, requirements};
 use super::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settled, series};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::mode::{Direction, JsonPolicy};
 use crate::base::parallel;
 use crate::baseline::waivers::Waivers;
@@ -169,6 +169,7 @@ impl<'a> Matching<'a> {
             {
                 None => Ok(loaded),
                 Some(problem) => Err(Error {
+                    kind: ErrorKind::Registry,
                     message: format!("cannot read {} of `{name}`: {}", loaded.version.label, problem.message),
                     help: Some("`exclude` the subject's file, and leave its check to the registry".to_owned()),
                     at: problem.marks.first().map(|mark| mark.at.clone()),

@@ -115,7 +115,7 @@ impl Snapshot {
         Self::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|error| Error {
             message: format!("cannot use the snapshot {}: {error}", path.display()),
             help: error.help.or_else(|| Some("make it again with `schemaward pull`".to_owned())),
-            at: None,
+            ..error
         })
     }
 

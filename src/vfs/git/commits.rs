@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Git;
 use crate::base::RelPath;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Fetch, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum HistoryKind {
@@ -26,8 +26,7 @@ pub(crate) struct Chain {
 
 impl Chain {
     pub(crate) fn too_shallow() -> Error {
-        Error::new("this shallow clone lacks the history that the check needs")
-            .help("fetch the history:\ngit fetch --unshallow")
+        Error::missing_history("this shallow clone lacks the history that the check needs", Fetch::new(["--unshallow"]))
     }
 }
 
