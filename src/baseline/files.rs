@@ -160,6 +160,7 @@ impl NamedFiles {
             path: main.path.clone(),
             member: member.filter(|_| main.path.has_extension("avdl")).cloned(),
             format: main.format,
+            profile: Default::default(),
             lookup: Arc::new(lookup),
         }
     }

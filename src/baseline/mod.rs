@@ -10,6 +10,7 @@ pub(crate) mod registry;
 mod series;
 pub(crate) mod waivers;
 
+use crate::base::Profile;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::mode::{Direction, JsonPolicy, Mode, Reach};
@@ -77,6 +78,9 @@ pub(crate) struct Requirements {
     /// A second mode that must hold as well, where neither covers the other.
     pub(crate) also: Option<Mode>,
     pub(crate) policy: JsonPolicy,
+    pub(crate) profile: Profile,
+    /// A registry will judge the schema too, so `wire` can only add errors.
+    pub(crate) has_registry: bool,
 }
 
 /// The flags that beat the config.
@@ -84,6 +88,7 @@ pub(crate) struct Requirements {
 pub(crate) struct Overrides {
     pub(crate) mode: Option<Mode>,
     pub(crate) json_policy: Option<JsonPolicy>,
+    pub(crate) profile: Option<Profile>,
 }
 
 impl Overrides {
@@ -92,6 +97,8 @@ impl Overrides {
             mode: self.mode.or(settings.mode()).unwrap_or_default(),
             also: None,
             policy: self.json_policy.or(settings.json_policy()).unwrap_or_default(),
+            profile: self.profile.or(settings.profile()).unwrap_or_default(),
+            has_registry: false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One subject: which versions it is compared with, and the status that results.
 
-use super::Options;
 use super::review::{Raised, top_of};
+use super::{Options, wire};
 use crate::base::Encoding;
 use crate::base::error::{Error, Result};
 use crate::base::finding::{Difference, Finding};
@@ -33,7 +33,10 @@ pub(super) struct Parsed {
 }
 
 pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
-    let Case { subject, candidate, mut earlier, basis, requirements, findings } = case;
+    let Case { subject, candidate, earlier, basis, requirements, findings } = case;
+    let (profile, _) = wire::format_settings(requirements);
+    let candidate = candidate.under(profile);
+    let mut earlier: Earlier = Box::new(earlier.map(move |loaded| Ok(loaded?.under(profile))));
     let raised = findings.into_iter().map(Raised::from).collect();
     let mut judged = Judged {
         subject,

@@ -6,13 +6,14 @@ mod prove;
 mod repeats;
 pub(crate) mod report;
 mod review;
+mod wire;
 
 use std::collections::BTreeSet;
 
 use self::judge::Judged;
 pub(crate) use self::policy::plain;
 use crate::base::error::Result;
-use crate::base::parallel;
+use crate::base::{Profile, parallel};
 use crate::baseline::{Basis, Plan, Settled};
 use crate::check::report::{Report, Status, SubjectReport};
 use crate::rules::Level;
@@ -28,6 +29,8 @@ pub(crate) struct Options {
     pub(crate) accepting: bool,
     /// Look for witnesses and fixes.
     pub(crate) prove: bool,
+    /// The profile that the command line names, if it does.
+    pub(crate) profile: Option<Profile>,
 }
 
 /// `progress` is called once for each case that has been judged.
@@ -49,6 +52,11 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
     if options.prove {
         notes.extend(prove::attach(&judged, &mut entries));
     }
+    for (subject, entries) in judged.iter().zip(&mut entries) {
+        for entry in entries {
+            wire::explain(&mut entry.diagnostic, subject.requirements);
+        }
+    }
     let mut findings: Vec<_> = findings
         .iter()
         .map(|(found, settings)| policy::plain(found, settings.level(found.rule)))
@@ -61,12 +69,17 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
         path: own.subject.path.clone(),
         format: own.subject.format,
         mode: own.requirements.mode,
+        profile: own.requirements.profile,
         status: own.status,
         verdicts: own.verdicts,
         findings: entries.into_iter().map(|entry| entry.diagnostic).collect(),
         differences: own.differences.take(),
     });
-    let subjects = merged(reports.chain(settled.into_iter().map(settled_report)).collect());
+    let subjects = merged(
+        reports
+            .chain(settled.into_iter().map(|settled| settled_report(settled, options)))
+            .collect(),
+    );
     // Freeing thousands of schemas takes longer than printing the report, and the process is about to end.
     if judged.iter().map(|own| own.earlier.len()).sum::<usize>() >= parallel::WORTH_A_THREAD {
         parallel::in_background(move || drop(judged));
@@ -74,6 +87,7 @@ pub(crate) fn run(plan: Plan, storage: &Storage, options: Options, progress: imp
     let report = Report {
         root: storage.root.clone(),
         baseline,
+        profile: options.profile.or(shared_profile(&subjects)).unwrap_or_default(),
         subjects,
         findings,
         notes,
@@ -99,11 +113,18 @@ fn drop_plain_twins(judged: &mut Vec<Judged>) {
     });
 }
 
-fn settled_report(Settled { subject, mode, status, findings }: Settled) -> SubjectReport {
+/// The profile of the subjects, if they all have the same.
+fn shared_profile(subjects: &[SubjectReport]) -> Option<Profile> {
+    let first = subjects.first()?.profile;
+    subjects.iter().all(|subject| subject.profile == first).then_some(first)
+}
+
+fn settled_report(Settled { subject, mode, status, findings }: Settled, options: Options) -> SubjectReport {
     let findings = findings
         .iter()
         .map(|found| policy::plain(found, subject.settings.level(found.rule)));
     SubjectReport {
+        profile: options.profile.or(subject.settings.profile()).unwrap_or_default(),
         findings: findings.filter(|found| found.level != Level::Off).collect(),
         name: subject.name,
         path: subject.path,

@@ -93,11 +93,7 @@ fn waivable(judged: &Judged, raised: &Raised, digests: &mut HashMap<usize, Strin
 fn compared(judged: &Judged, raised: &Raised) -> Option<Diagnostic> {
     let finding = &raised.finding;
     let advisory = judged.basis == Basis::Sibling && raised.age.is_some();
-    let level = judged
-        .subject
-        .settings
-        .level(finding.rule)
-        .min(if advisory { Level::Warning } else { Level::Error });
+    let level = judged.level(raised).min(if advisory { Level::Warning } else { Level::Error });
     if level == Level::Off {
         return None;
     }

@@ -114,8 +114,7 @@ fn fix(judged: &Judged, raised: &Raised, everyone: &[Judged]) -> Option<Fix> {
         if undone() || !dependants.all(|other| recheck(other, &edited, other.earlier.len()).is_some()) {
             return None;
         }
-        let brought = newly_raised(judged, &remaining)
-            .find(|new| judged.subject.settings.level(new.finding.rule) >= Level::Warning);
+        let brought = newly_raised(judged, &remaining).find(|new| judged.level(new) >= Level::Warning);
         Some(Fix { cost: fix.cost.clone().or_else(|| brought.map(|new| new.finding.message.clone())), ..fix })
     })
 }
@@ -145,9 +144,7 @@ fn recheck(judged: &Judged, edited: &[Arc<Source>], versions: usize) -> Option<(
     let candidate = judged.candidate.as_ref()?;
     let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
     let (raised, _) = judged.review(&schema, versions).ok()?;
-    let harms = |new: &Raised| {
-        new.finding.rule.class == Class::Rejection || judged.subject.settings.level(new.finding.rule) == Level::Error
-    };
+    let harms = |new: &Raised| new.finding.rule.class == Class::Rejection || judged.level(new) == Level::Error;
     let harmless =
         schema.refusals().len() <= candidate.schema.refusals().len() && !newly_raised(judged, &raised).any(harms);
     harmless.then_some((schema, raised))

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::base::finding::{Difference, Evidence, Fix, Side};
 use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
-use crate::base::{Location, RelPath, Root, count};
+use crate::base::{Location, Profile, RelPath, Root, count};
 use crate::baseline::waivers::Break;
 use crate::formats::Format;
 use crate::rules::{Class, Level, Rule};
@@ -15,6 +15,8 @@ pub(crate) struct Report {
     pub(crate) root: Root,
     /// What the subjects were judged against, to follow the word "against".
     pub(crate) baseline: String,
+    /// That of `--profile`, or else the one that all the subjects have, or else the default.
+    pub(crate) profile: Profile,
     /// Sorted by path. Unchanged subjects are left out unless they have findings.
     pub(crate) subjects: Vec<SubjectReport>,
     /// Findings of no one subject, such as a weakened gate.
@@ -29,6 +31,8 @@ pub(crate) struct SubjectReport {
     pub(crate) path: RelPath,
     pub(crate) format: Format,
     pub(crate) mode: Mode,
+    /// Whose verdict is given.
+    pub(crate) profile: Profile,
     pub(crate) status: Status,
     /// `None` when nothing was compared.
     pub(crate) verdicts: Option<Verdicts>,
@@ -164,6 +168,20 @@ impl Report {
             number => format!("{} checked", count(number, "subject")),
         };
         let outcome = if self.passed() { "passed" } else { "failed" };
-        format!("{outcome}: {findings}{checked} against {}", self.baseline)
+        format!("{outcome}: {findings}{checked} against {}{}", self.baseline, self.profiles_named())
+    }
+
+    /// " (profile wire)", or nothing where every verdict is the default profile's.
+    fn profiles_named(&self) -> String {
+        let mut profiles: Vec<Profile> = self.subjects.iter().map(|subject| subject.profile).collect();
+        profiles.sort();
+        profiles.dedup();
+        match profiles[..] {
+            [] | [_] if self.profile == Profile::default() => String::new(),
+            [] | [_] => format!(" (profile {})", self.profile),
+            _ => {
+                format!(" (profiles {})", profiles.iter().map(|profile| profile.name()).collect::<Vec<_>>().join(", "))
+            }
+        }
     }
 }

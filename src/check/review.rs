@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::judge::{Judged, Parsed};
-use crate::base::Location;
+use super::judge::Judged;
+use super::wire;
 use crate::base::finding::{Finding, Found, Side};
 use crate::base::mode::{Direction, Mode};
 use crate::base::parallel;
 use crate::base::verdict::PairResult;
+use crate::base::{Location, Profile};
 use crate::formats::{Cause, Pair, Schema};
-use crate::rules::{self, Class, Rule};
+use crate::rules::{self, Class, Level, Rule};
 
 pub(super) struct Raised {
     pub(super) finding: Finding,
@@ -21,6 +22,8 @@ pub(super) struct Raised {
     pub(super) age: Option<usize>,
     /// The previous version has the same conflict with that older one.
     pub(super) inherited: bool,
+    /// Its level under the profile, unless the config sets another.
+    pub(super) default_level: Level,
 }
 
 impl From<Finding> for Raised {
@@ -31,7 +34,7 @@ impl From<Finding> for Raised {
 
 impl Raised {
     fn new(Found { finding, cause }: Found<Cause>, direction: Option<Direction>, age: Option<usize>) -> Self {
-        Self { finding, cause, direction, age, inherited: false }
+        Self { default_level: finding.rule.level, finding, cause, direction, age, inherited: false }
     }
 
     /// What stays the same when the candidate is edited elsewhere.
@@ -41,8 +44,44 @@ impl Raised {
 }
 
 impl Judged {
+    pub(super) fn level(&self, raised: &Raised) -> Level {
+        self.subject
+            .settings
+            .configured_level(raised.finding.rule)
+            .unwrap_or(raised.default_level)
+    }
+
+    /// Whether `candidate` passes in `direction` against the version of `age`, and what that raises in the mode.
+    fn review_pair(
+        &self,
+        candidate: &Schema,
+        age: usize,
+        direction: Direction,
+    ) -> Result<(bool, Vec<Raised>), Box<Finding>> {
+        let pair = self.pair(direction, candidate, &self.earlier[age].schema);
+        let rejected = rejections(pair)?;
+        let is_in_mode = self.requirements.reaches(direction, age);
+        let raise = |found| Raised::new(found, Some(direction), Some(age));
+        if self.requirements.profile != Profile::Wire {
+            let passes = rejected.is_empty();
+            let findings = if is_in_mode { pair.with_hazards(rejected) } else { Vec::new() };
+            return Ok((passes, findings.into_iter().map(raise).collect()));
+        }
+        let findings = pair.with_hazards(rejected);
+        let levels = wire::levels(pair, &findings, self.requirements);
+        let passes = !levels.contains(&Level::Error);
+        if !is_in_mode {
+            return Ok((passes, Vec::new()));
+        }
+        let raised = findings
+            .into_iter()
+            .zip(levels)
+            .map(|(found, default_level)| Raised { default_level, ..raise(found) });
+        Ok((passes, raised.collect()))
+    }
+
     pub(super) fn pair<'a>(&self, direction: Direction, newer: &'a Schema, older: &'a Schema) -> Pair<'a, Schema> {
-        let (policy, profile) = (self.requirements.policy, crate::base::Profile::default());
+        let (profile, policy) = wire::format_settings(self.requirements);
         match direction {
             Direction::Backward => Pair { reader: newer, writer: older, candidate: Side::Reader, policy, profile },
             Direction::Forward => Pair { reader: older, writer: newer, candidate: Side::Writer, policy, profile },
@@ -56,22 +95,13 @@ impl Judged {
         candidate: &Schema,
         versions: usize,
     ) -> Result<(Vec<Raised>, Vec<PairResult>), Box<Finding>> {
-        let compare = |(age, older): (usize, &Parsed)| {
-            let mut raised = Vec::new();
-            let mut passes = |direction| {
-                let pair = self.pair(direction, candidate, &older.schema);
-                let rejected = rejections(pair)?;
-                let passed = rejected.is_empty();
-                if self.requirements.reaches(direction, age) {
-                    let found = pair.with_hazards(rejected).into_iter();
-                    raised.extend(found.map(|found| Raised::new(found, Some(direction), Some(age))));
-                }
-                Ok::<_, Box<Finding>>(passed)
-            };
-            let result = PairResult { backward: passes(Direction::Backward)?, forward: passes(Direction::Forward)? };
-            Ok((raised, result))
+        let compare = |age: usize| {
+            let (backward, mut raised) = self.review_pair(candidate, age, Direction::Backward)?;
+            let (forward, raised_forward) = self.review_pair(candidate, age, Direction::Forward)?;
+            raised.extend(raised_forward);
+            Ok((raised, PairResult { backward, forward }))
         };
-        let compared = parallel::map_quick(self.earlier.iter().take(versions).enumerate(), compare);
+        let compared = parallel::map_quick(0..self.earlier.len().min(versions), compare);
         let (by_age, results): (Vec<_>, Vec<_>) = compared.into_iter().collect::<Result<_, Box<Finding>>>()?;
         let mut raised = newest_of_each(by_age);
         // A lint that a pair has shown already, with its witness, is not told again.
@@ -145,7 +175,8 @@ impl Judged {
 
     /// A hazard says nothing new where the registry rejects the same edit the other way round.
     pub(super) fn drop_second_accounts(&mut self) {
-        let level = |own: &Raised| self.subject.settings.level(own.finding.rule);
+        let settings = &self.subject.settings;
+        let level = |own: &Raised| settings.configured_level(own.finding.rule).unwrap_or(own.default_level);
         let rejections = self.raised.iter().filter(|own| own.finding.rule.class == Class::Rejection);
         let rejected: HashMap<_, _> = rejections
             .map(|own| ((own.finding.path.clone(), own.direction), level(own)))

@@ -1,91 +1,52 @@
-//! `accept`: writes waivers for the current errors.
+//! The arguments and output of `accept`.
 
-use std::collections::BTreeMap;
+use super::flags::BaselineArgs;
+use super::terminal::{self, Exit, ProgressBars};
+use crate::base::count;
+use crate::base::error::Result;
+use crate::commands::accept::{self, Chosen};
 
-use super::args::AcceptArgs;
-use super::{Outcome, check, explain, terminal};
-use crate::base::error::{Error, Result};
-use crate::base::{RelPath, count, printable};
-use crate::baseline::waivers::{self, Waiver};
-use crate::check::Options;
-use crate::check::report::{Diagnostic, SubjectReport};
-use crate::project::Project;
-use crate::project::config;
-use crate::rules::Rule;
-
-pub(super) fn run(args: &AcceptArgs) -> Result<Outcome> {
-    let reason = args.reason.trim();
-    if reason.is_empty() {
-        return Err(Error::new("the reason is empty").help("say why the break is intended; reviewers will read it"));
-    }
-    let rules: Vec<Rule> = args
-        .rule
-        .iter()
-        .map(|name| explain::rules_named(name))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let project = Project::open(&args.baseline.paths)?;
-    let plan = check::plan(&project, &args.baseline)?;
-    let baseline = plan.waivers.baseline.clone();
-    let options =
-        Options { accepting: true, deny_warnings: args.deny_warnings || !rules.is_empty(), ..Options::default() };
-    let report = check::run_plan(plan, &project.storage, options)?;
-    if let Some(unknown) = args
-        .subject
-        .iter()
-        .find(|name| report.subjects.iter().all(|own| own.name != **name))
-    {
-        return Err(
-            Error::new(format!("no changed subject is called `{unknown}`")).help("`schemaward list` gives the names")
-        );
-    }
-    let chosen = |subject: &SubjectReport, found: &Diagnostic| {
-        report.fails_on(found)
-            && (rules.is_empty() || rules.contains(&found.rule))
-            && (args.subject.is_empty() || args.subject.contains(&subject.name))
-    };
-    let mut by_file = BTreeMap::<RelPath, Vec<Waiver>>::new();
-    let (mut lines, mut outcome) = (Vec::new(), Outcome::Passed);
-    for subject in &report.subjects {
-        for found in subject.findings.iter().filter(|found| chosen(subject, found)) {
-            let Some(covers) = found.waivable.clone() else {
-                lines.push(format!("cannot waive {}: {} [{}]", subject.name, found.message, found.rule.id));
-                outcome = Outcome::Failed;
-                continue;
-            };
-            lines.push(format!("waived {}: {}", subject.name, found.message));
-            let path = waiver_file(&project, &subject.path);
-            let (finding, file) = (found.message.clone(), subject.path.seen_from(&path.folder()));
-            by_file.entry(path).or_default().push(Waiver {
-                reason: reason.to_owned(),
-                finding,
-                file,
-                covers,
-                baseline: baseline.clone(),
-            });
-        }
-    }
-    for (path, waivers) in &by_file {
-        waivers::append(&project.storage, path, waivers)?;
-        lines.push(format!(
-            "wrote {} to {}; commit it with the change",
-            count(waivers.len(), "waiver"),
-            project.root().show(path)
-        ));
-    }
-    if lines.is_empty() {
-        lines.push(format!("nothing to accept against {}", report.baseline));
-    }
-    terminal::print(&lines.iter().map(|line| printable(line) + "\n").collect::<String>()).map(|()| outcome)
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Why the break is intended; it is printed whenever the waiver applies
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    /// Waive only findings of this rule, warnings included; repeatable
+    #[arg(long, value_name = "RULE")]
+    rule: Vec<String>,
+    /// Waive only findings of this subject; repeatable
+    #[arg(long, value_name = "NAME")]
+    subject: Vec<String>,
+    /// Waive warnings too, for a gate that denies them
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    baseline: BaselineArgs,
 }
 
-/// Beside the schema's config, or else at the root.
-fn waiver_file(project: &Project, schema: &RelPath) -> RelPath {
-    let configured = |folder: &RelPath| project.root().on_disk(folder).join(config::FILE_NAME).is_file();
-    schema
-        .ancestors()
-        .find(configured)
-        .unwrap_or_default()
-        .join(waivers::FILE_NAME)
-        .unwrap_or_default()
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let options = accept::Options {
+        baseline: args.baseline.options(),
+        reason: args.reason,
+        rules: args.rule,
+        subjects: args.subject,
+        deny_warnings: args.deny_warnings,
+    };
+    let accepted = accept::run(&options, &ProgressBars)?;
+    let mut lines = Vec::new();
+    for Chosen { subject, rule, message, is_waived } in &accepted.findings {
+        if *is_waived {
+            lines.push(format!("waived {subject}: {message}"));
+        } else {
+            lines.push(format!("cannot waive {subject}: {message} [{}]", rule.id));
+        }
+    }
+    for (file, waivers) in &accepted.written {
+        lines.push(format!("wrote {} to {file}; commit it with the change", count(*waivers, "waiver")));
+    }
+    if lines.is_empty() {
+        lines.push(format!("nothing to accept against {}", accepted.baseline));
+    }
+    terminal::print_lines(&lines)?;
+    Ok(Exit::passed_if(accepted.findings.iter().all(|finding| finding.is_waived)))
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use super::args::Output;
+use super::output::Output;
 use super::terminal;
 use crate::base::error::Error;
 use crate::base::save;

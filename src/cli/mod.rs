@@ -1,36 +1,76 @@
 //! Arguments in, text and an exit code out. No other module prints or picks an exit code.
+//!
+//! Each command has a file with its `Args` and a `run` that calls into `commands`. The comments on arguments and
+//! commands are the text of `--help`.
 
 mod accept;
-mod args;
 mod check;
+mod compare;
+mod completions;
+mod diff;
 mod explain;
-mod fix;
+mod flags;
 mod init;
 mod json_error;
 mod list;
+mod output;
 mod publish;
 mod pull;
-mod registry_args;
 mod show;
 mod terminal;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::args::{Cli, Command};
+use self::terminal::Exit;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 
-/// How a command that could do its job ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Passed,
-    Failed,
-}
+const EXAMPLES: &str = "\
+Examples:
+  schemaward check                       Judge the work tree against the default branch
+  schemaward compare old.avsc new.avsc   Judge one file against another
+  schemaward accept --reason 'No consumer reads it'
+
+Exit codes: 0 passed, 1 found an error, 2 could not check.";
 
 const COULD_NOT_CHECK: u8 = 2;
+
+/// Checks Avro, Protobuf and JSON Schema changes offline, with the schema registry's verdict
+#[derive(Parser)]
+#[command(name = "schemaward", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge the repository's schemas against a baseline
+    Check(check::Args),
+    /// Judge the last file against the earlier ones; needs no git
+    Compare(compare::Args),
+    /// Describe every change since the baseline, the modes it passes and who upgrades first
+    Diff(diff::Args),
+    /// Waive the current errors, in a file to commit
+    Accept(accept::Args),
+    /// List each subject with its settings, and what was skipped
+    List(list::Args),
+    /// Save a registry's versions and modes, for offline checks
+    Pull(pull::Args),
+    /// Check against a registry, then register what changed
+    Publish(publish::Args),
+    /// Print a resolved schema as it would be registered
+    Show(show::Args),
+    /// Write a commented schemaward.toml that fits the repository
+    Init(init::Args),
+    /// Explain a rule, or list them all
+    Explain(explain::Args),
+    /// Print a shell completion script
+    Completions(completions::Args),
+}
 
 /// Runs the command line `args`, whose first item is the program's name.
 ///
@@ -56,8 +96,8 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
         Err(error) => Err(Error::new(format!("cannot start a thread: {error}"))),
     };
     match result {
-        Ok(Outcome::Passed) => ExitCode::SUCCESS,
-        Ok(Outcome::Failed) => ExitCode::FAILURE,
+        Ok(Exit::Passed) => ExitCode::SUCCESS,
+        Ok(Exit::Failed) => ExitCode::FAILURE,
         Err(error) => {
             terminal::print_error(&error);
             json_error::emit(&error, &args);
@@ -66,22 +106,18 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
     }
 }
 
-fn execute(command: Command) -> Result<Outcome> {
+fn execute(command: Command) -> Result<Exit> {
     match command {
-        Command::Check(args) => check::check(&args),
-        Command::Compare(args) => check::compare(&args),
-        Command::Diff(args) => check::diff(&args),
-        Command::Accept(args) => accept::run(&args),
-        Command::List(args) => list::run(&args),
-        Command::Pull(args) => pull::run(&args),
-        Command::Publish(args) => publish::run(&args),
-        Command::Show { subject_or_file } => show::run(&subject_or_file),
-        Command::Init { force } => init::run(force),
-        Command::Explain { rule, all } => explain::run(rule.as_deref(), all),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "schemaward", &mut script);
-            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Passed)
-        }
+        Command::Check(args) => check::run(args),
+        Command::Compare(args) => compare::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Accept(args) => accept::run(args),
+        Command::List(args) => list::run(args),
+        Command::Pull(args) => pull::run(args),
+        Command::Publish(args) => publish::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }

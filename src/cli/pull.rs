@@ -1,22 +1,21 @@
-//! `pull`: saves what the repository needs of a registry, for checks that cannot reach it.
+//! The arguments and output of `pull`.
 
 use std::path::PathBuf;
 
-use super::registry_args::{self, RegistryArgs};
-use super::{Outcome, terminal};
+use super::flags::RegistryArgs;
+use super::terminal::{self, Exit, ProgressBars};
+use crate::base::count;
 use crate::base::error::Result;
-use crate::base::{count, printable};
-use crate::baseline::registry::{Inventory, Matching, Standing};
-use crate::project::Project;
-use crate::registry::snapshot::Wanted;
+use crate::commands::pull::{self, Pulled, Unregistered};
 
-pub(super) const EXAMPLES: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   schemaward pull --registry https://registry.example.com --snapshot registry.json
   schemaward pull --registry glue://eu-west-1/shop --snapshot registry.json --all-subjects";
 
 #[derive(clap::Args)]
-pub(super) struct PullArgs {
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
     /// Files or folders whose subjects to save; the whole repository if none
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -30,23 +29,17 @@ pub(super) struct PullArgs {
     registry: RegistryArgs,
 }
 
-pub(super) fn run(args: &PullArgs) -> Result<Outcome> {
-    let registry = args.registry.open()?;
-    let project = Project::open(&args.paths)?;
-    let world = project.world(false)?;
-    if !args.all_subjects {
-        project.require_schemas(&[&world])?;
-    }
-    let inventory = Inventory::take(&project, world);
-    let snapshot = registry_args::pull(&registry, &Wanted { all_subjects: args.all_subjects, ..inventory.wanted() })?;
-    snapshot.write(&args.snapshot)?;
-
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let options = pull::Options {
+        paths: args.paths,
+        snapshot: args.snapshot,
+        all_subjects: args.all_subjects,
+        registry: args.registry.connection(),
+    };
+    let Pulled { registry, snapshot, unregistered } = pull::run(&options, &ProgressBars)?;
     let mut lines = Vec::new();
-    for (local, standing) in &Matching::new(&inventory, &snapshot).pairs {
-        if matches!(standing, Standing::Unregistered) {
-            let (file, tried) = (project.root().show(&local.subject.path), local.names.tried().join(", "));
-            lines.push(format!("not registered: {file} (tried {tried})"));
-        }
+    for Unregistered { file, tried } in unregistered {
+        lines.push(format!("not registered: {file} (tried {})", tried.join(", ")));
     }
     for (name, subject) in &snapshot.subjects {
         lines.extend(
@@ -58,6 +51,7 @@ pub(super) fn run(args: &PullArgs) -> Result<Outcome> {
     }
     let versions = snapshot.subjects.values().map(|subject| subject.versions.len()).sum();
     let (subjects, versions) = (count(snapshot.subjects.len(), "subject"), count(versions, "version"));
-    lines.push(format!("saved {subjects} with {versions} from {} to {}", registry.label, args.snapshot.display()));
-    terminal::print(&lines.iter().map(|line| printable(line) + "\n").collect::<String>()).map(|()| Outcome::Passed)
+    lines.push(format!("saved {subjects} with {versions} from {registry} to {}", options.snapshot.display()));
+    terminal::print_lines(&lines)?;
+    Ok(Exit::Passed)
 }

@@ -1,108 +1,38 @@
-//! `show`: a resolved schema as it would be registered.
+//! The arguments and output of `show`.
 
-use std::path::{Path, PathBuf};
+use std::io;
 
-use super::{Outcome, check, terminal};
-use crate::base::error::{Error, Result};
-use crate::base::{is_control_or_bidi, nearest, printable};
-use crate::baseline::{self, Basis, Case, Overrides, Plan};
-use crate::check::Options;
-use crate::formats::{Format, Schema};
-use crate::project::{Project, Subject, Version, canonical};
+use super::terminal::{self, Exit, ProgressBars};
+use crate::base::error::Result;
+use crate::base::{is_control_or_bidi, printable};
+use crate::commands::show::{self, Shown};
 use crate::render::{self, OutputFormat};
-use crate::vfs::Storage;
 
-pub(super) fn run(wanted: &str) -> Result<Outcome> {
-    let is_file = Path::new(wanted).is_file();
-    let project = Project::open(is_file.then(|| PathBuf::from(wanted)).as_slice())?;
-    let (subject, version, storage) = if is_file {
-        by_file(&project, Path::new(wanted))?
-    } else {
-        by_name(&project, wanted)?
-    };
-    if let Ok(schema) = version.clone().load_as_candidate().schema {
-        return print(&schema).map(|()| Outcome::Passed);
-    }
-    // Judged as a new subject, so that its errors read as they do in `check`.
-    let case = Case::new(subject, version, baseline::stored(Vec::new()), Basis::Files, Overrides::default());
-    let plan = Plan { baseline: "nothing".to_owned(), cases: vec![case], ..Plan::default() };
-    let report = check::run_plan(plan, &storage, Options::default())?;
-    terminal::print_aside(&render::render(&report, OutputFormat::Human, terminal::style_of(&std::io::stderr())));
-    Ok(Outcome::Failed)
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A name that `list` prints, or a file
+    subject_or_file: String,
 }
 
-type Chosen = (Subject, Version, std::sync::Arc<Storage>);
-
-fn by_file(project: &Project, file: &Path) -> Result<Chosen> {
-    let world = project.world(false)?;
-    let path = project.root().inside(&canonical(file)).unwrap_or_default();
-    if let Some(first) = world.classify(&path, None).unwrap_or_default().into_iter().next() {
-        let whole = Subject::new(path, None, first.format, first.settings);
-        return Ok((whole.clone(), world.version(&whole, ""), project.storage.clone()));
-    }
-    // An ignored or excluded file is no subject, and can be shown all the same.
-    let (version, root) = baseline::files::single(file)?.ok_or_else(|| Error::new("no file to show"))?;
-    let subject = Subject::new(version.path.clone(), None, version.format, crate::project::config::Settings::default());
-    Ok((subject, version, Storage::new(root, None)))
-}
-
-fn by_name(project: &Project, name: &str) -> Result<Chosen> {
-    let world = project.world(false)?;
-    let subjects = project.subjects(&world)?;
-    let short_name = |subject: &Subject| {
-        subject
-            .member
-            .as_ref()
-            .is_some_and(|member| member.rsplit('.').next() == Some(name))
-    };
-    let mut found: Vec<&Subject> = subjects
-        .iter()
-        .filter(|subject| subject.name == name || short_name(subject))
-        .collect();
-    // Of a series, the newest version.
-    let series = |subject: &Subject| {
-        subject
-            .settings
-            .series
-            .clone()
-            .map(|own| (own.series, std::cmp::Reverse(own.number)))
-    };
-    found.sort_by_key(|subject| series(subject));
-    found.dedup_by(|later, first| {
-        series(later)
-            .zip(series(first))
-            .is_some_and(|(later, first)| later.0 == first.0)
-    });
-    match found[..] {
-        [subject] => Ok((subject.clone(), world.version(subject, ""), project.storage.clone())),
-        [] => {
-            let near = nearest(name, subjects.iter().map(|subject| subject.name.as_str()))
-                .map(|near| format!("did you mean `{near}`? "));
-            Err(Error::new(format!("no subject or file is called `{name}`"))
-                .help(near.unwrap_or_default() + "`schemaward list` gives the names"))
-        }
-        _ => {
-            let files: Vec<String> = found.iter().map(|subject| project.root().show(&subject.path)).collect();
-            Err(Error::new(format!("several subjects are called `{name}`"))
-                .help(format!("name the file:\n{}", files.join("\n"))))
-        }
-    }
-}
-
-/// Avro is one self-contained text. The other formats are registered with references, which are named aside.
-fn print(schema: &Schema) -> Result<()> {
-    let text = match schema.format() {
-        Format::Protobuf | Format::Json => {
-            let main = schema.registrable();
-            for (name, path) in &main.references {
+pub(super) fn run(args: Args) -> Result<Exit> {
+    match show::run(&args.subject_or_file, &ProgressBars)? {
+        Shown::Schema { text, references } => {
+            for (name, path) in references {
                 terminal::print_aside(&(printable(&format!("reference {name}: {path}")) + "\n"));
             }
-            main.text
+            print_schema(&text)?;
+            Ok(Exit::Passed)
         }
-        Format::Avro => schema.inlined().map_err(Error::new)?,
-    };
-    let on_terminal = terminal::style_of(&std::io::stdout()).terminal;
-    let unsafe_here =
-        |character: char| on_terminal && is_control_or_bidi(character) && !character.is_ascii_whitespace();
-    terminal::print(&format!("{}\n", text.trim_end().replace(unsafe_here, "\u{FFFD}")))
+        Shown::Invalid(report) => {
+            terminal::print_aside(&render::render(&report, OutputFormat::Human, terminal::style_of(&io::stderr())));
+            Ok(Exit::Failed)
+        }
+    }
+}
+
+/// A file or a pipe gets the exact text. A terminal gets none of the characters that could steer it.
+fn print_schema(text: &str) -> Result<()> {
+    let on_terminal = terminal::style_of(&io::stdout()).terminal;
+    let is_unsafe = |character: char| on_terminal && is_control_or_bidi(character) && !character.is_ascii_whitespace();
+    terminal::print(&format!("{}\n", text.trim_end().replace(is_unsafe, "\u{FFFD}")))
 }

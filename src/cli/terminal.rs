@@ -1,4 +1,4 @@
-//! Standard output, standard error, colour and progress.
+//! Standard output, standard error, colour, progress and the exit status.
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
@@ -7,13 +7,28 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::printable;
+use crate::commands::progress::{Advance, Progress};
 use crate::render::{Style, human};
 
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// How a command that could do its job ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    Passed,
+    Failed,
+}
+
+impl Exit {
+    pub(super) fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+}
 
 pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
     let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
@@ -27,9 +42,14 @@ pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
 pub(super) fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(format!("cannot print: {error}"))),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::io(format!("cannot print: {error}"))),
         _ => Ok(()),
     }
+}
+
+/// Each line may hold text from a user's file.
+pub(super) fn print_lines(lines: &[String]) -> Result<()> {
+    print(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())
 }
 
 /// For what is no part of a report. There is nowhere left to say that it failed.
@@ -50,17 +70,27 @@ pub(super) fn hold_back_panics() {
 
 pub(super) fn last_panic() -> Error {
     let message = LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
-    Error::new(format!("internal error: {message}")).help("this is a bug in schemaward; please report it")
+    Error::of_kind(ErrorKind::Internal, format!("internal error: {message}"))
+        .help("this is a bug in schemaward; please report it")
 }
 
 /// Counts work done, on a terminal, once a run has proved to be long.
-pub(super) struct Progress {
+pub(super) struct ProgressBars;
+
+impl Progress for ProgressBars {
+    fn start(&self, activity: &str, total: usize) -> Advance {
+        let bar = DelayedBar::new(activity, total);
+        Box::new(move || bar.advance())
+    }
+}
+
+struct DelayedBar {
     bar: ProgressBar,
     shown_from: Option<Instant>,
 }
 
-impl Progress {
-    pub(super) fn new(activity: &str, total: usize) -> Self {
+impl DelayedBar {
+    fn new(activity: &str, total: usize) -> Self {
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
         if let Ok(style) = ProgressStyle::with_template(&format!("{activity} {{bar:30}} {{pos}}/{{len}}")) {
             bar.set_style(style);
@@ -68,7 +98,7 @@ impl Progress {
         Self { bar, shown_from: io::stderr().is_terminal().then(|| Instant::now() + PATIENCE) }
     }
 
-    pub(super) fn advance(&self) {
+    fn advance(&self) {
         if self.shown_from.is_some_and(|then| Instant::now() > then) && self.bar.is_hidden() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
@@ -76,7 +106,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for DelayedBar {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

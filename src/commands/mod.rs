@@ -1,4 +1,18 @@
-//! One use case a file: options in, data out.
+//! One use case a file: options in, data out. Nothing here prints, parses arguments or picks an exit code.
 
+pub(crate) mod accept;
+pub(crate) mod baseline;
+pub(crate) mod check;
+pub(crate) mod compare;
+pub(crate) mod connection;
+pub(crate) mod diff;
+pub(crate) mod explain;
+mod fix;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+pub(crate) mod init;
+pub(crate) mod list;
+pub(crate) mod progress;
+pub(crate) mod publish;
+pub(crate) mod pull;
+pub(crate) mod show;

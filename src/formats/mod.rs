@@ -21,7 +21,7 @@ use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::base::{Both, SchemaPath, Source};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Format {
     Avro,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Subject;
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Source, Unreadable};
+use crate::base::{Profile, RelPath, Source, Unreadable};
 use crate::formats::{Format, Lookup, Request, Schema};
 use crate::project::config::Config;
 use crate::vfs::{Content, Link, Tree};
@@ -16,6 +16,8 @@ pub(crate) struct Version {
     pub(crate) path: RelPath,
     pub(crate) member: Option<String>,
     pub(crate) format: Format,
+    /// Whose rules it is loaded by.
+    pub(crate) profile: Profile,
     pub(crate) lookup: Arc<dyn Lookup + Send>,
 }
 
@@ -28,7 +30,14 @@ pub(crate) struct Loaded {
 impl Version {
     pub(crate) fn of(subject: &Subject, label: &str, lookup: Arc<dyn Lookup + Send>) -> Self {
         let Subject { path, member, format, .. } = subject;
-        Self { label: label.to_owned(), path: path.clone(), member: member.clone(), format: *format, lookup }
+        Self {
+            label: label.to_owned(),
+            path: path.clone(),
+            member: member.clone(),
+            format: *format,
+            profile: Profile::default(),
+            lookup,
+        }
     }
 
     pub(crate) fn main(&self) -> Content {
@@ -46,6 +55,10 @@ impl Version {
         self.load(true)
     }
 
+    pub(crate) fn under(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
     /// This version with some of its files replaced.
     pub(crate) fn edited(&self, sources: Vec<Arc<Source>>) -> Self {
         Self { lookup: Arc::new(Overlay { under: Arc::clone(&self.lookup), sources }), ..self.clone() }
@@ -58,7 +71,7 @@ impl Version {
                 member: self.member.as_deref(),
                 lookup: &*self.lookup,
                 stored,
-                profile: Default::default(),
+                profile: self.profile,
             })
         });
         Loaded { version: self, schema }
@@ -66,6 +79,15 @@ impl Version {
 }
 
 impl Loaded {
+    /// This earlier version as `profile` reads it.
+    pub(crate) fn under(self, profile: Profile) -> Self {
+        if self.version.profile == profile {
+            self
+        } else {
+            self.version.under(profile).load_as_stored()
+        }
+    }
+
     /// Whether both are made of the same texts, or fail to load for the same reasons.
     pub(crate) fn same_files(&self, other: &Self) -> bool {
         match (&self.schema, &other.schema) {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::base::finding::{Edit, Effect, Evidence, Fix, Witness};
 use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
-use crate::base::{LOG_COMMAND, Root, is_control_or_bidi};
+use crate::base::{LOG_COMMAND, Profile, Root, is_control_or_bidi};
 use crate::check::report::{Diagnostic, Report, Status, SubjectReport};
 use crate::formats::Format;
 use crate::rules::Level;
@@ -19,6 +19,7 @@ struct JsonReport<'a> {
     passed: bool,
     counts: JsonCounts,
     baseline: &'a str,
+    profile: Profile,
     subjects: Vec<JsonSubject<'a>>,
     findings: Vec<JsonFinding<'a>>,
     notes: &'a [String],
@@ -37,6 +38,7 @@ struct JsonSubject<'a> {
     path: String,
     format: Format,
     mode: Mode,
+    profile: Profile,
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     modes: Option<Map<String, Value>>,
@@ -118,6 +120,7 @@ pub(super) fn render(report: &Report) -> String {
             notes: report.count(Level::Note),
         },
         baseline: &report.baseline,
+        profile: report.profile,
         subjects: report.subjects.iter().map(|own| subject(own, &report.root)).collect(),
         findings: report.findings.iter().map(|own| finding(own, &report.root)).collect(),
         notes: &report.notes,
@@ -150,6 +153,7 @@ fn subject<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> {
         path: root.show(&subject.path),
         format: subject.format,
         mode: subject.mode,
+        profile: subject.profile,
         status: subject.status,
         modes: subject.verdicts.map(modes),
         rollout: subject.verdicts.map(Verdicts::rollout),

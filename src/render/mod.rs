@@ -11,6 +11,7 @@ pub(crate) mod json_error;
 mod junit;
 mod markdown;
 mod patch;
+pub(crate) mod rules;
 mod sarif;
 mod witness;
 
@@ -20,7 +21,7 @@ use crate::check::report::Report;
 
 const TEXT_WIDTH: usize = 400;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OutputFormat {
     Human,
     Json,

@@ -145,6 +145,9 @@ impl<'a> Matching<'a> {
                 plan.cases.extend(among_files);
             }
         }
+        for case in &mut plan.cases {
+            case.requirements.has_registry = true;
+        }
         Ok(plan)
     }
 

@@ -28,7 +28,7 @@ pub(crate) fn requirements(
         Some(JsonPolicy::Strict) => JsonPolicy::Strict,
         _ => flags.json_policy.or(settings.json_policy()).or(least).unwrap_or_default(),
     };
-    Requirements { mode, also, policy }
+    Requirements { mode, also, policy, ..flags.requirements(settings) }
 }
 
 /// The one mode that asks exactly what the two do together, or else both.

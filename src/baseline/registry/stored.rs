@@ -36,6 +36,7 @@ pub(super) fn version(snapshot: &Snapshot, subject: &str, main: &snapshot::Versi
         path,
         member: None,
         format: main.format,
+        profile: Default::default(),
         lookup: Arc::new(files),
     }
 }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use self::pattern::Pattern;
 pub(crate) use self::version::VersionNumber;
+use crate::base::Profile;
 use crate::base::mode::{JsonPolicy, Mode};
 use crate::base::{Location, RelPath};
 use crate::formats::Format;
@@ -44,6 +45,7 @@ pub(crate) struct Located<T> {
 pub(crate) struct Keys {
     pub(crate) mode: Option<Located<Mode>>,
     pub(crate) json_policy: Option<Located<JsonPolicy>>,
+    pub(crate) profile: Option<Located<Profile>>,
     pub(crate) since: Option<Located<String>>,
     pub(crate) format: Option<Located<Format>>,
     pub(crate) subject: Option<Located<String>>,
@@ -149,6 +151,7 @@ impl Keys {
         Self {
             mode: self.mode.or(under.mode),
             json_policy: self.json_policy.or(under.json_policy),
+            profile: self.profile.or(under.profile),
             since: self.since.or(under.since),
             format: self.format.or(under.format),
             subject: self.subject.or(under.subject),
@@ -168,11 +171,17 @@ impl Settings {
         self.keys.json_policy.as_ref().map(|set| set.value)
     }
 
+    pub(crate) fn profile(&self) -> Option<Profile> {
+        self.keys.profile.as_ref().map(|set| set.value)
+    }
+
     pub(crate) fn level(&self, rule: Rule) -> Level {
-        self.config
-            .as_ref()
-            .and_then(|config| config.rules.get(&rule))
-            .map_or(rule.level, |set| set.value)
+        self.configured_level(rule).unwrap_or(rule.level)
+    }
+
+    /// `None` where the config leaves the rule's level alone.
+    pub(crate) fn configured_level(&self, rule: Rule) -> Option<Level> {
+        Some(self.config.as_ref()?.rules.get(&rule)?.value)
     }
 
     /// The `subject` or `topic` key's text, with `{subject}` filled in.

@@ -10,7 +10,7 @@ use super::toml_file::{self, unknown};
 use super::{Config, Keys, Located, Naming, Pattern, Role};
 use crate::base::error::{Error, Result};
 use crate::base::mode::{JsonPolicy, Mode};
-use crate::base::{RelPath, Source, Span};
+use crate::base::{Profile, RelPath, Source, Span};
 use crate::formats::Format;
 use crate::rules::{Level, Rule};
 
@@ -19,6 +19,7 @@ use crate::rules::{Level, Rule};
 struct Written {
     mode: Option<Spanned<Mode>>,
     json_policy: Option<Spanned<JsonPolicy>>,
+    profile: Option<Spanned<Profile>>,
     since: Option<Spanned<String>>,
     naming: Option<Spanned<Naming>>,
     role: Option<Spanned<Role>>,
@@ -35,6 +36,7 @@ struct WrittenEntry {
     files: Spanned<Globs>,
     mode: Option<Spanned<Mode>>,
     json_policy: Option<Spanned<JsonPolicy>>,
+    profile: Option<Spanned<Profile>>,
     since: Option<Spanned<String>>,
     format: Option<Spanned<Format>>,
     subject: Option<Spanned<String>>,
@@ -83,6 +85,7 @@ impl Config {
             defaults: Keys {
                 mode: reader.key(written.mode),
                 json_policy: reader.key(written.json_policy),
+                profile: reader.key(written.profile),
                 since: reader.key(written.since),
                 naming: reader.key(written.naming),
                 role: reader.key(written.role),
@@ -126,6 +129,7 @@ impl Reader<'_> {
         let keys = Keys {
             mode: self.key(entry.mode),
             json_policy: self.key(entry.json_policy),
+            profile: self.key(entry.profile),
             since: self.key(entry.since),
             format: self.key(entry.format),
             subject: self.key(entry.subject),

@@ -6,7 +6,7 @@ use super::Git;
 use crate::base::RelPath;
 use crate::base::error::{Error, Fetch, Result};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum HistoryKind {
     /// The baseline and its first parents
     #[default]

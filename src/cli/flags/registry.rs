@@ -2,23 +2,20 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::ValueHint;
 
-use super::terminal::Progress;
-use crate::base::error::Result;
-use crate::baseline::registry::Inventory;
-use crate::project::Project;
-use crate::registry::snapshot::{Kind, Snapshot, Wanted};
-use crate::registry::{Options, Registry};
+use crate::commands::baseline::RegistrySource;
+use crate::commands::connection::Connection;
+use crate::registry::Options;
+use crate::registry::snapshot::Kind;
 
 const HEADING: &str = "Registry connection";
 
 /// For the commands that always need a registry.
 #[derive(clap::Args)]
-pub(super) struct RegistryArgs {
+pub(crate) struct RegistryArgs {
     /// The registry's URL, or glue://REGION/REGISTRY
     #[arg(long, value_name = "URL", env = "SCHEMAWARD_REGISTRY", hide_env_values = true)]
     registry: String,
@@ -27,15 +24,15 @@ pub(super) struct RegistryArgs {
 }
 
 impl RegistryArgs {
-    pub(super) fn open(&self) -> Result<Registry> {
-        self.connection.open(&self.registry)
+    pub(crate) fn connection(self) -> Connection {
+        self.connection.to(self.registry)
     }
 }
 
 /// For the commands that may take a registry as their baseline. No variable stands in for `--registry` here:
 /// they touch the network only when the command line says so.
 #[derive(clap::Args)]
-pub(super) struct RegistryBaselineArgs {
+pub(crate) struct RegistryBaselineArgs {
     /// Take the versions and modes from this file, which `pull` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "registry")]
     snapshot: Option<PathBuf>,
@@ -46,24 +43,13 @@ pub(super) struct RegistryBaselineArgs {
     connection: ConnectionArgs,
 }
 
-/// The two sides of a check against a registry.
-pub(super) struct Sides {
-    pub(super) inventory: Inventory,
-    pub(super) snapshot: Snapshot,
-    /// To follow the word "against".
-    pub(super) label: String,
-}
-
 impl RegistryBaselineArgs {
     /// `None` if neither flag is given.
-    pub(super) fn sides(&self, project: &Project, staged: bool) -> Result<Option<Sides>> {
-        if let Some(file) = &self.snapshot {
-            let (snapshot, label) = (Snapshot::read(file)?, format!("the snapshot {}", file.display()));
-            return Ok(Some(Sides { inventory: inventory(project, staged)?, snapshot, label }));
+    pub(crate) fn source(self) -> Option<RegistrySource> {
+        match self.snapshot {
+            Some(file) => Some(RegistrySource::Snapshot(file)),
+            None => Some(RegistrySource::Live(self.connection.to(self.registry?))),
         }
-        let Some(address) = &self.registry else { return Ok(None) };
-        let (registry, inventory) = (self.connection.open(address)?, inventory(project, staged)?);
-        Ok(Some(Sides { snapshot: pull(&registry, &inventory.wanted())?, inventory, label: registry.label }))
     }
 }
 
@@ -90,7 +76,7 @@ struct ConnectionArgs {
     #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
     #[arg(help_heading = HEADING)]
     registry_timeout: u64,
-    /// How often a request is repeated after a passing failure
+    /// How often a request is repeated after a temporary failure
     #[arg(long, value_name = "COUNT", env = "SCHEMAWARD_REGISTRY_RETRIES", default_value_t = 4)]
     #[arg(value_parser = clap::value_parser!(u32).range(..=20))]
     #[arg(help_heading = HEADING)]
@@ -98,7 +84,7 @@ struct ConnectionArgs {
 }
 
 impl ConnectionArgs {
-    fn open(&self, address: &str) -> Result<Registry> {
+    fn to(&self, address: String) -> Connection {
         // CI gives an empty variable for a secret that it withholds.
         let file = |name: &Option<OsString>| name.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from);
         let options = Options {
@@ -108,17 +94,6 @@ impl ConnectionArgs {
             certificate: file(&self.registry_cert),
             key: file(&self.registry_key),
         };
-        Registry::open(address, self.registry_kind, &options)
+        Connection { address, kind: self.registry_kind, options }
     }
-}
-
-pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
-    let world = project.world(staged)?;
-    project.require_schemas(&[&world])?;
-    Ok(Inventory::take(project, world))
-}
-
-pub(super) fn pull(registry: &Registry, wanted: &Wanted) -> Result<Snapshot> {
-    let progress = OnceLock::new();
-    registry.pull(wanted, &|total| progress.get_or_init(|| Progress::new("pulling", total)).advance())
 }

@@ -1,0 +1,12 @@
+//! Flags that several commands share. The comments on their fields are the text of `--help`.
+
+mod baseline;
+mod registry;
+mod report;
+mod requirements;
+mod values;
+
+pub(super) use self::baseline::BaselineArgs;
+pub(super) use self::registry::{RegistryArgs, RegistryBaselineArgs};
+pub(super) use self::report::ReportArgs;
+pub(super) use self::requirements::RequirementArgs;

@@ -1,0 +1,54 @@
+//! The names on the command line of enums from the layers below, which know nothing of clap.
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
+use crate::formats::Format;
+use crate::registry::snapshot::Kind;
+use crate::render::OutputFormat;
+use crate::vfs::git::HistoryKind;
+
+/// Each line is `Variant = "name"`, with `: "help"` where the name does not say enough.
+macro_rules! values {
+    ($type:ty { $($variant:ident = $name:literal $(: $help:literal)?,)* }) => {
+        impl ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$(Self::$variant),*]
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(match self {
+                    $(Self::$variant => PossibleValue::new($name)$(.help($help))?,)*
+                })
+            }
+        }
+    };
+}
+
+values!(Format {
+    Avro = "avro",
+    Protobuf = "protobuf",
+    Json = "json",
+});
+
+values!(HistoryKind {
+    FirstParent = "first-parent": "The baseline and its first parents",
+    Tags = "tags": "Tagged commits that the baseline contains",
+    All = "all": "Every commit that the baseline contains",
+});
+
+values!(Kind {
+    Confluent = "confluent",
+    Glue = "glue",
+    Rocketmq = "rocketmq",
+});
+
+values!(OutputFormat {
+    Human = "human",
+    Json = "json",
+    Github = "github",
+    Sarif = "sarif",
+    Junit = "junit",
+    Gitlab = "gitlab",
+    Markdown = "markdown",
+});

@@ -1,0 +1,92 @@
+//! Choosing what the repository is judged against, for every command that judges it.
+
+use std::path::PathBuf;
+
+use super::connection::{self, Connection};
+use super::progress::Progress;
+use crate::base::error::Result;
+use crate::baseline::registry::{Floor, Inventory, Matching};
+use crate::baseline::{self, Overrides, Plan};
+use crate::check::report::Report;
+use crate::project::{Project, not_a_repository};
+use crate::registry::snapshot::Snapshot;
+use crate::vfs::Storage;
+use crate::vfs::git::HistoryKind;
+
+pub(crate) struct BaselineOptions {
+    /// The whole repository if empty.
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) overrides: Overrides,
+    pub(crate) against: Option<String>,
+    pub(crate) staged: bool,
+    pub(crate) history: HistoryKind,
+    pub(crate) all_modes: bool,
+    /// Takes the place of git.
+    pub(crate) registry: Option<RegistrySource>,
+}
+
+/// Where a registry's versions and modes are read from.
+pub(crate) enum RegistrySource {
+    Snapshot(PathBuf),
+    Live(Connection),
+}
+
+/// The two sides of a check against a registry.
+pub(super) struct Sides {
+    pub(super) inventory: Inventory,
+    pub(super) snapshot: Snapshot,
+    /// To follow the word "against".
+    pub(super) label: String,
+}
+
+impl RegistrySource {
+    pub(super) fn sides(&self, project: &Project, staged: bool, progress: &dyn Progress) -> Result<Sides> {
+        match self {
+            Self::Snapshot(file) => {
+                let snapshot = Snapshot::read(file)?;
+                let label = format!("the snapshot {}", file.display());
+                Ok(Sides { inventory: inventory(project, staged)?, snapshot, label })
+            }
+            Self::Live(connection) => {
+                let registry = connection.open()?;
+                let inventory = inventory(project, staged)?;
+                let snapshot = connection::pull(&registry, &inventory.wanted(), progress)?;
+                Ok(Sides { inventory, snapshot, label: registry.label })
+            }
+        }
+    }
+}
+
+pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
+    let world = project.world(staged)?;
+    project.require_schemas(&[&world])?;
+    Ok(Inventory::take(project, world))
+}
+
+pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
+    let &BaselineOptions { staged, history, overrides, .. } = options;
+    if let Some(registry) = &options.registry {
+        let Sides { inventory, snapshot, label } = registry.sides(project, staged, progress)?;
+        return Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags);
+    }
+    let against = options.against.as_deref();
+    match project.git() {
+        Some(git) => {
+            baseline::git::plan(project, git, &baseline::git::Options { against, staged, history, flags: overrides })
+        }
+        None if against.is_some() => Err(not_a_repository("--against")),
+        None if staged => Err(not_a_repository("--staged")),
+        None if history != HistoryKind::default() => Err(not_a_repository("--history")),
+        None => baseline::without_git(project, overrides),
+    }
+}
+
+pub(super) fn run_plan(
+    plan: Plan,
+    storage: &Storage,
+    options: crate::check::Options,
+    progress: &dyn Progress,
+) -> Result<Report> {
+    let advance = progress.start("checking", plan.cases.len());
+    crate::check::run(plan, storage, options, advance)
+}

@@ -1,0 +1,31 @@
+//! `compare`: judges the last of some files against the earlier ones, without git.
+
+use std::path::PathBuf;
+
+use super::baseline::run_plan;
+use super::progress::Progress;
+use crate::base::error::Result;
+use crate::baseline::{Overrides, files};
+use crate::check::report::Report;
+use crate::formats::Format;
+use crate::vfs::Storage;
+
+pub(crate) struct Options {
+    /// Oldest first; the last is the candidate.
+    pub(crate) files: Vec<PathBuf>,
+    /// For files whose extension does not tell.
+    pub(crate) format: Option<Format>,
+    pub(crate) overrides: Overrides,
+    pub(crate) deny_warnings: bool,
+}
+
+pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Report> {
+    let (plan, root) = files::plan(&options.files, options.format, options.overrides)?;
+    let check = crate::check::Options {
+        deny_warnings: options.deny_warnings,
+        prove: true,
+        profile: options.overrides.profile,
+        ..Default::default()
+    };
+    run_plan(plan, &Storage::new(root, None), check, progress)
+}
