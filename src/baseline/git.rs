@@ -42,6 +42,10 @@ pub(crate) fn plan(project: &Project, git: &Git, options: &Options<'_>) -> Resul
             .unwrap_or_default();
         plan.notes.extend(new.idle_entries());
     }
+    plan.findings.extend(
+        base.warning
+            .map(|warning| (warning, new.settings(&RelPath::new("schemaward.toml")))),
+    );
     project
         .require_schemas(&[&new, &old])
         .or_else(|error| git.require_blobs().and(Err(error)))?;

@@ -5,4 +5,5 @@ rules! {
     VERSION_SKIPPED = "history/version-skipped", Workflow, Note, [];
     GATE_WEAKENED = "gate/weakened", Workflow, Warning, [];
     STALE_WAIVER = "gate/stale-waiver", Workflow, Note, [];
+    NO_BASE = "gate/no-base", Workflow, Warning, [];
 }

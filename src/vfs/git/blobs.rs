@@ -69,7 +69,10 @@ impl Git {
     /// Fails if any blob that was asked for could not be read, as no result can be trusted then.
     pub(crate) fn require_blobs(&self) -> Result<()> {
         self.blobs.missing.get().map_or(Ok(()), |path| {
-            Err(Error::new(format!("this clone lacks the contents of an earlier version of {path}")).help(REFETCH))
+            Err(Error::missing_content(
+                format!("this clone lacks the contents of an earlier version of {path}"),
+                &self.remote(),
+            ))
         })
     }
 

@@ -1,5 +1,6 @@
 //! The report formats for CI, and the published schemas.
 
+mod errors;
 mod formats;
 mod hostile;
 mod schemas;

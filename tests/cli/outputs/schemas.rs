@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{ID, ORDER, changed_repo, items, record};
 use crate::support::{Run, Scratch, compare};
 
-fn published(name: &str) -> Value {
+pub(super) fn published(name: &str) -> Value {
     let path = format!("{}/docs/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
     serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
 }

@@ -105,7 +105,8 @@ fn assert_passed(run: &Run) {
 /// Asserts exit code 2 and no report, with each of the `causes` in the error.
 #[track_caller]
 fn assert_could_not_check(run: &Run, causes: &[&str]) {
-    assert_eq!((run.code, run.stdout.as_str()), (2, ""), "{}", run.stderr);
+    assert_eq!(run.code, 2, "{}", run.stderr);
+    assert!(run.stdout.is_empty() || run.json()["error"].is_object(), "{}", run.stdout);
     // Long messages are wrapped.
     let solid = |text: &str| text.replace([' ', '\n', '│'], "");
     for cause in causes {

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::support::Run;
+use crate::support::{Run, text};
 
+const NO_BASE: &str = "warning gate/no-base";
 const ZEROS: &str = "0000000000000000000000000000000000000000";
 
 /// The break is committed on the branch `topic`. Returns main's commit too.
@@ -25,16 +26,40 @@ fn on_github(repo: &Scratch, event: &Value) -> Run {
     )
 }
 
-/// Runs the command that a failed run printed.
+fn report_with(repo: &Scratch, variables: &[(&str, &str)]) -> Run {
+    Run::of(repo.command(&["check", "--output", "json"]).envs(variables.iter().copied()))
+}
+
+fn push(branch: &str, before: &str) -> Value {
+    json!({"ref": format!("refs/heads/{branch}"), "before": before, "repository": {"default_branch": "main"}})
+}
+
+#[track_caller]
+fn error_kind(run: &Run) -> String {
+    assert_eq!(run.code, 2, "{run:?}");
+    text(&run.json()["error"]["kind"]).to_owned()
+}
+
+/// Runs the fetch that a failed run asks for, which people are shown too.
+#[track_caller]
 fn mend(repo: &Scratch, failed: &Run) {
-    assert_eq!((failed.code, failed.stdout.as_str()), (2, ""), "{failed:?}");
-    let command = failed
-        .stderr
-        .lines()
-        .find_map(|line| line.trim().strip_prefix("git "))
-        .unwrap()
-        .replace('\'', "");
-    repo.git(&command.split(' ').collect::<Vec<_>>());
+    assert!(error_kind(failed).starts_with("missing-"), "{failed:?}");
+    let error = failed.json();
+    let command: Vec<&str> = error["error"]["fetch"].as_array().unwrap().iter().map(text).collect();
+    assert!(failed.stderr.replace('\'', "").contains(&command.join(" ")), "{failed:?}");
+    repo.git(&command[1..]);
+}
+
+/// Runs the git commands in the help of a run's `gate/no-base` warning.
+#[track_caller]
+fn follow_warning(repo: &Scratch) {
+    let run = repo.report(&["check"]);
+    assert_eq!((run.code, run.rules()), (0, vec![NO_BASE.to_owned()]));
+    let help = text(&run.raw_findings()[0]["help"]).replace('\'', "");
+    let commands = help.split('`').find(|part| part.starts_with("git ")).unwrap();
+    for command in commands.split(" && ") {
+        repo.git(&command.split(' ').skip(1).collect::<Vec<_>>());
+    }
 }
 
 #[test]
@@ -53,7 +78,7 @@ fn the_default_is_the_merge_base_with_the_default_branch() {
 }
 
 #[test]
-fn without_a_default_branch_it_is_head() {
+fn with_one_branch_and_no_remote_it_is_head() {
     let repo = order_repo();
     repo.git(&["branch", "--move", "work"]);
     let run = break_order(&repo).report(&["check"]);
@@ -93,7 +118,148 @@ fn github_events_give_the_base() {
     ] {
         assert_eq!(on_github(&repo, &event).rules(), [RETYPED], "{event}");
     }
-    assert_eq!(on_github(&repo, &json!({"before": head})).rules(), NOTHING);
+}
+
+#[test]
+fn a_branch_is_judged_against_the_default_branch_however_often_it_is_pushed() {
+    let (repo, _) = broken_branch();
+    let broken = repo.git(&["rev-parse", "HEAD"]);
+    let on_gitlab = [("CI_COMMIT_BEFORE_SHA", &*broken), ("CI_COMMIT_BRANCH", "topic"), ("CI_DEFAULT_BRANCH", "main")];
+    let rules = || {
+        let tag = json!({"ref": "refs/tags/main", "before": broken, "repository": {"default_branch": "main"}});
+        let no_default = json!({"ref": "refs/heads/topic", "before": broken});
+        let mut runs = Vec::from([push("topic", &broken), tag, no_default].map(|event| on_github(&repo, &event)));
+        runs.push(report_with(&repo, &on_gitlab));
+        runs.iter().map(Run::rules).collect::<Vec<_>>()
+    };
+    repo.commit();
+    assert_eq!(rules(), [[RETYPED]; 4]);
+    repo.write("order.avsc", order(&["id:string"])).commit();
+    assert_eq!(rules(), [NOTHING; 4]);
+}
+
+#[test]
+fn a_force_push_to_the_default_branch_is_judged_against_what_it_replaced() {
+    let repo = Scratch::repo_with(&[("readme.md", "")]);
+    let before = repo.write("order.avsc", order(&["id:string"])).commit();
+    repo.git(&["reset", "--quiet", "--hard", "HEAD~1"]);
+    break_order(&repo).commit();
+    assert_eq!(on_github(&repo, &push("main", &before)).rules(), [RETYPED]);
+    let on_gitlab = [("CI_COMMIT_BEFORE_SHA", &*before), ("CI_COMMIT_BRANCH", "main"), ("CI_DEFAULT_BRANCH", "main")];
+    assert_eq!(report_with(&repo, &on_gitlab).rules(), [RETYPED]);
+    assert_eq!(on_github(&repo, &push("main", ZEROS)).statuses(), ["order.avsc: new"]);
+}
+
+#[test]
+fn a_manual_run_takes_the_default_branch_from_its_event() {
+    let (origin, _) = broken_branch();
+    origin.git(&["branch", "--move", "main", "release/next"]);
+    let clone = clone_of(&origin, &["--depth=1"]);
+    let event = json!({"ref": "refs/heads/topic", "repository": {"default_branch": "release/next"}});
+    mend(&clone, &on_github(&clone, &event));
+    assert_eq!(on_github(&clone, &event).rules(), [RETYPED]);
+    let scheduled = [("CI_PIPELINE_SOURCE", "schedule"), ("CI_DEFAULT_BRANCH", "release/next")];
+    assert_eq!(report_with(&clone, &scheduled).rules(), [RETYPED]);
+}
+
+#[test]
+fn a_pull_request_that_is_not_checked_out_cannot_pass() {
+    let (repo, base) = broken_branch();
+    let head = repo.git(&["rev-parse", "HEAD"]);
+    let events = [
+        json!({"pull_request": {"base": {"sha": base, "ref": "main"}, "head": {"sha": head}}}),
+        json!({"issue": {"pull_request": {}}}),
+        json!({"workflow_run": {"event": "pull_request"}}),
+    ];
+    for event in &events {
+        assert_eq!(on_github(&repo, event).rules(), [RETYPED], "{event}");
+    }
+    repo.git(&["switch", "--quiet", "main"]);
+    repo.commit();
+    for event in &events {
+        assert_eq!(error_kind(&on_github(&repo, event)), "no-base", "{event}");
+    }
+}
+
+#[test]
+fn other_services_give_the_target_branch_or_have_their_last_commit_judged() {
+    let (repo, base) = broken_branch();
+    repo.git(&["branch", "--move", "main", "stable"]);
+    for target in [("CHANGE_TARGET", "stable"), ("SYSTEM_PULLREQUEST_TARGETBRANCH", "refs/heads/stable")] {
+        assert_eq!(report_with(&repo, &[target]).rules(), [RETYPED]);
+    }
+    repo.git(&["branch", "--move", "topic", "main"]);
+    assert_eq!(report_with(&repo, &[("CIRCLECI", "true")]).rules(), [RETYPED]);
+    repo.commit();
+    let on_jenkins = [("JENKINS_URL", "set"), ("GIT_PREVIOUS_SUCCESSFUL_COMMIT", &base)];
+    assert_eq!(report_with(&repo, &on_jenkins).rules(), [RETYPED]);
+}
+
+#[test]
+fn any_remotes_head_names_the_default_branch() {
+    let (origin, base) = broken_branch();
+    origin.git(&["switch", "--quiet", "main"]);
+    origin.git(&["branch", "--move", "develop"]);
+    let run = clone_of(&origin, &["--origin=work", "--branch=topic"]).report(&["check"]);
+    assert_eq!(run.rules(), [RETYPED]);
+    assert_eq!(run.json()["baseline"], format!("work/develop ({})", &base[..7]));
+}
+
+#[test]
+fn a_clone_without_its_default_branch_warns_and_in_ci_stops() {
+    let (origin, _) = broken_branch();
+    origin.git(&["switch", "--quiet", "main"]);
+    origin.git(&["branch", "--move", "develop"]);
+    let flags = ["--origin=work", "--single-branch", "--branch=topic"];
+
+    let at_home = clone_of(&origin, &flags);
+    assert_eq!(at_home.report(&["check", "--against", "HEAD"]).rules(), NOTHING);
+    follow_warning(&at_home);
+    assert_eq!(at_home.report(&["check"]).rules(), [RETYPED]);
+
+    let in_ci = clone_of(&origin, &flags);
+    mend(&in_ci, &report_with(&in_ci, &[("CI", "true")]));
+    assert_eq!(report_with(&in_ci, &[("CI", "true")]).rules(), [RETYPED]);
+}
+
+#[test]
+fn an_unusual_default_branch_with_no_remote_can_be_named() {
+    let (repo, _) = broken_branch();
+    repo.git(&["branch", "--move", "main", "develop"]);
+    assert_eq!(error_kind(&report_with(&repo, &[("CI", "true")])), "no-base");
+    follow_warning(&repo);
+    assert_eq!(repo.report(&["check"]).rules(), [RETYPED]);
+}
+
+#[test]
+fn an_orphan_branch_warns_and_in_ci_stops() {
+    let repo = order_repo();
+    repo.git(&["switch", "--quiet", "--orphan", "other"]);
+    break_order(&repo).commit();
+    let run = repo.report(&["check", "--deny-warnings"]);
+    let message = "this branch shares no history with main, so committed changes may go unjudged";
+    assert_eq!((run.code, run.findings()), (1, vec![format!(".git/HEAD:1 {NO_BASE}: {message}")]));
+    assert_eq!(error_kind(&on_github(&repo, &push("other", ZEROS))), "no-base");
+}
+
+#[test]
+fn a_damaged_head_is_not_a_repository_without_commits() {
+    let repo = order_repo();
+    for content in ["garbage\n", ""] {
+        break_order(&repo).write(".git/refs/heads/main", content);
+        for args in [&["check"][..], &["check", "--against", "HEAD"]] {
+            assert_eq!(error_kind(&repo.report(args)), "no-base", "{content:?} {args:?}");
+        }
+    }
+}
+
+#[test]
+fn the_hook_in_a_shallow_github_job_names_both_ways_out() {
+    let (origin, _) = broken_branch();
+    let clone = clone_of(&origin, &["--depth=1"]);
+    let run = report_with(&clone, &[("GITHUB_ACTIONS", "true"), ("GITHUB_BASE_REF", "main"), ("PRE_COMMIT", "1")]);
+    assert_eq!(error_kind(&run), "missing-history");
+    assert!(run.stderr.contains("`fetch-depth: 0`") && run.stderr.contains("`SKIP=schemaward"), "{}", run.stderr);
 }
 
 #[test]
@@ -130,9 +296,9 @@ fn a_depth_one_clone_is_told_how_to_get_its_base() {
         mend(&clone, &clone.report(args));
         assert_eq!(clone.report(args).rules(), [RETYPED], "{args:?}");
     }
-    let (clone, push) = (clone_of(&origin, &["--depth=1", "--branch=topic"]), json!({"before": base}));
-    mend(&clone, &on_github(&clone, &push));
-    assert_eq!(on_github(&clone, &push).rules(), [RETYPED]);
+    let (clone, event) = (clone_of(&origin, &["--depth=1", "--branch=topic"]), json!({"before": base}));
+    mend(&clone, &on_github(&clone, &event));
+    assert_eq!(on_github(&clone, &event).rules(), [RETYPED]);
 }
 
 #[test]
@@ -152,7 +318,9 @@ fn a_partial_clone_is_not_fetched_into_and_cannot_pass() {
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
     let clone = clone_of(&origin, &["--filter=blob:none"]);
     let args = ["check", "--against", "HEAD~1"];
-    mend(&clone, &clone.report(&args));
+    let failed = clone.report(&args);
+    assert_eq!(error_kind(&failed), "missing-content");
+    mend(&clone, &failed);
     assert_eq!(clone.report(&args).rules(), [RETYPED]);
 }
 
