@@ -6,7 +6,7 @@ branding:
 
 inputs:
   paths:
-    description: Files or folders to check, one a line. By default, all of the working directory.
+    description: Files or folders to check, one a line. By default, the whole repository.
   working-directory:
     description: The folder to run in. The other paths are relative to it.
     default: .
@@ -14,8 +14,10 @@ inputs:
     description: A compatibility mode, such as FULL_TRANSITIVE. Beats schemaward.toml.
   json-policy:
     description: The registry's JSON Schema policy, strict or lenient. Beats schemaward.toml.
+  profile:
+    description: Whose verdict to give, as `--profile` takes it. Beats schemaward.toml.
   against:
-    description: The baseline, as a branch, tag or commit. By default, the base of the pull request, merge group or push.
+    description: The baseline, as a branch, tag or commit. By default, the one that the event calls for.
   history:
     description: Which commits count as released versions; first-parent, tags or all.
   snapshot:
@@ -93,6 +95,7 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_JSON_POLICY: ${{ inputs.json-policy }}
+        INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_SNAPSHOT: ${{ inputs.snapshot }}

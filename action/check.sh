@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Runs the check, fetches what it says a shallow clone lacks, and hands the results to GitHub.
+# Runs the check, fetches what it says the clone lacks, and hands the results to GitHub.
 set -euo pipefail
 # shellcheck source=action/common.sh
 source "$GITHUB_ACTION_PATH/action/common.sh"
 
-# The base, the default branch, the history and the tags can each take one fetch.
-most_fetches=4
+# The base, the default branch, the history, the tags and a partial clone's contents can each take one fetch.
+most_fetches=5
 results=$(mktemp -d "${RUNNER_TEMP//\\//}/schemaward-results.XXXXXX")
+report=$results/report.json
 export GIT_TERMINAL_PROMPT=0
 
 is_shallow() {
@@ -37,38 +38,48 @@ fetch_against() {
   printf '%s' "$name"
 }
 
-# The arguments of the `git fetch` that the check asks for, on a line of its own.
-# Its errors may quote the pull request's files, so only harmless flags and refs of `origin` are taken.
-requested_fetch() {
-  local flag='--(unshallow|tags|refetch|no-filter)' ref='[^- ][^ ]*'
-  tr -d "'" <"$results/stderr" | sed -nE "s/^ +git fetch (($flag ?)*(origin( $ref)?)?)\$/\\1/p"
+# In a `container:` job the workspace belongs to another user, and git refuses it. This holds for this step only.
+# Older versions of git take `safe.directory` from no other variable.
+trust_workspace() {
+  local config=$results/gitconfig
+  if [[ -n ${GIT_CONFIG_GLOBAL:-} ]]; then
+    git config --file "$config" --add include.path "$GIT_CONFIG_GLOBAL"
+  else
+    git config --file "$config" --add include.path "${XDG_CONFIG_HOME:-$HOME/.config}/git/config"
+    git config --file "$config" --add include.path "$HOME/.gitconfig"
+  fi
+  git config --file "$config" --add safe.directory '*'
+  export GIT_CONFIG_GLOBAL=$config
 }
 
-# A plain `git fetch` would also bring a commit's whole history, or every branch.
-narrowed() {
-  if [[ $1 == --unshallow ]]; then
-    echo "$1 origin +$(git rev-parse HEAD):refs/schemaward/head"
-  elif [[ $1 =~ ^origin\ [0-9a-f]+$ ]] && is_shallow; then
-    echo "--depth=1 --no-tags $1"
-  else
-    echo "$1"
-  fi
+# The lines inside the top-level object $1 of the JSON output. A container may have no jq, and none is needed:
+# schemaward prints one value a line, indented by its depth, so no text from a schema can pass for a field.
+json_object() {
+  sed -n "/^  \"$1\": {\$/,/^  }/p" "$report"
+}
+
+count() {
+  json_object counts | sed -n "s/^    \"$1\": \\([0-9]*\\),*\$/\\1/p"
+}
+
+# The words after `git fetch` in the error, one a line. Of JSON's escapes, a ref can need only that of the quote.
+requested_fetch() {
+  json_object error | sed -n '/^    "fetch": \[$/,/^    \]/p' | sed -n 's/\\"/"/g; s/^      "\(.*\)",*$/\1/p' | tail -n +3
 }
 
 run_check() {
   status=0
+  : >"$report"
   "$BINARY" check "${arguments[@]}" >"$results/stdout" 2>"$results/stderr" || status=$?
 }
 
-count_annotations() {
-  grep -c "^::$1 file=" "$results/annotations" || true
-}
-
 set_output result error
+if command -v git >/dev/null && ! git rev-parse --git-dir >/dev/null 2>&1; then trust_workspace; fi
 arguments=(--output=human "--output=github=$results/annotations" "--output=markdown=$results/summary.md")
-arguments+=("--output=json=$results/report.json")
+arguments+=("--output=json=$report")
 if [[ -n $INPUT_MODE ]]; then arguments+=("--mode=$INPUT_MODE"); fi
 if [[ -n $INPUT_JSON_POLICY ]]; then arguments+=("--json-policy=$INPUT_JSON_POLICY"); fi
+if [[ -n ${INPUT_PROFILE:-} ]]; then arguments+=("--profile=$INPUT_PROFILE"); fi
 if [[ -n $INPUT_AGAINST ]]; then arguments+=("--against=$(fetch_against)"); fi
 if [[ -n $INPUT_HISTORY ]]; then arguments+=("--history=$INPUT_HISTORY"); fi
 if [[ -n $INPUT_SNAPSHOT ]]; then arguments+=("--snapshot=$INPUT_SNAPSHOT"); fi
@@ -89,9 +100,11 @@ done <<<"${INPUT_PATHS//$'\r'/}"
 
 run_check
 for ((fetches = 0; status == 2 && fetches < most_fetches; fetches++)); do
-  request=$(requested_fetch)
-  [[ -n $request ]] || break
-  read -ra words <<<"$(narrowed "$request")"
+  words=()
+  while IFS= read -r word; do words+=("$word"); done < <(requested_fetch)
+  ((${#words[@]} > 0)) || break
+  # With no ref named, git would fetch every branch.
+  if [[ ${words[*]} == --unshallow ]]; then words+=(origin "+$(git rev-parse HEAD):refs/schemaward/head"); fi
   echo "git fetch ${words[*]}"
   if ! git fetch --quiet --no-recurse-submodules "${words[@]}"; then
     echo "the fetch failed; if the checkout keeps no credentials, give it 'fetch-depth: 0'" >>"$results/stderr"
@@ -109,9 +122,7 @@ cat "$results/stderr" >&2
 cat "$results/stdout"
 grep '^::' "$results/annotations" || true
 cat "$results/summary.md" >>"$GITHUB_STEP_SUMMARY"
-set_output errors "$(count_annotations error)"
-set_output warnings "$(count_annotations warning)"
-set_output notes "$(count_annotations notice)"
-set_output report "$results/report.json"
+for level in errors warnings notes; do set_output "$level" "$(count "$level")"; done
+set_output report "$report"
 if ((status == 0)); then set_output result passed; else set_output result failed; fi
 exit "$status"

@@ -53,13 +53,15 @@ class Runner:
     origin: Repository
     action: Path = PROJECT
     action_ref: str = "main"
+    environment: dict[str, str] = field(default_factory=dict)
 
-    def checkout(self, event: Event, depth: int = 1) -> Repository:
+    def checkout(self, event: Event, depth: int = 1, partial: str = "") -> Repository:
         """What actions/checkout does."""
         clone = Repository.create(Path(tempfile.mkdtemp(dir=self.home)) / "workspace")
         clone.git("remote", "add", "origin", self.origin.root.as_uri())
         tracking = re.sub(r"^refs/(heads/|(pull/))", lambda kind: f"refs/remotes/{kind[2] or 'origin/'}", event.ref)
         extent = [f"--depth={depth}"] if depth else ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"]
+        extent += [f"--filter={partial}"] if partial else []
         clone.git("fetch", "--no-tags", "origin", *extent, f"+{event.sha}:{tracking}")
         branch = ["-B", event.ref.removeprefix("refs/heads/")] if event.ref.startswith("refs/heads/") else []
         clone.git("checkout", "--force", *branch, tracking)
@@ -90,7 +92,7 @@ class Runner:
         temp.mkdir()
         (temp / "event.json").write_text(json.dumps(event.payload | {"repository": {"default_branch": "main"}}))
         (temp / "summary").touch()
-        return {
+        return self.environment | {
             "CI": "true",
             "GITHUB_ACTIONS": "true",
             "GITHUB_ACTION_PATH": str(self.action),

@@ -77,6 +77,26 @@ def first_push(origin: Repository, files: dict[str, str]) -> Event:
     return Event("push", "refs/heads/topic", tip, {"ref": "refs/heads/topic", "before": "0" * 40, "after": tip})
 
 
+def later_push(origin: Repository, files: dict[str, str]) -> Event:
+    event = first_push(origin, files)
+    event.payload["before"] = origin.git("rev-parse", "topic~1")
+    return event
+
+
+def force_push(origin: Repository, files: dict[str, str]) -> Event:
+    """Main's last commit is replaced by one with the change."""
+    before = origin.git("rev-parse", "main")
+    origin.git("update-ref", "refs/kept/before", before)
+    origin.git("reset", "--hard", "main~1")
+    after = origin.commit(files)
+    return Event("push", "refs/heads/main", after, {"ref": "refs/heads/main", "before": before, "forced": True})
+
+
+def manual_run(origin: Repository, files: dict[str, str]) -> Event:
+    _, tip = branch_off(origin, files)
+    return Event("workflow_dispatch", "refs/heads/topic", tip, {"ref": "refs/heads/topic"})
+
+
 def outcome(job: Job) -> tuple[int, str, list[str]]:
     print(job.log)
     return job.code, job.outputs["result"], job.annotations()
@@ -85,7 +105,7 @@ def outcome(job: Job) -> tuple[int, str, list[str]]:
 PASSED: tuple[int, str, list[str]] = (0, "passed", [])
 FAILED = (1, "failed", [BREAK_ANNOTATION])
 NOT_CHECKED: tuple[int, str, list[str]] = (2, "error", [])
-EVENTS = [pull_request, merge_group, push, first_push]
+EVENTS = [pull_request, merge_group, push, first_push, later_push, force_push, manual_run]
 
 
 @pytest.mark.parametrize("change", EVENTS)
@@ -111,7 +131,7 @@ def test_a_plain_mode_fetches_no_history(runner: Runner, change: Change) -> None
     assert (outcome(job), job.commits()) == (PASSED, 1)
 
 
-@pytest.mark.parametrize("change", EVENTS)
+@pytest.mark.parametrize("change", [pull_request, merge_group, push, first_push])
 def test_a_transitive_mode_reaches_the_oldest_version(runner: Runner, change: Change) -> None:
     runner.origin.commit(SAFE)
     event = change(runner.origin, BREAKING)
@@ -138,6 +158,46 @@ def test_a_pull_request_whose_head_is_checked_out(runner: Runner) -> None:
     event.payload["pull_request"]["base"]["sha"] = runner.origin.git("rev-parse", "main")
     head = Event("pull_request", "refs/heads/topic", runner.origin.git("rev-parse", "topic"), {})
     assert outcome(runner.run(event, PREBUILT, runner.checkout(head))) == FAILED
+
+
+@pytest.mark.parametrize("inputs", [{}, {"against": "main"}])
+def test_pull_request_target_needs_the_pull_request_checked_out(runner: Runner, inputs: dict[str, str]) -> None:
+    merged = pull_request(runner.origin, BREAKING)
+    event = Event("pull_request_target", "refs/heads/main", runner.origin.git("rev-parse", "main"), merged.payload)
+    job = runner.run(event, PREBUILT | inputs)
+    assert (outcome(job), "on: pull_request" in job.log) == (NOT_CHECKED, True)
+    assert outcome(runner.run(event, PREBUILT | inputs, runner.checkout(merged))) == FAILED
+
+
+def test_a_container_job_does_not_own_its_workspace_and_has_few_tools(runner: Runner) -> None:
+    tools = runner.home / "tools"
+    tools.mkdir()
+    for name in ["bash", "cat", "dirname", "git", "grep", "mktemp", "sed", "tail"]:
+        (tools / name).symlink_to(str(shutil.which(name)))
+    runner.environment = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "PATH": str(tools)}
+    job = runner.run(first_push(runner.origin, BREAKING), PREBUILT)
+    assert (outcome(job), job.outputs["errors"]) == (FAILED, "1")
+
+
+def test_a_blobless_clone_gets_its_contents(runner: Runner) -> None:
+    runner.origin.git("config", "uploadpack.allowFilter", "true")
+    event = push(runner.origin, BREAKING)
+    assert outcome(runner.run(event, PREBUILT, runner.checkout(event, depth=0, partial="blob:none"))) == FAILED
+
+
+def test_one_edit_that_breaks_two_subjects_counts_once(runner: Runner) -> None:
+    cart = record({"name": "order", "type": "Order"}, name="Cart")
+    runner.origin.commit({"schemas/cart.avsc": cart})
+    job = runner.run(push(runner.origin, BREAKING), PREBUILT)
+    assert (outcome(job), job.outputs["errors"]) == (FAILED, "1")
+
+
+def test_the_profile_reaches_the_check(runner: Runner) -> None:
+    open_object = {"type": "object", "properties": {"id": {"type": "string"}}}
+    runner.origin.commit({"cart.schema.json": json.dumps(open_object)})
+    with_anything = open_object | {"properties": {"id": {"type": "string"}, "note": {"minLength": 0}}}
+    event = push(runner.origin, {"cart.schema.json": json.dumps(with_anything)})
+    assert [runner.run(event, PREBUILT | inputs).code for inputs in ({}, {"profile": "wire"})] == [1, 0]
 
 
 def test_history_by_tags_fetches_them(runner: Runner) -> None:
@@ -207,7 +267,7 @@ def test_a_failed_check_writes_its_sarif_file(runner: Runner) -> None:
 
 
 @pytest.mark.parametrize(
-    "name", ["paths", "mode", "json-policy", "against", "history", "snapshot", "registry", "deny-warnings"]
+    "name", ["paths", "mode", "json-policy", "profile", "against", "history", "snapshot", "registry", "deny-warnings"]
 )
 def test_a_bad_input_is_an_error_and_stays_text(runner: Runner, name: str) -> None:
     job = runner.run(push(runner.origin, SAFE), PREBUILT | {name: "--help $(touch made)\n::warning::forged"})
