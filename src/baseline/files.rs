@@ -14,7 +14,7 @@ use crate::vfs::{Content, Link, Storage, Tree, read_file, telling_format};
 /// `paths` come oldest first, and the last is the candidate.
 pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Root)> {
     let files = NamedFiles::open(paths, format)?;
-    let [.., previous, newest] = &files.mains[..] else { return Err(Error::new("two files are needed")) };
+    let [.., previous, newest] = &files.mains[..] else { return Err(Error::usage("two files are needed")) };
     let older = &files.mains[..files.mains.len() - 1];
     let subject = |main: &Main, member| Subject::new(main.path.clone(), member, main.format, files.settings.clone());
     let case = |member: Option<String>| {
@@ -110,12 +110,12 @@ impl NamedFiles {
             .copied()
             .chain(config_file.as_deref().and_then(Path::parent))
             .collect();
-        let root = common_folder(&with_config).ok_or_else(|| Error::new("the files lie on different drives"))?;
+        let root = common_folder(&with_config).ok_or_else(|| Error::usage("the files lie on different drives"))?;
         let root = Root::new(root.to_owned(), &working_folder);
         let read = |on_disk: &Path| {
             let path = root.inside(on_disk).unwrap_or_default();
             let failure =
-                |error| Error::new(format!("cannot read {}: {error}", root.show(&path))).help("check the path");
+                |error| Error::io(format!("cannot read {}: {error}", root.show(&path))).help("check the path");
             read_file(on_disk, &path)
                 .map_err(failure)
                 .map(|content| (path.clone(), content))
@@ -131,7 +131,7 @@ impl NamedFiles {
                 .or_else(|| recognise(&path, &content, true));
             let is_json = ["json", "yaml", "yml"].iter().any(|extension| path.has_extension(extension));
             let format = format.or(is_json.then_some(Format::Json)).ok_or_else(|| {
-                Error::new(format!("cannot tell the format of {}", root.show(&path)))
+                Error::usage(format!("cannot tell the format of {}", root.show(&path)))
                     .help("pass `--format avro`, `--format protobuf` or `--format json`")
             })?;
             let idl = content.as_ref().ok().filter(|_| path.has_extension("avdl"));

@@ -90,7 +90,7 @@ impl Past {
             .commits_since(&since.value, &self.commit)?
             .ok_or_else(|| match git.is_shallow() {
                 true => Chain::too_shallow(),
-                false => Error::new(format!("`since` names `{}`, which is no commit or tag here", since.value))
+                false => Error::config(format!("`since` names `{}`, which is no commit or tag here", since.value))
                     .at(since.at.clone())
                     .help("name the first commit that should count, or fetch it"),
             })?;

@@ -170,10 +170,11 @@ pub(crate) fn without_git(project: &Project, flags: Overrides) -> Result<Plan> {
     };
     if plan.cases.is_empty() {
         plan.baseline = "nothing".to_owned();
-        plan.inconclusive = Some(Error::new("the schemas are valid, but there is nothing to compare them with").help(
-            "run it in a git repository, pass `--snapshot FILE` or `--registry URL`, or\n\
+        plan.inconclusive =
+            Some(Error::no_base("the schemas are valid, but there is nothing to compare them with").help(
+                "run it in a git repository, pass `--snapshot FILE` or `--registry URL`, or\n\
              declare versions with a `{version}` pattern in schemaward.toml",
-        ));
+            ));
     } else if !alone.is_empty() {
         plan.notes
             .push("outside git, a schema with no `{version}` pattern is only validated".to_owned());

@@ -55,7 +55,7 @@ fn declared(world: &World) -> BTreeMap<(String, Option<String>), Versions> {
 fn since(subject: &Subject) -> Result<Option<VersionNumber>> {
     let parse = |since: &crate::project::config::Located<String>| {
         VersionNumber::parse(&since.value).ok_or_else(|| {
-            Error::new(format!(
+            Error::config(format!(
                 "`since` is `{}`, but {} is one of a series of version files",
                 since.value, subject.path
             ))

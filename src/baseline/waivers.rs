@@ -148,7 +148,7 @@ fn parse(source: &Arc<Source>) -> Result<Vec<(Waiver, Location)>> {
     let line_at = |offset: usize| source.at(source.line(source.line_of(offset)));
     let Head { version } = toml_file::parse(source)?;
     if *version.get_ref() != FORMAT_VERSION {
-        return Err(Error::new(format!(
+        return Err(Error::config(format!(
             "{FILE_NAME} has format {}, and this release reads format {FORMAT_VERSION}",
             version.get_ref()
         ))
@@ -156,7 +156,7 @@ fn parse(source: &Arc<Source>) -> Result<Vec<(Waiver, Location)>> {
         .help("upgrade schemaward"));
     }
     let check = |written: Spanned<Waiver>| match line_at(written.span().start) {
-        at if written.get_ref().reason.trim().is_empty() => Err(Error::new("a waiver has no reason")
+        at if written.get_ref().reason.trim().is_empty() => Err(Error::config("a waiver has no reason")
             .at(at)
             .help("say why the break is intended")),
         at => Ok((written.into_inner(), at)),
@@ -176,7 +176,7 @@ pub(crate) fn append(storage: &Storage, path: &RelPath, waivers: &[Waiver]) -> R
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
             Source::encoded(path.clone(), format!("{HEADER}version = {FORMAT_VERSION}\n"), Encoding::PLAIN)
         }
-        Err(error) => return Err(Error::new(format!("cannot read {}: {error}", storage.root.show(path)))),
+        Err(error) => return Err(Error::io(format!("cannot read {}: {error}", storage.root.show(path)))),
     };
     let held = parse(&source)?;
     let waiver = waivers
@@ -187,7 +187,7 @@ pub(crate) fn append(storage: &Storage, path: &RelPath, waivers: &[Waiver]) -> R
         return Ok(());
     }
     let added =
-        toml::to_string(&Added { waiver }).map_err(|error| Error::new(format!("cannot write a waiver: {error}")))?;
+        toml::to_string(&Added { waiver }).map_err(|error| Error::io(format!("cannot write a waiver: {error}")))?;
     let text = source.text.trim_end().to_owned() + &format!("\n\n{added}").replace('\n', source.newline());
     save::replace(&on_disk, &source.encoding.encode(&text))
 }

@@ -93,7 +93,7 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
         .spawn(|| execute(cli.command));
     let result = match worker {
         Ok(worker) => worker.join().unwrap_or_else(|_| Err(terminal::last_panic())),
-        Err(error) => Err(Error::new(format!("cannot start a thread: {error}"))),
+        Err(error) => Err(Error::io(format!("cannot start a thread: {error}"))),
     };
     match result {
         Ok(Exit::Passed) => ExitCode::SUCCESS,

@@ -43,7 +43,7 @@ pub(crate) struct Chosen {
 pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted> {
     let reason = options.reason.trim();
     if reason.is_empty() {
-        return Err(Error::new("the reason is empty").help("say why the break is intended; reviewers will read it"));
+        return Err(Error::usage("the reason is empty").help("say why the break is intended; reviewers will read it"));
     }
     let rules: Vec<Rule> = options
         .rules
@@ -66,7 +66,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted
         .find(|name| report.subjects.iter().all(|subject| subject.name != **name))
     {
         return Err(
-            Error::new(format!("no changed subject is called `{unknown}`")).help("`schemaward list` gives the names")
+            Error::usage(format!("no changed subject is called `{unknown}`")).help("`schemaward list` gives the names")
         );
     }
     let chosen = |subject: &SubjectReport, found: &Diagnostic| {

@@ -66,6 +66,9 @@ pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
 pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
     let &BaselineOptions { staged, history, overrides, .. } = options;
     if let Some(registry) = &options.registry {
+        if let Some(git) = project.git() {
+            git.require_change_checked_out()?;
+        }
         let Sides { inventory, snapshot, label } = registry.sides(project, staged, progress)?;
         return Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags);
     }

@@ -23,7 +23,7 @@ pub(crate) fn run(force: bool) -> Result<Written> {
     let path = RelPath::new(config::FILE_NAME);
     let (on_disk, shown) = (project.root().on_disk(&path), project.root().show(&path));
     if on_disk.exists() && !force {
-        return Err(Error::new(format!("{shown} exists already")).help("edit it, or replace it with `--force`"));
+        return Err(Error::usage(format!("{shown} exists already")).help("edit it, or replace it with `--force`"));
     }
     let subjects = project.world(false)?.subjects(|_| true);
     save::replace(&on_disk, draft(&subjects).as_bytes())?;

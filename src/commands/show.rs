@@ -55,7 +55,7 @@ fn by_file(project: &Project, file: &Path) -> Result<Chosen> {
         return Ok((whole.clone(), world.version(&whole, ""), project.storage.clone()));
     }
     // An ignored or excluded file is no subject, and can be shown all the same.
-    let (version, root) = baseline::files::single(file)?.ok_or_else(|| Error::new("no file to show"))?;
+    let (version, root) = baseline::files::single(file)?.ok_or_else(|| Error::usage("no file to show"))?;
     let subject = Subject::new(version.path.clone(), None, version.format, crate::project::config::Settings::default());
     Ok((subject, version, Storage::new(root, None)))
 }

@@ -33,7 +33,7 @@ impl Project {
         let git = Git::discover(start)?;
         let root = git.as_ref().map_or_else(|| root_without_git(start, &working_folder), Git::root);
         let root = Root::new(root.to_owned(), &working_folder);
-        let outside = |path: &Path| Error::new(format!("{} lies outside the repository", path.display()));
+        let outside = |path: &Path| Error::usage(format!("{} lies outside the repository", path.display()));
         let scope = absolute
             .iter()
             .map(|path| root.inside(path).ok_or_else(|| outside(path)))
@@ -85,7 +85,7 @@ impl Project {
             .iter()
             .find(|named| !self.root().on_disk(named).exists() && !known(named))
         {
-            return Err(Error::new(format!("{} does not exist", self.root().show(named))).help("check the path"));
+            return Err(Error::usage(format!("{} does not exist", self.root().show(named))).help("check the path"));
         }
         if worlds.iter().any(|world| world.has_subject(|path| self.covers(path))) {
             return Ok(());
@@ -121,13 +121,13 @@ impl Project {
 }
 
 pub(crate) fn not_a_repository(flag: &str) -> Error {
-    Error::new(format!("`{flag}` needs a git repository, and this folder is in none")).help("run it inside one")
+    Error::usage(format!("`{flag}` needs a git repository, and this folder is in none")).help("run it inside one")
 }
 
 pub(crate) fn working_folder() -> Result<PathBuf> {
     std::env::current_dir()
         .and_then(|folder| folder.canonicalize())
-        .map_err(|error| Error::new(format!("cannot open the working folder: {error}")))
+        .map_err(|error| Error::io(format!("cannot open the working folder: {error}")))
 }
 
 /// The deepest folder that holds all of `folders`.

@@ -32,12 +32,12 @@ impl Address {
         if let Some(place) = GluePlace::named(text) {
             return match kind {
                 None | Some(Kind::Glue) => Ok(Self::Glue(place)),
-                Some(kind) => Err(Error::new(format!("the address names an AWS Glue registry, not a {kind} one"))
+                Some(kind) => Err(Error::registry(format!("the address names an AWS Glue registry, not a {kind} one"))
                     .help("leave `--registry-kind` out")),
             };
         }
         let url = web_address(text).ok_or_else(|| {
-            Error::new("the registry's address is not a valid URL").help(
+            Error::registry("the registry's address is not a valid URL").help(
                 "write `https://HOST[:PORT][/PATH]` or `glue://REGISTRY`, and percent-encode a password in the URL",
             )
         })?;

@@ -22,7 +22,7 @@ pub(super) fn setting(key: &str) -> Result<Option<String>> {
     let from_file = |path| match fs::read_to_string(path) {
         Ok(text) => Ok(text.trim().to_owned()),
         // The path is left out: by mistake it may be the secret itself.
-        Err(error) => Err(Error::new(format!("cannot read the file that {name}_FILE names: {error}"))),
+        Err(error) => Err(Error::registry(format!("cannot read the file that {name}_FILE names: {error}"))),
     };
     variable(&name)
         .map(Ok)
@@ -33,7 +33,7 @@ pub(super) fn setting(key: &str) -> Result<Option<String>> {
 /// A [`setting`] without which the setting `needed_by` is of no use.
 pub(super) fn required_setting(key: &str, needed_by: &str) -> Result<String> {
     setting(key)?.ok_or_else(|| {
-        Error::new(format!("{} is set, and {} is not", setting_name(needed_by), setting_name(key)))
+        Error::registry(format!("{} is set, and {} is not", setting_name(needed_by), setting_name(key)))
             .help("set both, or neither")
     })
 }

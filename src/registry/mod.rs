@@ -34,7 +34,7 @@ trait Client: Sync {
 
     /// The version that a stored schema refers to, even if it is soft-deleted.
     fn referenced(&self, reference: &Reference) -> Result<Version> {
-        Err(Error::new(format!("this registry cannot resolve the reference `{}`", reference.name)))
+        Err(Error::registry(format!("this registry cannot resolve the reference `{}`", reference.name)))
     }
 
     /// Fails if the registry is known to refuse `draft`, whatever its compatibility. Writes nothing.
@@ -97,12 +97,12 @@ fn format_named(name: &str, subject: &str) -> Result<Format> {
         .into_iter()
         .find(|&format| type_name(format).eq_ignore_ascii_case(name))
         .ok_or_else(|| {
-            Error::new(format!("the subject `{subject}` has the schema type `{name}`, which cannot be checked"))
+            Error::registry(format!("the subject `{subject}` has the schema type `{name}`, which cannot be checked"))
                 .help("only Avro, Protobuf and JSON Schema can; name another `subject` in schemaward.toml")
         })
 }
 
 fn mode_named(name: &str, subject: &str) -> Result<Mode> {
     name.parse()
-        .map_err(|_| Error::new(format!("the registry gives `{subject}` the unknown mode `{name}`")))
+        .map_err(|_| Error::registry(format!("the registry gives `{subject}` the unknown mode `{name}`")))
 }

@@ -161,7 +161,7 @@ impl<'a> Planner<'a> {
     }
 
     fn cannot(&self, local: &Local, why: &str) -> Error {
-        Error::new(format!("cannot publish {}: {why}", self.root.show(&local.subject.path)))
+        Error::registry(format!("cannot publish {}: {why}", self.root.show(&local.subject.path)))
     }
 }
 

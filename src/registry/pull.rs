@@ -50,7 +50,7 @@ impl Registry {
                 versions.insert(versions.partition_point(|known| known.number < version.number), version);
             }
         }
-        Err(Error::new(format!("the registry has a chain of more than {} references", limits::REFERENCE_DEPTH)))
+        Err(Error::registry(format!("the registry has a chain of more than {} references", limits::REFERENCE_DEPTH)))
     }
 }
 

@@ -46,7 +46,7 @@ impl Rocketmq {
             .send(&Request { method, path, headers, body: body.as_ref().map(Value::to_string) })?;
         match own_error(&reply) {
             Some((code, message)) => {
-                Err(Error::new(format!("RocketMQ Schema Registry answered {code}: {}", self.http.quote(message))))
+                Err(Error::registry(format!("RocketMQ Schema Registry answered {code}: {}", self.http.quote(message))))
             }
             None => self.http.read(&reply),
         }
@@ -95,8 +95,10 @@ impl Client for Rocketmq {
     fn admit(&self, draft: &Draft) -> Result<()> {
         if draft.format == Format::Protobuf && !draft.creates {
             let name = &draft.subject;
-            return Err(Error::new(format!("RocketMQ Schema Registry cannot update the Protobuf subject `{name}`"))
-                .help("publish the change under a new `subject`"));
+            return Err(Error::registry(format!(
+                "RocketMQ Schema Registry cannot update the Protobuf subject `{name}`"
+            ))
+            .help("publish the change under a new `subject`"));
         }
         Ok(())
     }

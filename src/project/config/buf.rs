@@ -51,7 +51,7 @@ fn scalars(source: &Arc<Source>) -> Result<Vec<(String, String, Location)>> {
     let (mut open, mut found) = (Vec::new(), Vec::new());
     for event in Parser::new_from_str(&source.text) {
         let (event, span) = event.map_err(|error| {
-            Error::new(format!("{}: {}", source.path.file_name(), error.info()))
+            Error::config(format!("{}: {}", source.path.file_name(), error.info()))
                 .at(line(error.marker().line()))
                 .help("correct this line")
         })?;

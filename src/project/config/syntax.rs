@@ -112,7 +112,7 @@ impl Reader<'_> {
     fn path(&self, written: Spanned<String>) -> Result<RelPath> {
         let Located { value, at } = self.set(written);
         self.folder.join(&value).filter(|_| !value.starts_with('/')).ok_or_else(|| {
-            Error::new(format!("`{value}` lies outside the repository"))
+            Error::config(format!("`{value}` lies outside the repository"))
                 .at(at)
                 .help("give a path inside it, from this file's folder")
         })
@@ -151,7 +151,7 @@ impl Reader<'_> {
 
 fn pattern(Located { value: glob, at }: &Located<String>) -> Result<Located<Pattern>> {
     let value = Pattern::new(glob).map_err(|why| {
-        Error::new(format!("`{glob}` is not a usable glob: {why}"))
+        Error::config(format!("`{glob}` is not a usable glob: {why}"))
             .at(at.clone())
             .help("globs start at this file's folder, and use `/`, `*`, `**`, `{subject}` and `{version}`")
     })?;

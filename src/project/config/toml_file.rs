@@ -19,7 +19,7 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
 pub(super) fn unknown(kind: &str, name: &str, known: &[&str], otherwise: &str) -> Error {
     let help =
         nearest(name, known.iter().copied()).map_or(otherwise.to_owned(), |near| format!("did you mean `{near}`?"));
-    Error::new(format!("unknown {kind} `{name}`")).help(help)
+    Error::config(format!("unknown {kind} `{name}`")).help(help)
 }
 
 /// serde words it as "unknown field `x`, expected one of `a`, `b`".
@@ -32,6 +32,6 @@ fn explain(message: &str) -> Error {
         (Some((_, kind)), [name, known @ ..]) => {
             unknown(kind, name, known, &format!("use one of: {}", known.join(", ")))
         }
-        _ => Error::new(message).help("correct this line"),
+        _ => Error::config(message).help("correct this line"),
     }
 }

@@ -34,7 +34,7 @@ impl Auth {
             .count()
             > 1
         {
-            return Err(Error::new("more than one kind of registry credential is set")
+            return Err(Error::registry("more than one kind of registry credential is set")
                 .help("keep one: a user and password, SCHEMAWARD_REGISTRY_TOKEN, or SCHEMAWARD_REGISTRY_OAUTH_URL"));
         }
         let authorization = login.map(|(user, password)| basic(&user, &password, http));
@@ -96,7 +96,8 @@ struct Token {
 
 impl OAuth {
     fn new(issuer: &str, options: &Options) -> Result<Self> {
-        let url = web_address(issuer).ok_or_else(|| Error::new("SCHEMAWARD_REGISTRY_OAUTH_URL is not a valid URL"))?;
+        let url =
+            web_address(issuer).ok_or_else(|| Error::registry("SCHEMAWARD_REGISTRY_OAUTH_URL is not a valid URL"))?;
         let credentials_help = "check SCHEMAWARD_REGISTRY_CLIENT_ID and SCHEMAWARD_REGISTRY_CLIENT_SECRET";
         let mut origin = url.clone();
         origin.set_path("/");
@@ -144,7 +145,8 @@ impl OAuth {
         }
         // The parser's own message could quote the token.
         let Grant { access_token, expires_in } = serde_json::from_str(&reply.body).map_err(|_| {
-            Error::new("the OAuth issuer's answer holds no `access_token`").help("check SCHEMAWARD_REGISTRY_OAUTH_URL")
+            Error::registry("the OAuth issuer's answer holds no `access_token`")
+                .help("check SCHEMAWARD_REGISTRY_OAUTH_URL")
         })?;
         let seconds = expires_in.as_u64().or_else(|| expires_in.as_str()?.parse().ok());
         let life = Duration::from_secs(seconds.unwrap_or(ASSUMED_LIFE_SECONDS));

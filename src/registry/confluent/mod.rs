@@ -112,7 +112,7 @@ impl Confluent {
         let other_context = context::prefix(answered);
         let is_elsewhere = !other_context.is_empty() && answered.strip_prefix(other_context) == Some(subject);
         if is_elsewhere || row.version != number {
-            return Err(Error::new(format!(
+            return Err(Error::registry(format!(
                 "the registry was asked for version {number} of `{subject}`, and gave version {} of `{answered}`",
                 row.version
             ))
@@ -166,7 +166,7 @@ impl Confluent {
                 return Ok(number);
             }
         }
-        Err(Error::new(format!("the registry gave the id {id}, and no version of `{subject}` has it")))
+        Err(Error::registry(format!("the registry gave the id {id}, and no version of `{subject}` has it")))
     }
 }
 
@@ -184,7 +184,7 @@ impl Client for Confluent {
                 return Ok(names.iter().map(|name| self.local(name).to_owned()).collect());
             }
         }
-        Err(Error::new("the registry's list of subjects does not end"))
+        Err(Error::registry("the registry's list of subjects does not end"))
     }
 
     fn subject(&self, name: &str) -> Result<Option<Subject>> {
@@ -215,7 +215,9 @@ impl Client for Confluent {
                     .as_ref()
                     .map_or(Ok(Mode::Backward), |level| mode_named(level, name))?,
             ),
-            json_policy: Some(json_policy.map_err(|cause| Error::new(format!("the subject `{name}` has an {cause}")))?),
+            json_policy: Some(
+                json_policy.map_err(|cause| Error::registry(format!("the subject `{name}` has an {cause}")))?,
+            ),
             disabled: false,
             unmodelled: unmodelled.collect(),
             alias_of,
@@ -230,7 +232,7 @@ impl Client for Confluent {
     fn admit(&self, draft: &Draft) -> Result<()> {
         let name = &draft.subject;
         if name.contains(char::is_control) || ["", ".", "..", "__GLOBAL", "__EMPTY"].contains(&name.as_str()) {
-            return Err(Error::new(format!("the registry does not allow the subject name `{name}`")));
+            return Err(Error::registry(format!("the registry does not allow the subject name `{name}`")));
         }
         // Not every server has this route, nor every account the right to it; registering will tell then.
         let state = self
@@ -238,7 +240,7 @@ impl Client for Confluent {
             .member("mode");
         match state.as_ref().and_then(Value::as_str) {
             Some(state @ ("READONLY" | "READONLY_OVERRIDE" | "IMPORT")) => {
-                Err(Error::new(format!("the subject `{name}` takes no ordinary registration while it is {state}"))
+                Err(Error::registry(format!("the subject `{name}` takes no ordinary registration while it is {state}"))
                     .help("ask the registry's operator to set it to READWRITE"))
             }
             _ => Ok(()),
@@ -266,7 +268,10 @@ impl Client for Confluent {
         if let Some(mode) = late_mode
             && !self.set_first_mode(&draft.subject, mode)?
         {
-            return Err(Error::new(format!("`{}` was created, but its mode cannot be set to {mode}", draft.subject)));
+            return Err(Error::registry(format!(
+                "`{}` was created, but its mode cannot be set to {mode}",
+                draft.subject
+            )));
         }
         let version = version
             .filter(|&number| number > 0)

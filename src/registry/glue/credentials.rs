@@ -27,7 +27,7 @@ impl Keys {
         from(&|key| variable(&key.to_ascii_uppercase()))
             .or_else(|| from_file(shared_file("AWS_SHARED_CREDENTIALS_FILE", "credentials")?))
             .or_else(|| from_file(shared_file("AWS_CONFIG_FILE", "config")?))
-            .ok_or_else(|| Error::new("no AWS keys were found for Glue").help(HELP))
+            .ok_or_else(|| Error::registry("no AWS keys were found for Glue").help(HELP))
     }
 }
 

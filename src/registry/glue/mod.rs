@@ -63,7 +63,8 @@ impl Glue {
     pub(super) fn new(place: GluePlace, options: &Options) -> Result<Self> {
         let is_region = |text: &String| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         let region = place.region.or_else(credentials::region).filter(is_region).ok_or_else(|| {
-            Error::new("no valid AWS region is set for Glue").help("set AWS_REGION, or write `glue://REGION/REGISTRY`")
+            Error::registry("no valid AWS region is set for Glue")
+                .help("set AWS_REGION, or write `glue://REGION/REGISTRY`")
         })?;
         let endpoint = place.endpoint.map_or_else(|| endpoint_of(&region), Ok)?;
         let keys = Keys::find()?;
@@ -126,7 +127,7 @@ impl Glue {
     fn require_registry(&self) -> Result<()> {
         let look = || match self.find::<Value>("GetRegistry", &json!({"RegistryId": self.registry_id()}))? {
             None if self.registry != DEFAULT_REGISTRY => {
-                Err(Error::new(format!("Glue has no registry `{}` in {}", self.registry, self.signer.region))
+                Err(Error::registry(format!("Glue has no registry `{}` in {}", self.registry, self.signer.region))
                     .help("check the name, the region and the account"))
             }
             _ => Ok(()),
@@ -139,7 +140,7 @@ impl Glue {
         let mut pauses = POLL_PAUSES.into_iter().map(Duration::from_millis);
         while version.status == "PENDING" {
             std::thread::sleep(pauses.next().ok_or_else(|| {
-                Error::new(format!("Glue is still checking version {} of `{name}`", version.version_number))
+                Error::registry(format!("Glue is still checking version {} of `{name}`", version.version_number))
                     .help("run the command again in a while")
             })?);
             version = self.call("GetSchemaVersion", &json!({"SchemaVersionId": version.schema_version_id}))?;
@@ -172,7 +173,7 @@ impl Client for Glue {
                 None => return Ok(names),
             }
         }
-        Err(Error::new("Glue's list of schemas does not end"))
+        Err(Error::registry("Glue's list of schemas does not end"))
     }
 
     /// Asking by name needs no right to list.
@@ -191,7 +192,7 @@ impl Client for Glue {
             return self.require_registry().map(|()| None);
         };
         if latest_schema_version > HIGHEST_VERSION {
-            return Err(Error::new(format!("`{name}` has more than {HIGHEST_VERSION} versions")));
+            return Err(Error::registry(format!("`{name}` has more than {HIGHEST_VERSION} versions")));
         }
         let format = format_named(&data_format, name)?;
         let mut versions = Vec::new();
@@ -200,7 +201,8 @@ impl Client for Glue {
             let found = self.find::<VersionInfo>("GetSchemaVersion", &request)?;
             let Some(version) = found.filter(|version| version.status == "AVAILABLE") else { continue };
             let text = version.schema_definition;
-            let text = text.ok_or_else(|| Error::new(format!("Glue gave version {number} of `{name}` no text")))?;
+            let text =
+                text.ok_or_else(|| Error::registry(format!("Glue gave version {number} of `{name}` no text")))?;
             let (id, schema) = (version.schema_version_id, Text::new(&text));
             versions.push(Version { number, id, format, references: Vec::new(), schema });
         }
@@ -215,11 +217,13 @@ impl Client for Glue {
     fn admit(&self, draft: &Draft) -> Result<()> {
         let name = &draft.subject;
         if !is_name(name) {
-            return Err(Error::new(format!("Glue does not allow the schema name `{name}`"))
+            return Err(Error::registry(format!("Glue does not allow the schema name `{name}`"))
                 .help("set a `subject` of letters, digits and `-_$#.` in schemaward.toml"));
         }
         if draft.text.chars().count() > LONGEST_DEFINITION {
-            return Err(Error::new(format!("`{name}` is longer than Glue's limit of {LONGEST_DEFINITION} characters")));
+            return Err(Error::registry(format!(
+                "`{name}` is longer than Glue's limit of {LONGEST_DEFINITION} characters"
+            )));
         }
         Ok(())
     }
@@ -243,7 +247,7 @@ impl Client for Glue {
         };
         let VersionInfo { schema_version_id: id, version_number: version, status, .. } = self.settled(name, version)?;
         if status != "AVAILABLE" {
-            return Err(Error::new(format!("Glue refused version {version} of `{name}`: its status is {status}"))
+            return Err(Error::registry(format!("Glue refused version {version} of `{name}`: its status is {status}"))
                 .help("Glue's own checker can be stricter than Confluent's rules, and gives no reason"));
         }
         Ok(Receipt { id, version })
@@ -254,7 +258,7 @@ fn endpoint_of(region: &str) -> Result<Url> {
     let country = if region.starts_with("cn-") { ".cn" } else { "" };
     let address = first_variable(&["AWS_ENDPOINT_URL_GLUE", "AWS_ENDPOINT_URL"])
         .unwrap_or_else(|| format!("https://glue.{region}.amazonaws.com{country}"));
-    web_address(&address).ok_or_else(|| Error::new("AWS_ENDPOINT_URL_GLUE or AWS_ENDPOINT_URL is not a valid URL"))
+    web_address(&address).ok_or_else(|| Error::registry("AWS_ENDPOINT_URL_GLUE or AWS_ENDPOINT_URL is not a valid URL"))
 }
 
 fn is_name(name: &str) -> bool {

@@ -121,7 +121,8 @@ impl Http {
     /// Any status is a reply; only the failure to get one is an error.
     pub(super) fn send(&self, request: &Request) -> Result<Reply> {
         let address = format!("{}{}", self.base.as_str().trim_end_matches('/'), request.path);
-        let mut url = Url::parse(&address).map_err(|error| Error::new(format!("cannot ask for {address}: {error}")))?;
+        let mut url =
+            Url::parse(&address).map_err(|error| Error::registry(format!("cannot ask for {address}: {error}")))?;
         for _ in 0..=MOST_REDIRECTS {
             let reply = self.send_with_retries(request, &url)?;
             let keeps_method = request.method == Method::GET || matches!(reply.status, 307 | 308);
@@ -129,12 +130,15 @@ impl Http {
             let Some(target) = location.and_then(|location| url.join(location).ok()) else { return Ok(reply) };
             if target.origin() != self.base.origin() || !keeps_method {
                 let target = self.quote(without_credentials(&target).as_str());
-                return Err(Error::new(format!("{} is redirected to {target}, which is not followed", reply.request))
-                    .help("credentials go only to the address that you give; if you trust the new one, give that"));
+                return Err(Error::registry(format!(
+                    "{} is redirected to {target}, which is not followed",
+                    reply.request
+                ))
+                .help("credentials go only to the address that you give; if you trust the new one, give that"));
             }
             url = target;
         }
-        Err(Error::new(format!("{address} is redirected more than {MOST_REDIRECTS} times")))
+        Err(Error::registry(format!("{address} is redirected more than {MOST_REDIRECTS} times")))
     }
 
     /// The body of a successful reply.
@@ -144,7 +148,7 @@ impl Http {
         }
         serde_json::from_str(&reply.body).map_err(|error| {
             let cause = self.quote(&error.to_string());
-            Error::new(format!("the answer to {} is not the JSON that was expected: {cause}", reply.request))
+            Error::registry(format!("the answer to {} is not the JSON that was expected: {cause}", reply.request))
                 .help("check the address with its path, and `--registry-kind`")
         })
     }
@@ -152,7 +156,7 @@ impl Http {
     pub(super) fn refusal(&self, reply: &Reply) -> Error {
         let words = self.quote(&reply.explanation());
         let colon = if words.is_empty() { "" } else { ": " };
-        let error = Error::new(format!("{} failed with status {}{colon}{words}", reply.request, reply.status));
+        let error = Error::registry(format!("{} failed with status {}{colon}{words}", reply.request, reply.status));
         match reply.status {
             401 | 403 => error.help(self.dialect.credentials_help),
             404 | 405 => error.help("check the address with its path, and `--registry-kind`"),
@@ -222,7 +226,7 @@ impl Http {
             ),
             _ => (cause_of(failure), "check the address, the network and the proxy variables"),
         };
-        Error::new(self.quote(&format!("no answer from {}: {cause}", without_credentials(url)))).help(help)
+        Error::registry(self.quote(&format!("no answer from {}: {cause}", without_credentials(url)))).help(help)
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
         .and_then(|address| at(&address, secrets))
         .map(Some)
         .ok_or_else(|| {
-            Error::new(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
+            Error::registry(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
                 .help("mend it, or list the registry's host in NO_PROXY")
         })
 }

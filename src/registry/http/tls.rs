@@ -33,12 +33,14 @@ fn identity(chain_path: &Path, key_path: &Path) -> Result<ClientCert> {
     let chain = certificates(chain_path)?;
     let pem = read(key_path)?;
     let (Ok(key), Ok(checked_key)) = (PrivateKey::from_pem(&pem), PrivateKeyDer::from_pem_slice(&pem)) else {
-        return Err(Error::new(format!("{} holds no unencrypted private key in PEM form", key_path.display()))
+        return Err(Error::registry(format!("{} holds no unencrypted private key in PEM form", key_path.display()))
             .help("name the key with `--registry-key`; `openssl pkey` decrypts one"));
     };
     // ureq would panic on a pair that does not fit.
     CertifiedKey::from_der(chain.clone(), checked_key, &rustls::crypto::aws_lc_rs::default_provider()).map_err(
-        |error| Error::new(format!("cannot use {} with the key {}: {error}", chain_path.display(), key_path.display())),
+        |error| {
+            Error::registry(format!("cannot use {} with the key {}: {error}", chain_path.display(), key_path.display()))
+        },
     )?;
     Ok(ClientCert::new_with_certs(&for_ureq(&chain), key))
 }
@@ -46,7 +48,7 @@ fn identity(chain_path: &Path, key_path: &Path) -> Result<ClientCert> {
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let found = CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>();
     let found = found.ok().filter(|found| !found.is_empty());
-    found.ok_or_else(|| Error::new(format!("{} holds no certificate in PEM form", path.display())))
+    found.ok_or_else(|| Error::registry(format!("{} holds no certificate in PEM form", path.display())))
 }
 
 fn for_ureq(certificates: &[CertificateDer<'_>]) -> Vec<Certificate<'static>> {
@@ -61,6 +63,6 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         } else {
             &name
         };
-        Error::new(format!("cannot read {name}: {error}"))
+        Error::registry(format!("cannot read {name}: {error}"))
     })
 }

@@ -109,7 +109,7 @@ impl Snapshot {
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|error| {
-            Error::new(format!("cannot read the snapshot {}: {error}", path.display()))
+            Error::io(format!("cannot read the snapshot {}: {error}", path.display()))
                 .help("make it with `schemaward pull --registry URL --snapshot FILE`")
         })?;
         Self::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|error| Error {
@@ -120,7 +120,7 @@ impl Snapshot {
     }
 
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        let text = serde_json::to_string_pretty(self).map_err(|error| Error::new(error.to_string()))?;
+        let text = serde_json::to_string_pretty(self).map_err(|error| Error::io(error.to_string()))?;
         save::replace(path, (text + "\n").as_bytes())
     }
 
@@ -165,19 +165,19 @@ impl Snapshot {
             snapshot_format: u64,
         }
 
-        let damaged = |error: serde_json::Error| Error::new(error.to_string());
+        let damaged = |error: serde_json::Error| Error::io(error.to_string());
         let Header { snapshot_format } = serde_json::from_slice(bytes).map_err(damaged)?;
         if snapshot_format != FORMAT {
-            return Err(Error::new(format!("it has format {snapshot_format}, and this release reads format {FORMAT}"))
+            return Err(Error::io(format!("it has format {snapshot_format}, and this release reads format {FORMAT}"))
                 .help("upgrade schemaward, or pull the snapshot again with this release"));
         }
         let snapshot: Self = serde_json::from_slice(bytes).map_err(damaged)?;
         let in_order = |versions: &[Version]| versions.is_sorted_by(|older, newer| older.number < newer.number);
         if let Some((name, _)) = snapshot.version_lists().find(|(_, list)| list.is_empty() || !in_order(list)) {
-            return Err(Error::new(format!("the versions of `{name}` are missing or out of order")));
+            return Err(Error::io(format!("the versions of `{name}` are missing or out of order")));
         }
         if let Some(Reference { subject, version, .. }) = snapshot.dangling().next() {
-            return Err(Error::new(format!("it refers to version {version} of `{subject}` and does not hold it")));
+            return Err(Error::io(format!("it refers to version {version} of `{subject}` and does not hold it")));
         }
         Ok(snapshot)
     }
