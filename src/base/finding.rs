@@ -142,9 +142,10 @@ pub(crate) struct Witness {
     pub(crate) confirmed_by: Option<&'static str>,
 }
 
+/// What a reader does with a witness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Effect {
+pub enum Effect {
     Rejected,
     Misread,
 }
@@ -183,7 +184,7 @@ pub(crate) struct Fix {
 /// What applying a fix risks, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Safety {
+pub enum Safety {
     /// Stored messages read as they did before the change, and nothing is made up.
     Safe,
     /// It makes up a value or assumes what the author meant, as an invented default or an alias does.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// Which way a message travels between the candidate and an earlier version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Direction {
+pub enum Direction {
     /// The candidate reads what the earlier version wrote.
     Backward,
     /// The earlier version reads what the candidate writes.
@@ -26,9 +26,10 @@ impl Direction {
     }
 }
 
+/// A compatibility mode of the registry: which directions must work, and against how many earlier versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "&'static str", try_from = "String")]
-pub(crate) enum Mode {
+pub enum Mode {
     #[default]
     Backward,
     BackwardTransitive,
@@ -134,7 +135,7 @@ impl TryFrom<String> for Mode {
 /// The registry's `compatibilityPolicy`, which matters to JSON Schema alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "&'static str", try_from = "String")]
-pub(crate) enum JsonPolicy {
+pub enum JsonPolicy {
     #[default]
     Strict,
     Lenient,

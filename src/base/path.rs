@@ -38,7 +38,7 @@ impl RelPath {
 
     /// Whether the extension is `extension` in any letter case.
     pub(crate) fn has_extension(&self, extension: &str) -> bool {
-        self.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        self.extension().is_some_and(|written| written.eq_ignore_ascii_case(extension))
     }
 
     pub(crate) fn folder(&self) -> Self {
@@ -95,7 +95,7 @@ impl RelPath {
     fn shared_parts(&self, other: &Self) -> usize {
         self.parts()
             .zip(other.parts())
-            .take_while(|(ours, theirs)| ours == theirs)
+            .take_while(|(left, right)| left == right)
             .count()
     }
 }

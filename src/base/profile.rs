@@ -5,9 +5,11 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// Whose verdict is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "&'static str", try_from = "String")]
-pub(crate) enum Profile {
+#[non_exhaustive]
+pub enum Profile {
     /// A current Confluent registry.
     #[default]
     Confluent83,

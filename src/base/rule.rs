@@ -37,7 +37,7 @@ pub(crate) enum Class {
 /// How much a finding counts. In a report it is never `Off`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
+pub enum Level {
     Off,
     Note,
     Warning,

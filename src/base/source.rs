@@ -3,8 +3,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Encoding, Profile, RelPath};
-use crate::base::limits;
+use super::encoding::{self, Decoded, Encoding};
+use super::{Profile, RelPath, limits};
 
 /// A byte range of a [`Source`]'s decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,18 +90,22 @@ impl Source {
         if bytes.len() as u64 > limits::FILE_BYTES {
             return Err(Unreadable::too_large(path));
         }
-        let encoding = Encoding::of(&bytes);
-        match encoding.decode(bytes) {
-            Ok(text) => Ok(Self::encoded(path, text, encoding)),
-            Err(before) => Err(Unreadable {
-                at: Location {
-                    span: Span::new(before.len(), before.len() + char::REPLACEMENT_CHARACTER.len_utf8()),
-                    source: Self::new(path, format!("{before}{}", char::REPLACEMENT_CHARACTER)),
-                },
+        let Decoded { text, encoding, is_malformed } = encoding::decode(&bytes);
+        // Every schema starts with ASCII, which in UTF-16 has a zero byte on one side.
+        if text.bytes().take(2).any(|byte| byte == 0) {
+            let reason = "the file starts with a zero byte, as UTF-16 without a byte order mark does".to_owned();
+            return Err(Unreadable::new(path, reason, "save the file as UTF-8"));
+        }
+        if is_malformed {
+            let start = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let end = start + char::REPLACEMENT_CHARACTER.len_utf8();
+            return Err(Unreadable {
+                at: Self::new(path, text[..end].to_owned()).at(Span::new(start, end)),
                 reason: "the file holds bytes that are neither UTF-8 nor UTF-16 text".to_owned(),
                 help: "save the file as UTF-8",
-            }),
+            });
         }
+        Ok(Self::encoded(path, text, encoding))
     }
 
     pub(crate) fn at(self: &Arc<Self>, span: Span) -> Location {
@@ -157,7 +161,20 @@ impl Source {
 
     /// The line ending that inserted text should use.
     pub(crate) fn newline(&self) -> &'static str {
-        if self.text[self.line(1).end()..].starts_with("\r\n") { "\r\n" } else { "\n" }
+        match &self.text.as_bytes()[self.line(1).end()..] {
+            [b'\r', b'\n', ..] => "\r\n",
+            [b'\r', ..] => "\r",
+            _ => "\n",
+        }
+    }
+
+    /// Each line without its ending. Unlike with [`str::lines`], a lone CR ends a line too.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
+        let starts = self
+            .line_starts()
+            .iter()
+            .take_while(|&&start| (start as usize) < self.text.len());
+        (1..).zip(starts).map(|(number, _)| &self.text[self.line(number).range()])
     }
 
     /// Where `offset` lies in the file's bytes, as they are on disk.
@@ -167,7 +184,7 @@ impl Source {
 
     /// Whether both files say the same, whatever their encodings and line endings.
     pub(crate) fn same_text(&self, other: &Self) -> bool {
-        self.text == other.text || self.text.lines().eq(other.text.lines())
+        self.text == other.text || self.lines().eq(other.lines())
     }
 
     fn line_starts(&self) -> &[u32] {

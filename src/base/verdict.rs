@@ -2,6 +2,43 @@
 
 use crate::base::mode::{Direction, Mode, Reach};
 
+/// What became of a subject, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(into = "&'static str")]
+#[non_exhaustive]
+pub enum Status {
+    /// The schema itself is refused, in every mode.
+    Invalid,
+    /// It fails under its mode.
+    Incompatible,
+    Compatible,
+    /// There is no earlier version.
+    New,
+    Removed,
+    AlreadyRegistered,
+    Unchanged,
+}
+
+impl From<Status> for &'static str {
+    fn from(status: Status) -> Self {
+        status.name()
+    }
+}
+
+impl Status {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::Incompatible => "incompatible",
+            Self::Compatible => "compatible",
+            Self::New => "new",
+            Self::Removed => "removed",
+            Self::AlreadyRegistered => "already-registered",
+            Self::Unchanged => "unchanged",
+        }
+    }
+}
+
 /// Whether the candidate passed against one earlier version.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PairResult {

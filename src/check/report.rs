@@ -1,9 +1,8 @@
 //! The result of a run. Wording, order, levels and repeats are settled here, so that every output agrees.
 
-use serde::Serialize;
-
 use crate::base::finding::{Difference, Evidence, Fix, Side};
 use crate::base::mode::{Direction, Mode};
+pub(crate) use crate::base::verdict::Status;
 use crate::base::verdict::{Rollout, Verdicts};
 use crate::base::{Location, Profile, RelPath, Root, count};
 use crate::baseline::waivers::Break;
@@ -50,39 +49,6 @@ impl SubjectReport {
             Rollout::Either if self.findings.iter().any(is_hazard) => "either order, but settle the hazard first",
             rollout => rollout.advice(),
         })
-    }
-}
-
-/// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "&'static str")]
-pub(crate) enum Status {
-    Invalid,
-    Incompatible,
-    Compatible,
-    New,
-    Removed,
-    AlreadyRegistered,
-    Unchanged,
-}
-
-impl From<Status> for &'static str {
-    fn from(status: Status) -> Self {
-        status.name()
-    }
-}
-
-impl Status {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Invalid => "invalid",
-            Self::Incompatible => "incompatible",
-            Self::Compatible => "compatible",
-            Self::New => "new",
-            Self::Removed => "removed",
-            Self::AlreadyRegistered => "already-registered",
-            Self::Unchanged => "unchanged",
-        }
     }
 }
 

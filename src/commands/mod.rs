@@ -8,7 +8,7 @@ pub(crate) mod connection;
 pub(crate) mod diff;
 pub(crate) mod explain;
 mod fix;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 pub(crate) mod init;
 pub(crate) mod list;

@@ -3,7 +3,7 @@
 mod avro;
 pub(crate) mod codec;
 pub(crate) mod document;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod in_memory;
 mod json_schema;
 mod protobuf;
@@ -21,9 +21,11 @@ use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
 use crate::base::{Both, SchemaPath, Source};
 
+/// A schema language. `Json` is JSON Schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum Format {
     Avro,
     Protobuf,
     Json,

@@ -3,7 +3,10 @@
 mod avro;
 mod corpus;
 mod json;
+mod layers;
+mod library;
 mod outputs;
+mod profiles;
 mod protobuf;
 mod registry;
 mod rule_pages;

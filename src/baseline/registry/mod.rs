@@ -17,8 +17,8 @@ use super::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settled, series
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::mode::{Direction, JsonPolicy};
 use crate::base::parallel;
+use crate::base::verdict::Status;
 use crate::baseline::waivers::Waivers;
-use crate::check::report::Status;
 use crate::formats::Format;
 use crate::project::{Project, Subject};
 use crate::registry::snapshot::{self, Kind, Snapshot};

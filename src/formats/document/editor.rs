@@ -79,7 +79,7 @@ impl<'a> Editor<'a> {
         let start = old.span.start();
         let text = if self.is_block(old) && new.as_object().is_some_and(|members| !members.is_empty()) {
             block(new, &self.margin_at(start))
-        } else if self.is_yaml || !self.text(old.span).contains('\n') {
+        } else if self.is_yaml || !self.text(old.span).contains(['\n', '\r']) {
             self.in_line(new)
         } else {
             self.indented(new, start)
@@ -159,7 +159,7 @@ impl<'a> Editor<'a> {
             let space = if self.is_tight() { "" } else { " " };
             let key = key.map(|key| format!("{}:{space}", quoted(key))).unwrap_or_default();
             let gap = if on_own_line { self.line_margin(last.start()) } else { space.to_owned() };
-            let is_spread = on_own_line && self.text(last).contains('\n');
+            let is_spread = on_own_line && self.text(last).contains(['\n', '\r']);
             let value = if is_spread { self.indented(node, last.start()) } else { self.in_line(node) };
             text.push_str(&format!(",{gap}{key}{value}"));
         }
@@ -184,7 +184,6 @@ impl<'a> Editor<'a> {
     fn indented(&self, node: &Node, offset: usize) -> String {
         let step = self
             .source
-            .text
             .lines()
             .map(indentation)
             .find(|step| !step.is_empty())

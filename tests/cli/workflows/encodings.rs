@@ -73,3 +73,34 @@ fn other_bytes_and_huge_files_are_refused_with_their_line() {
     let expected = "order.avsc:1 error schema/unreadable: the file is larger than the limit of 32 MiB";
     assert_eq!(repo.report(&["check"]).findings(), [expected]);
 }
+
+#[test]
+fn utf16_without_a_mark_is_refused_by_name() {
+    let bytes: Vec<u8> = order(&["id:string"]).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let expected = "order.avsc:1 error schema/unreadable: the file starts with a zero byte, as UTF-16 without a byte order mark does";
+    assert_eq!(order_repo().write("order.avsc", bytes).report(&["check"]).findings(), [expected]);
+}
+
+#[test]
+fn a_lone_cr_ends_a_line_in_every_format() {
+    // Each has the field on its third line. The registry refuses a Protobuf `//` comment that ends in a lone CR.
+    let files = [
+        (
+            "a.avsc",
+            "{\"type\": \"record\", \"name\": \"A\",\n\"fields\": [ // ids\n{\"name\": \"id\", \"type\": \"string\"}]}\n",
+            "boolean",
+        ),
+        ("b.avdl", "protocol P { record B {\n// ids\nstring id; } }\n", "boolean"),
+        ("c.proto", "syntax = \"proto3\"; message C {\n/* ids */\nstring id = 1; }\n", "bool"),
+        ("d.schema.json", "{\"type\": \"object\",\n\"properties\": {\n\"id\": {\"type\": \"string\"}}}\n", "boolean"),
+        ("e.schema.yaml", "type: object\nproperties: # ids\n  id: {type: string}\n", "boolean"),
+    ];
+    for (name, text, other_type) in files {
+        let repo = Scratch::repo_with(&[(name, text)]);
+        assert_eq!(repo.write(name, text.replace('\n', "\r")).report(&["check"]).statuses(), NOTHING, "{name}");
+        let retyped = text.replace("string", other_type);
+        let clean = repo.write(name, &retyped).report(&["check"]).findings();
+        assert!(clean[0].starts_with(&format!("{name}:3 error")), "{clean:?}");
+        assert_eq!(repo.write(name, retyped.replace('\n', "\r")).report(&["check"]).findings(), clean);
+    }
+}

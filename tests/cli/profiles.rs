@@ -1,0 +1,143 @@
+//! Choosing a profile, and what `wire` makes of each kind of finding.
+
+use serde_json::json;
+
+use crate::support::{Run, Scratch, compare, text};
+
+const WIRE: [&str; 2] = ["--profile", "wire"];
+const NOTHING: [&str; 0] = [];
+
+fn proto(package: &str, fields: &str) -> String {
+    format!("syntax = \"proto3\";\npackage {package};\nmessage Order {{ {fields} }}\n")
+}
+
+fn order() -> String {
+    proto("shop", "int64 net = 1; int64 tax = 2;")
+}
+
+/// The registry refuses it, and no message can fail.
+fn repackaged() -> String {
+    proto("store", "int64 net = 1; int64 tax = 2;")
+}
+
+/// The registry accepts it, and every message is misread.
+fn swapped() -> String {
+    proto("shop", "int64 net = 2; int64 tax = 1;")
+}
+
+fn outcome(run: &Run) -> (i32, Vec<String>) {
+    let mut rules = run.rules();
+    rules.dedup();
+    (run.code, rules)
+}
+
+#[test]
+fn a_hazard_with_a_witness_is_an_error_and_the_modes_follow() {
+    let registry = compare("order.proto", &[&order(), &swapped()], &[]);
+    assert_eq!(outcome(&registry), (0, vec!["warning protobuf/field-renumbered".to_owned()]));
+    assert_eq!(registry.json()["profile"], "confluent-8.3");
+
+    let wire = compare("order.proto", &[&order(), &swapped()], &WIRE);
+    assert_eq!(outcome(&wire), (1, vec!["error protobuf/field-renumbered".to_owned()]));
+    let subject = wire.subject();
+    assert_eq!([&wire.json()["profile"], &subject["profile"], &subject["status"]], ["wire", "wire", "incompatible"]);
+    assert_eq!(
+        [&subject["modes"]["BACKWARD"], &subject["modes"]["FORWARD"], &subject["modes"]["NONE"]],
+        [false, false, true]
+    );
+}
+
+#[test]
+fn a_rejection_where_no_message_can_fail_is_a_note_and_the_registrys_help_says_so() {
+    let registry = compare("order.proto", &[&order(), &repackaged()], &[]);
+    assert_eq!(outcome(&registry), (1, vec!["error protobuf/package-changed".to_owned()]));
+    assert!(text(&registry.raw_findings()[0]["help"]).contains("`--profile wire`"));
+
+    let wire = compare("order.proto", &[&order(), &repackaged()], &WIRE);
+    assert_eq!(outcome(&wire), (0, vec!["note protobuf/package-changed".to_owned()]));
+    assert_eq!(wire.subject()["modes"]["FULL"], true);
+}
+
+#[test]
+fn a_real_break_does_not_point_to_wire() {
+    let retyped = proto("shop", "string net = 1; int64 tax = 2;");
+    let registry = compare("order.proto", &[&order(), &retyped], &[]);
+    assert!(!text(&registry.raw_findings()[0]["help"]).contains("--profile"));
+    assert_eq!(compare("order.proto", &[&order(), &retyped], &WIRE).rules(), ["error protobuf/field-type-changed"]);
+}
+
+#[test]
+fn a_dropped_field_stays_a_warning_and_fails_only_forward() {
+    let record = |fields| json!({"type": "record", "name": "Order", "fields": fields}).to_string();
+    let run = compare("order.avsc", &[&record(json!([{"name": "fax", "type": "string"}])), &record(json!([]))], &WIRE);
+    assert_eq!(outcome(&run), (0, vec!["warning avro/reader-missing-writer-field".to_owned()]));
+    assert_eq!([&run.subject()["modes"]["BACKWARD"], &run.subject()["modes"]["FORWARD"]], [true, false]);
+}
+
+#[test]
+fn a_json_writer_sends_only_what_it_declares() {
+    let object = |properties| json!({"type": "object", "properties": properties}).to_string();
+    let (old, new) = (object(json!({})), object(json!({"coupon": {"type": "string"}})));
+    assert_eq!(compare("order.json", &[&old, &new], &[]).rules(), ["error json/property-added-to-open-object"]);
+    assert_eq!(compare("order.json", &[&old, &new], &WIRE).rules(), NOTHING);
+}
+
+#[test]
+fn the_flag_beats_an_entry_and_an_entry_beats_the_top_of_the_config() {
+    let config = "profile = \"wire\"\n[[subjects]]\nfiles = \"b/*\"\nprofile = \"confluent-7.9\"\n";
+    let repo =
+        Scratch::repo_with(&[("schemaward.toml", config), ("a/order.proto", &order()), ("b/order.proto", &order())]);
+    repo.write("a/order.proto", repackaged()).write("b/order.proto", repackaged());
+    let profiles = |run: &Run| -> Vec<String> {
+        run.subjects()
+            .iter()
+            .map(|subject| text(&subject["profile"]).to_owned())
+            .collect()
+    };
+
+    let configured = repo.report(&["check"]);
+    assert_eq!(profiles(&configured), ["wire", "confluent-7.9"]);
+    assert_eq!(configured.statuses(), ["a/order.proto: compatible", "b/order.proto: incompatible"]);
+    assert!(repo.run(&["check"]).stdout.contains("(profiles confluent-7.9, wire)"));
+    let flagged = repo.report(&["check", "--profile", "wire"]);
+    assert_eq!((flagged.code, profiles(&flagged)), (0, vec!["wire".to_owned(); 2]));
+}
+
+#[test]
+fn a_level_in_the_config_beats_the_profiles_and_leaves_the_verdict() {
+    let config = "profile = \"wire\"\n[rules]\n\"protobuf/field-renumbered\" = \"warning\"\n";
+    let repo = Scratch::repo_with(&[("schemaward.toml", config), ("order.proto", &order())]);
+    let run = repo.write("order.proto", swapped()).report(&["check"]);
+    assert_eq!(outcome(&run), (0, vec!["warning protobuf/field-renumbered".to_owned()]));
+    assert_eq!(run.subject()["modes"]["BACKWARD"], false);
+}
+
+#[test]
+fn against_a_registry_wire_only_adds_errors() {
+    let version = json!({"version": 1, "id": "1", "format": "protobuf", "schema": {"lines": order().lines().collect::<Vec<_>>()}});
+    let snapshot = json!({"snapshot_format": 1, "all_subjects": true, "registry": "confluent", "subjects": {"order-value": {"mode": "BACKWARD", "versions": [version]}}});
+    let folder = Scratch::folder();
+    folder.write("registry.snapshot", snapshot.to_string());
+    let check = |text: String| {
+        folder.write("order-value.proto", text).report(&[
+            "check",
+            "--snapshot",
+            "registry.snapshot",
+            "--profile",
+            "wire",
+        ])
+    };
+    assert_eq!(outcome(&check(repackaged())), (1, vec!["error protobuf/package-changed".to_owned()]));
+    assert_eq!(outcome(&check(swapped())), (1, vec!["error protobuf/field-renumbered".to_owned()]));
+}
+
+#[test]
+fn an_unknown_profile_is_refused_with_the_known_ones() {
+    let repo = Scratch::repo_with(&[("order.proto", &order())]);
+    let by_flag = repo.run(&["check", "--profile", "confluent-7"]);
+    let by_config = repo.write("schemaward.toml", "profile = \"confluent-7\"\n").run(&["check"]);
+    for run in [by_flag, by_config] {
+        assert_eq!(run.code, 2);
+        assert!(run.stderr.contains("use one of confluent-8.3, confluent-7.9, wire"), "{}", run.stderr);
+    }
+}
