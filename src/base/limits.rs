@@ -39,6 +39,9 @@ pub(crate) const REPLY_BYTES: u64 = 32 << 20;
 /// Most pages of one listing that are read from a registry.
 pub(crate) const REGISTRY_PAGES: usize = 1_000;
 
+/// Most versions of one subject that are asked for by number, where a registry does not list them.
+pub(crate) const REGISTRY_VERSIONS: u64 = 100_000;
+
 /// Most requests to a registry that are under way at once.
 pub(crate) const PARALLEL_REQUESTS: usize = 4;
 

@@ -77,6 +77,9 @@ enum Command {
 /// The exit code is 0 if the check passed, 1 if it found an error, and 2 if it could not check.
 pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    if let Err(error) = flags::refuse_stray_password(&args) {
+        return could_not_check(&error, &args);
+    }
     let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -98,12 +101,14 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
     match result {
         Ok(Exit::Passed) => ExitCode::SUCCESS,
         Ok(Exit::Failed) => ExitCode::FAILURE,
-        Err(error) => {
-            terminal::print_error(&error);
-            json_error::emit(&error, &args);
-            ExitCode::from(COULD_NOT_CHECK)
-        }
+        Err(error) => could_not_check(&error, &args),
     }
+}
+
+fn could_not_check(error: &Error, args: &[OsString]) -> ExitCode {
+    terminal::print_error(error);
+    json_error::emit(error, args);
+    ExitCode::from(COULD_NOT_CHECK)
 }
 
 fn execute(command: Command) -> Result<Exit> {

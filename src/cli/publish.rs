@@ -7,8 +7,8 @@ use super::output;
 use super::terminal::{self, Exit, ProgressBars};
 use crate::base::error::Result;
 use crate::base::{count, printable};
-use crate::commands::publish;
-use crate::registry::Step;
+use crate::commands::publish::{self, Step};
+use crate::registry::FirstMode;
 use crate::render::{self, OutputFormat};
 
 const EXAMPLES: &str = "\
@@ -28,6 +28,9 @@ pub(super) struct Args {
     /// Register each schema as one text, with no references; Glue and RocketMQ always do
     #[arg(long)]
     inline: bool,
+    /// Send the Confluent rule set in this JSON file with the one subject named, and confirm that it is kept
+    #[arg(long, value_name = "FILE")]
+    rule_set: Option<PathBuf>,
     #[command(flatten)]
     requirements: RequirementArgs,
     #[command(flatten)]
@@ -40,6 +43,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let options = publish::Options {
         paths: args.paths,
         inline: args.inline,
+        rule_set: args.rule_set,
         overrides: args.requirements.overrides(),
         deny_warnings: args.report.deny_warnings,
         registry: args.registry.connection(),
@@ -48,39 +52,52 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     output::emit(&checked.report, &args.report.output, render::render)?;
 
     let say = |line: String| say(&args.report, &line);
-    let Some(publication) = checked.publication()? else {
+    let Some(publication) = checked.admit()? else {
         say("nothing was published".to_owned());
         return Ok(Exit::Failed);
     };
     let root = &checked.report.root;
-    for path in &publication.unnamed {
+    for path in publication.unnamed {
         say(format!("skipped {}: its subject's name would be a guess", root.show(path)));
     }
-    let origin = |step: &Step| {
-        let with_mode = step.draft.mode.map(|mode| format!(" with mode {mode}")).unwrap_or_default();
-        let created = if step.draft.creates {
-            format!("; a new subject{with_mode}")
-        } else {
-            String::new()
-        };
-        format!("({}{created})", root.show(&step.path))
-    };
+    let origin = |step: &Step, mode| format!("({}{})", root.show(&step.path), creation(step, mode));
     let versions = count(publication.steps.len(), "version");
     if publication.steps.is_empty() {
         say("nothing to publish".to_owned());
     } else if args.dry_run {
-        publication
-            .steps
-            .iter()
-            .for_each(|step| say(format!("would register {} {}", step.draft.subject, origin(step))));
+        for (step, mode) in &publication.steps {
+            say(format!("would register {} {}", step.draft.subject, origin(step, *mode)));
+        }
         say(format!("dry run: {versions} to publish"));
     } else {
-        checked.registry.publish(publication, |step, held| {
-            say(format!("registered {} version {}, id {} {}", step.draft.subject, held.version, held.id, origin(step)));
+        publication.publish(|step, receipt| {
+            let subject = &step.draft.subject;
+            say(format!(
+                "registered {subject} version {}, id {} {}",
+                receipt.version,
+                receipt.id,
+                origin(step, receipt.mode)
+            ));
+            if receipt.dropped_metadata {
+                say(format!(
+                    "warning: the registry did not keep the metadata of {subject}, so it will count as changed"
+                ));
+            }
         })?;
         say(format!("published {versions}"));
     }
     Ok(Exit::Passed)
+}
+
+/// What a step's line says of a subject that the step creates.
+fn creation(step: &Step, mode: Option<FirstMode>) -> String {
+    match mode {
+        _ if !step.draft.creates => String::new(),
+        None => "; a new subject".to_owned(),
+        Some(FirstMode::AsAsked(mode)) => format!("; a new subject with mode {mode}"),
+        Some(FirstMode::Kept(mode)) => format!("; a new subject, which keeps the registry's mode {mode}"),
+        Some(FirstMode::Unknown) => "; a new subject, whose mode the account cannot read".to_owned(),
+    }
 }
 
 /// Beside a report for programs, these lines go to standard error. One that cannot be printed stops nothing.

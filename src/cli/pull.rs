@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         all_subjects: args.all_subjects,
         registry: args.registry.connection(),
     };
-    let Pulled { registry, snapshot, unregistered } = pull::run(&options, &ProgressBars)?;
+    let Pulled { registry, snapshot, unregistered, found_nothing } = pull::run(&options, &ProgressBars)?;
     let mut lines = Vec::new();
     for Unregistered { file, tried } in unregistered {
         lines.push(format!("not registered: {file} (tried {})", tried.join(", ")));
@@ -47,6 +47,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
                 .unmodelled
                 .keys()
                 .map(|key| format!("warning: checks do not follow `{key}` of {name}")),
+        );
+    }
+    if found_nothing {
+        lines.push(format!("warning: the registry shows none of this repository's subjects; {}", snapshot.why_empty()));
+    }
+    if options.all_subjects && !snapshot.all_subjects {
+        lines.push(
+            "warning: the registry may have cut its list of subjects short; pull again when you add one".to_owned(),
         );
     }
     let versions = snapshot.subjects.values().map(|subject| subject.versions.len()).sum();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::connection::{self, Connection};
+use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
 use crate::base::error::Result;
 use crate::baseline::registry::{Floor, Inventory, Matching};
@@ -23,6 +23,8 @@ pub(crate) struct BaselineOptions {
     pub(crate) all_modes: bool,
     /// Takes the place of git.
     pub(crate) registry: Option<RegistrySource>,
+    /// The registry gets each schema as one text.
+    pub(crate) inline: bool,
 }
 
 /// Where a registry's versions and modes are read from.
@@ -45,12 +47,14 @@ impl RegistrySource {
             Self::Snapshot(file) => {
                 let snapshot = Snapshot::read(file)?;
                 let label = format!("the snapshot {}", file.display());
-                Ok(Sides { inventory: inventory(project, staged)?, snapshot, label })
+                let mut inventory = inventory(project, staged)?;
+                inventory.resolve_external(&snapshot);
+                Ok(Sides { inventory, snapshot, label })
             }
             Self::Live(connection) => {
                 let registry = connection.open()?;
-                let inventory = inventory(project, staged)?;
-                let snapshot = connection::pull(&registry, &inventory.wanted(), progress)?;
+                let mut inventory = inventory(project, staged)?;
+                let snapshot = connection::pull(&registry, &mut inventory, Extent::default(), progress)?;
                 Ok(Sides { inventory, snapshot, label: registry.label })
             }
         }
@@ -66,10 +70,8 @@ pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
 pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
     let &BaselineOptions { staged, history, overrides, .. } = options;
     if let Some(registry) = &options.registry {
-        if let Some(git) = project.git() {
-            git.require_change_checked_out()?;
-        }
-        let Sides { inventory, snapshot, label } = registry.sides(project, staged, progress)?;
+        let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, progress)?;
+        inventory.is_inlined = options.inline;
         return Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags);
     }
     let against = options.against.as_deref();

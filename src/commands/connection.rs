@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use super::progress::Progress;
 use crate::base::error::Result;
-use crate::registry::snapshot::{Kind, Snapshot, Wanted};
-use crate::registry::{Options, Registry};
+use crate::baseline::registry::Inventory;
+use crate::registry::snapshot::{Kind, Snapshot};
+use crate::registry::{Options, Registry, Wanted};
 
 pub(crate) struct Connection {
     pub(crate) address: String,
@@ -20,7 +21,35 @@ impl Connection {
     }
 }
 
-pub(super) fn pull(registry: &Registry, wanted: &Wanted, progress: &dyn Progress) -> Result<Snapshot> {
-    let advance = OnceLock::new();
-    registry.pull(wanted, &|total| advance.get_or_init(|| progress.start("pulling", total))())
+/// How much of a registry is read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    /// Every subject, and not only those of the inventory.
+    pub(super) all_subjects: bool,
+    /// Soft-deleted versions too.
+    pub(super) deleted: bool,
+}
+
+/// Reads what `inventory` needs, and resolves its references to other repositories' subjects.
+pub(super) fn pull(
+    registry: &Registry,
+    inventory: &mut Inventory,
+    extent: Extent,
+    progress: &dyn Progress,
+) -> Result<Snapshot> {
+    let read = |wanted: Wanted| {
+        let advance = OnceLock::new();
+        let wanted = Wanted { all_subjects: extent.all_subjects, deleted: extent.deleted, ..wanted };
+        registry.pull(&wanted, &|total| advance.get_or_init(|| progress.start("pulling", total))())
+    };
+    let first = inventory.wanted();
+    let mut snapshot = read(first.clone())?;
+    inventory.resolve_external(&snapshot);
+    // Resolving can show names that could not be known before.
+    let second = inventory.wanted();
+    if second != first {
+        snapshot = read(second)?;
+        inventory.resolve_external(&snapshot);
+    }
+    Ok(snapshot)
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::connection::{self, Connection};
+use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::baseline::registry::{Inventory, Matching, Standing};
 use crate::project::Project;
-use crate::registry::snapshot::{Snapshot, Wanted};
+use crate::registry::snapshot::Snapshot;
 
 pub(crate) struct Options {
     /// The whole repository if empty.
@@ -23,6 +23,8 @@ pub(crate) struct Pulled {
     pub(crate) registry: String,
     pub(crate) snapshot: Snapshot,
     pub(crate) unregistered: Vec<Unregistered>,
+    /// The registry shows none of the repository's subjects, or none at all.
+    pub(crate) found_nothing: bool,
 }
 
 pub(crate) struct Unregistered {
@@ -39,17 +41,31 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Pulled> 
     if !options.all_subjects {
         project.require_schemas(&[&world])?;
     }
-    let inventory = Inventory::take(&project, world);
-    let wanted = Wanted { all_subjects: options.all_subjects, ..inventory.wanted() };
-    let snapshot = connection::pull(&registry, &wanted, progress)?;
+    let mut inventory = Inventory::take(&project, world);
+    let extent = Extent { all_subjects: options.all_subjects, deleted: true };
+    let snapshot = connection::pull(&registry, &mut inventory, extent, progress)?;
+    let matching = Matching::new(&inventory, &snapshot);
+    let found_nothing = matching.finds_nothing() || snapshot.subjects.is_empty();
+    let had_subjects = || {
+        Snapshot::read(&options.snapshot)
+            .is_ok_and(|old| !Matching::new(&inventory, &old).finds_nothing() && !old.subjects.is_empty())
+    };
+    if found_nothing && had_subjects() {
+        let file = options.snapshot.display();
+        return Err(Error::registry(format!(
+            "{} shows none of the subjects in {file}, which is left as it is",
+            registry.label
+        ))
+        .help(format!("{}\nto start afresh, delete the file", snapshot.why_empty())));
+    }
     snapshot.write(&options.snapshot)?;
 
     let mut unregistered = Vec::new();
-    for (local, standing) in &Matching::new(&inventory, &snapshot).pairs {
+    for (local, standing) in &matching.pairs {
         if matches!(standing, Standing::Unregistered) {
             let file = project.root().show(&local.subject.path);
             unregistered.push(Unregistered { file, tried: local.names.tried().to_vec() });
         }
     }
-    Ok(Pulled { registry: registry.label, snapshot, unregistered })
+    Ok(Pulled { registry: registry.label, snapshot, unregistered, found_nothing })
 }

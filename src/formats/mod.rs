@@ -15,11 +15,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::codec::{Codec, NoCodec, Resolver, RootType};
-pub(crate) use self::traits::{Lookup, Outline, Pair, Request, Shape};
+pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
-use crate::base::{Both, SchemaPath, Source};
+use crate::base::{Both, Location, SchemaPath, Source};
 
 /// A schema language. `Json` is JSON Schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -185,6 +185,14 @@ impl Schema {
 
     pub(crate) fn canonical(&self) -> String {
         in_schema!(self, own => own.canonical())
+    }
+
+    pub(crate) fn version_key(&self, normalize: bool) -> String {
+        in_schema!(self, schema => schema.version_key(normalize))
+    }
+
+    pub(crate) fn features(&self) -> Vec<(Feature, Location)> {
+        in_schema!(self, schema => schema.features())
     }
 
     pub(crate) fn registrable(&self) -> Registrable {

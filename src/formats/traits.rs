@@ -6,7 +6,7 @@ use super::codec::{Codec, NoCodec, Resolver, RootType};
 use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
 use crate::base::mode::JsonPolicy;
-use crate::base::{Both, Profile, RelPath, Source, Unreadable};
+use crate::base::{Both, Location, Profile, RelPath, Source, Unreadable};
 
 /// A loaded schema of one format, with everything that it refers to resolved.
 pub(crate) trait SchemaFormat: Sized + Send + Sync {
@@ -53,9 +53,21 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     /// How other schemas refer to it: Avro's full name, Protobuf's import path, JSON Schema's `$id` or file name.
     fn reference_name(&self) -> Option<String>;
 
-    /// Equal exactly where the registry would take two schemas for one version, however they are split over
+    /// Equal for two schemas that mean the same, however they are laid out or split over
     /// files. Waivers store its digest, so it stays as it is between releases.
     fn canonical(&self) -> String;
+
+    /// Equal exactly where the registry takes two schemas for one version of a subject. Unlike [`Self::canonical`],
+    /// it tells apart two ways to split a schema over files wherever the registry does. `normalize` is the
+    /// subject's setting of that name.
+    fn version_key(&self, _normalize: bool) -> String {
+        self.canonical()
+    }
+
+    /// The first use of each feature that not every registry supports.
+    fn features(&self) -> Vec<(Feature, Location)> {
+        Vec::new()
+    }
 
     /// The main file as it is registered beside its references.
     fn registrable(&self) -> Registrable;
@@ -186,6 +198,12 @@ pub(crate) trait Lookup: Sync {
     /// as written in `from`. It beats every other way to resolve.
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath>;
 
+    /// The registry's schema for a type name, import path or `$ref` text that no file of the tree answers.
+    /// It is asked last.
+    fn external(&self, _name: &str) -> Option<RelPath> {
+        None
+    }
+
     /// Import roots that the config or a `buf.yaml` names, in order.
     fn roots(&self) -> &[RelPath];
 }
@@ -199,6 +217,15 @@ pub(crate) struct Request<'a> {
     /// An earlier version, which the registry reads leniently.
     pub(crate) stored: bool,
     pub(crate) profile: Profile,
+}
+
+/// A part of a format that not every registry supports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feature {
+    /// JSON Schema 2019-09 or 2020-12.
+    ModernDraft,
+    Group,
+    Extension,
 }
 
 /// One text as the registry takes it: `.avsc` for IDL, JSON for YAML.

@@ -180,6 +180,10 @@ impl Lookup for Overlay {
         self.under.pinned(from, name)
     }
 
+    fn external(&self, name: &str) -> Option<RelPath> {
+        self.under.external(name)
+    }
+
     fn roots(&self) -> &[RelPath] {
         self.under.roots()
     }

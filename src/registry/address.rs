@@ -1,10 +1,9 @@
 //! What `--registry` names: which protocol, and where.
 
-use std::fmt;
-
 use url::Url;
 
-use super::http::without_credentials;
+use super::aws;
+use super::http::{web_address, without_credentials};
 use crate::base::error::{Error, Result};
 use crate::registry::snapshot::Kind;
 
@@ -22,6 +21,8 @@ pub(super) enum Address {
 pub(super) struct GluePlace {
     pub(super) registry: String,
     pub(super) region: Option<String>,
+    /// The account that an ARN names.
+    pub(super) account: Option<String>,
     pub(super) endpoint: Option<Url>,
 }
 
@@ -54,13 +55,6 @@ impl Address {
     }
 }
 
-/// An HTTP or HTTPS URL. An `@` after the host means that a password with a bare `/`, `?` or `#` was cut in two,
-/// and that its pieces would be taken for the host and path.
-pub(super) fn web_address(text: &str) -> Option<Url> {
-    let url = Url::parse(text).ok()?;
-    (matches!(url.scheme(), "http" | "https") && !url[url::Position::BeforePath..].contains('@')).then_some(url)
-}
-
 impl GluePlace {
     /// `glue://REGISTRY`, `glue://REGION/REGISTRY`, or a registry's ARN.
     fn named(text: &str) -> Option<Self> {
@@ -73,8 +67,9 @@ impl GluePlace {
             return Some(Self::new(registry, region, None));
         }
         match text.split(':').collect::<Vec<_>>()[..] {
-            ["arn", _, "glue", region, _, resource] => {
-                Some(Self::new(resource.strip_prefix("registry/")?, region, None))
+            ["arn", _, "glue", region, account, resource] => {
+                let place = Self::new(resource.strip_prefix("registry/")?, region, None);
+                Some(Self { account: (!account.is_empty()).then(|| account.to_owned()), ..place })
             }
             _ => None,
         }
@@ -92,16 +87,21 @@ impl GluePlace {
         Self {
             registry: if registry.is_empty() { "default-registry" } else { registry }.to_owned(),
             region: (!region.is_empty()).then(|| region.to_owned()),
+            account: None,
             endpoint,
         }
     }
 }
 
+/// The region in one of AWS's host names for Glue.
 fn glue_region(url: &Url) -> Option<&str> {
-    match url.domain()?.split('.').collect::<Vec<_>>()[..] {
-        ["glue" | "glue-fips", region, "amazonaws", ..] => Some(region),
-        _ => None,
-    }
+    let host = url.domain()?;
+    let host = if host.starts_with("vpce-") { host.split_once('.')?.1 } else { host };
+    let (service, rest) = host.split_once('.')?;
+    let (region, domain) = rest.split_once('.')?;
+    let domain = domain.strip_prefix("vpce.").unwrap_or(domain);
+    let is_aws = domain == "api.aws" || domain == aws::domain_of(region);
+    (matches!(service, "glue" | "glue-fips") && is_aws).then_some(region)
 }
 
 fn with_cluster_and_tenant(mut url: Url) -> Url {
@@ -116,15 +116,9 @@ fn with_cluster_and_tenant(mut url: Url) -> Url {
     url
 }
 
-impl fmt::Display for Address {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Confluent(url) | Self::Rocketmq(url) => {
-                formatter.write_str(without_credentials(url).as_str().trim_end_matches('/'))
-            }
-            Self::Glue(place) => write!(formatter, "glue://{}", place.registry),
-        }
-    }
+/// `url` as reports show it.
+pub(super) fn label(url: &Url) -> String {
+    without_credentials(url).as_str().trim_end_matches('/').to_owned()
 }
 
 #[cfg(test)]
@@ -133,7 +127,7 @@ mod tests {
 
     #[test]
     fn glue_is_named_in_four_ways() {
-        let parts = |text| match Address::parse(text, None).unwrap() {
+        let parts = |text: &str| match Address::parse(text, None).unwrap() {
             Address::Glue(place) => (place.registry, place.region.unwrap_or_default()),
             other => panic!("{other:?}"),
         };
@@ -141,12 +135,19 @@ mod tests {
         assert_eq!(parts("glue://"), ("default-registry".to_owned(), String::new()));
         assert_eq!(parts("glue://eu-west-1/shop"), shop);
         assert_eq!(parts("arn:aws:glue:eu-west-1:123456789012:registry/shop"), shop);
-        assert_eq!(parts("https://glue.eu-west-1.amazonaws.com/shop"), shop);
+        for host in
+            ["glue.eu-west-1.amazonaws.com", "glue.eu-west-1.api.aws", "vpce-1.glue.eu-west-1.vpce.amazonaws.com"]
+        {
+            assert_eq!(parts(&format!("https://{host}/shop")), shop);
+        }
     }
 
     #[test]
     fn rocketmq_gets_its_default_cluster_and_tenant() {
-        let shown = |text, kind| Address::parse(text, kind).unwrap().to_string();
+        let shown = |text, kind| match Address::parse(text, kind).unwrap() {
+            Address::Rocketmq(url) => label(&url),
+            other => panic!("{other:?}"),
+        };
         assert_eq!(
             shown("http://mq.test:8080", Some(Kind::Rocketmq)),
             "http://mq.test:8080/schema-registry/v1/cluster/default/tenant/default"
@@ -159,7 +160,7 @@ mod tests {
 
     #[test]
     fn a_password_is_never_shown() {
-        assert_eq!(Address::parse("https://me:pw@sr.test/v7/", None).unwrap().to_string(), "https://sr.test/v7");
+        assert_eq!(label(&"https://me:pw@sr.test/v7/".parse().unwrap()), "https://sr.test/v7");
         for text in ["me:pw@sr.test", "https://me:12/pw@sr.test", "https://me:p#w@sr.test", "glue://me:pw@shop"] {
             assert_eq!(Address::parse(text, None).unwrap_err().message, "the registry's address is not a valid URL");
         }

@@ -1,66 +1,23 @@
-//! The only code that touches the network: three clients behind one trait, and `pull` and `publish` on top of it.
+//! The only code that touches the network: three clients behind one trait, and the snapshot that they fill.
 
 mod address;
+mod aws;
+mod client;
 mod confluent;
-mod environment;
 mod glue;
 mod http;
-mod publish;
 mod pull;
 mod rocketmq;
 pub(crate) mod snapshot;
 
 use self::address::Address;
+use self::client::Client;
+pub(crate) use self::client::{Draft, FirstMode, Receipt};
 pub(crate) use self::http::Options;
-pub(crate) use self::publish::{Publication, Step};
+pub(crate) use self::pull::Wanted;
+use self::snapshot::{Kind, Reference, Snapshot, Version};
+use crate::base::SchemaId;
 use crate::base::error::{Error, Result};
-use crate::base::mode::Mode;
-use crate::formats::Format;
-use crate::registry::snapshot::{Kind, Reference, Subject, Version};
-
-/// One registry's protocol.
-trait Client: Sync {
-    /// Every live subject.
-    fn names(&self) -> Result<Vec<String>>;
-
-    /// Those of the `guesses` that may be registered. One listing saves a request for each that is not.
-    fn narrow(&self, guesses: Vec<String>) -> Result<Vec<String>> {
-        let names: foldhash::HashSet<String> = self.names()?.into_iter().collect();
-        Ok(guesses.into_iter().filter(|guess| names.contains(guess)).collect())
-    }
-
-    /// The subject's settings and live versions; `None` if it has no live version.
-    fn subject(&self, name: &str) -> Result<Option<Subject>>;
-
-    /// The version that a stored schema refers to, even if it is soft-deleted.
-    fn referenced(&self, reference: &Reference) -> Result<Version> {
-        Err(Error::registry(format!("this registry cannot resolve the reference `{}`", reference.name)))
-    }
-
-    /// Fails if the registry is known to refuse `draft`, whatever its compatibility. Writes nothing.
-    fn admit(&self, draft: &Draft) -> Result<()>;
-
-    fn register(&self, draft: &Draft, references: &[Reference]) -> Result<Receipt>;
-}
-
-/// A version to register.
-#[derive(Debug)]
-pub(crate) struct Draft {
-    pub(crate) subject: String,
-    pub(crate) format: Format,
-    pub(crate) text: String,
-    /// Whether this is the subject's first version.
-    pub(crate) creates: bool,
-    /// The mode that a created subject gets; `None` leaves it to the registry.
-    pub(crate) mode: Option<Mode>,
-}
-
-/// Where the registry keeps a version.
-#[derive(Clone, Debug)]
-pub(crate) struct Receipt {
-    pub(crate) id: String,
-    pub(crate) version: u64,
-}
 
 pub(crate) struct Registry {
     client: Box<dyn Client>,
@@ -69,40 +26,64 @@ pub(crate) struct Registry {
     pub(crate) label: String,
 }
 
+/// A schema that was asked for by its id.
+pub(crate) struct Fetched {
+    /// `None` if the registry does not tell. The version's number then means nothing.
+    pub(crate) subject: Option<String>,
+    pub(crate) version: Version,
+    /// Holds all that it refers to.
+    pub(crate) references: Snapshot,
+}
+
 impl Registry {
-    /// Reads the credentials. No request is sent yet.
+    /// Reads the credentials, which for an AWS role takes a request. The registry is not asked yet.
     pub(crate) fn open(address: &str, kind: Option<Kind>, options: &Options) -> Result<Self> {
-        let address = Address::parse(address, kind)?;
-        let label = address.to_string();
-        let (kind, client): (Kind, Box<dyn Client>) = match address {
-            Address::Confluent(url) => (Kind::Confluent, Box::new(confluent::Confluent::new(&url, options)?)),
-            Address::Glue(place) => (Kind::Glue, Box::new(glue::Glue::new(place, options)?)),
-            Address::Rocketmq(url) => (Kind::Rocketmq, Box::new(rocketmq::Rocketmq::new(&url, options)?)),
-        };
-        Ok(Self { client, kind, label })
-    }
-}
-
-/// The name that all three protocols give a format.
-fn type_name(format: Format) -> &'static str {
-    match format {
-        Format::Avro => "AVRO",
-        Format::Protobuf => "PROTOBUF",
-        Format::Json => "JSON",
-    }
-}
-
-fn format_named(name: &str, subject: &str) -> Result<Format> {
-    Format::ALL
-        .into_iter()
-        .find(|&format| type_name(format).eq_ignore_ascii_case(name))
-        .ok_or_else(|| {
-            Error::registry(format!("the subject `{subject}` has the schema type `{name}`, which cannot be checked"))
-                .help("only Avro, Protobuf and JSON Schema can; name another `subject` in schemaward.toml")
+        Ok(match Address::parse(address, kind)? {
+            Address::Confluent(url) => Self {
+                client: Box::new(confluent::Confluent::new(&url, options)?),
+                kind: Kind::Confluent,
+                label: address::label(&url),
+            },
+            Address::Glue(place) => {
+                let glue = glue::Glue::new(place, options)?;
+                Self { label: glue.label(), client: Box::new(glue), kind: Kind::Glue }
+            }
+            Address::Rocketmq(url) => Self {
+                client: Box::new(rocketmq::Rocketmq::new(&url, options)?),
+                kind: Kind::Rocketmq,
+                label: address::label(&url),
+            },
         })
-}
+    }
 
-fn mode_named(name: &str, subject: &str) -> Result<Mode> {
-    name.parse()
-        .map_err(|_| Error::registry(format!("the registry gives `{subject}` the unknown mode `{name}`")))
+    /// `progress` is told that one more of so many subjects has been read.
+    pub(crate) fn pull(&self, wanted: &Wanted, progress: &(dyn Fn(usize) + Sync)) -> Result<Snapshot> {
+        pull::snapshot(&*self.client, self.kind, wanted, progress)
+    }
+
+    /// The schema with this id, soft-deleted or not.
+    pub(crate) fn fetch(&self, id: &SchemaId) -> Result<Option<Fetched>> {
+        let Some((subject, version)) = self.client.by_id(id)? else { return Ok(None) };
+        let mut references = Snapshot::new(self.kind, false);
+        if let Some(missing) = pull::add_references(&*self.client, &mut references, version.references.clone())? {
+            return Err(pull::dangling(&missing));
+        }
+        Ok(Some(Fetched { subject, version, references }))
+    }
+
+    /// Fails if a draft is known to be refused, whatever its compatibility. Writes nothing.
+    /// For each draft it gives the mode that its subject would start with, if the draft asks for one.
+    pub(crate) fn admit(&self, drafts: &[&Draft]) -> Result<Vec<Option<FirstMode>>> {
+        pull::each(drafts, |draft| self.client.admit(draft))
+    }
+
+    pub(crate) fn register(&self, draft: &Draft, references: &[Reference]) -> Result<Receipt> {
+        self.client.register(draft, references).map_err(|error| Error {
+            message: format!("cannot register `{}`: {error}", draft.subject),
+            help: error
+                .help
+                .or_else(|| Some("remove the cause and publish again; what is done stays".to_owned())),
+            ..error
+        })
+    }
 }

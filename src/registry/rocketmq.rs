@@ -8,15 +8,19 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::client::{Answer, Client, Draft, FirstMode, Listing, Receipt, format_named, type_name};
 use super::http::{Dialect, Http, Method, Options, Reply, Request, encoded};
-use super::{Client, Draft, Receipt, format_named, type_name};
+use super::snapshot::{Reference, Subject, Version};
+use crate::base::SchemaId;
 use crate::base::error::{Error, Result};
+use crate::base::listed;
 use crate::formats::Format;
-use crate::registry::snapshot::{Reference, Subject, Text, Version};
 
 pub(super) struct Rocketmq {
     http: Http,
     names: OnceLock<Result<BTreeSet<String>>>,
+    /// With their subjects.
+    all_records: OnceLock<Result<Vec<(String, Record)>>>,
 }
 
 #[derive(Deserialize)]
@@ -31,10 +35,17 @@ struct Record {
     type_name: String,
 }
 
+impl Record {
+    fn to_version(&self, subject: &str) -> Result<Version> {
+        Ok(Version::new(self.version, self.record_id.to_string(), format_named(&self.type_name, subject)?, &self.idl))
+    }
+}
+
 impl Rocketmq {
     pub(super) fn new(url: &Url, options: &Options) -> Result<Self> {
         let credentials_help = "RocketMQ Schema Registry has no login; check what stands in front of it";
-        Ok(Self { http: Http::new(url, options, Dialect { is_transient, credentials_help })?, names: OnceLock::new() })
+        let dialect = Dialect { is_transient, credentials_help, has_long_statuses: true };
+        Ok(Self { http: Http::new(url, options, dialect)?, names: OnceLock::new(), all_records: OnceLock::new() })
     }
 
     fn call<T: DeserializeOwned>(&self, method: Method, path: String, body: Option<Value>) -> Result<T> {
@@ -44,7 +55,7 @@ impl Rocketmq {
         let reply = self
             .http
             .send(&Request { method, path, headers, body: body.as_ref().map(Value::to_string) })?;
-        match own_error(&reply) {
+        match registry_error(&reply) {
             Some((code, message)) => {
                 Err(Error::registry(format!("RocketMQ Schema Registry answered {code}: {}", self.http.quote(message))))
             }
@@ -52,7 +63,7 @@ impl Rocketmq {
         }
     }
 
-    fn listed(&self) -> Result<&BTreeSet<String>> {
+    fn names(&self) -> Result<&BTreeSet<String>> {
         self.names
             .get_or_init(|| self.call(Method::GET, "/subjects".to_owned(), None))
             .as_ref()
@@ -67,32 +78,59 @@ impl Rocketmq {
         records.dedup_by_key(|record| record.version);
         Ok(records)
     }
+
+    fn read_all_records(&self) -> Result<Vec<(String, Record)>> {
+        let mut all = Vec::new();
+        for name in self.names()? {
+            all.extend(self.records(name)?.into_iter().map(|record| (name.clone(), record)));
+        }
+        Ok(all)
+    }
 }
 
 impl Client for Rocketmq {
-    fn names(&self) -> Result<Vec<String>> {
-        Ok(self.listed()?.iter().cloned().collect())
+    fn list(&self, _with_deleted: bool) -> Result<Listing> {
+        Ok(Listing::Whole(self.names()?.clone()))
     }
 
-    fn subject(&self, name: &str) -> Result<Option<Subject>> {
+    fn subject(&self, name: &str) -> Result<Answer<Subject>> {
         // A missing subject gets the same error as a broken store, so only listed ones are asked for.
-        if !self.listed()?.contains(name) {
-            return Ok(None);
+        if !self.names()?.contains(name) {
+            return Ok(Answer::Absent);
         }
-        let version = |record: Record| {
-            Ok(Version {
-                number: record.version,
-                id: record.record_id.to_string(),
-                format: format_named(&record.type_name, name)?,
-                references: Vec::new(),
-                schema: Text::new(&record.idl),
-            })
-        };
-        let versions = self.records(name)?.into_iter().map(version).collect::<Result<Vec<_>>>()?;
-        Ok((!versions.is_empty()).then(|| Subject { versions, ..Subject::default() }))
+        let records = self.records(name)?;
+        if records.is_empty() {
+            return Ok(Answer::Absent);
+        }
+        let versions = records.iter().map(|record| record.to_version(name)).collect::<Result<_>>()?;
+        Ok(Answer::Found(Subject { versions, ..Subject::default() }))
     }
 
-    fn admit(&self, draft: &Draft) -> Result<()> {
+    /// The route for a record id needs the subject, which a message does not name. So all subjects are read, once.
+    fn by_id(&self, id: &SchemaId) -> Result<Option<(Option<String>, Version)>> {
+        let SchemaId::Rocketmq(id) = id else { return Ok(None) };
+        let records = self
+            .all_records
+            .get_or_init(|| self.read_all_records())
+            .as_ref()
+            .map_err(Error::clone)?;
+        match records.iter().find(|(_, record)| record.record_id == id.cast_signed()) {
+            Some((name, record)) => Ok(Some((Some(name.clone()), record.to_version(name)?))),
+            None => Ok(None),
+        }
+    }
+
+    fn hint(&self) -> Option<String> {
+        // The base URL ends in `/cluster/NAME/tenant/NAME`.
+        let tenants: Vec<String> = self.call(Method::GET, "/../../tenants".to_owned(), None).ok()?;
+        if tenants.is_empty() {
+            Some("this cluster has no tenant".to_owned())
+        } else {
+            Some(format!("this cluster's tenants are {}", listed(&tenants)))
+        }
+    }
+
+    fn admit(&self, draft: &Draft) -> Result<Option<FirstMode>> {
         if draft.format == Format::Protobuf && !draft.creates {
             let name = &draft.subject;
             return Err(Error::registry(format!(
@@ -100,7 +138,7 @@ impl Client for Rocketmq {
             ))
             .help("publish the change under a new `subject`"));
         }
-        Ok(())
+        Ok(draft.mode.map(FirstMode::AsAsked))
     }
 
     fn register(&self, draft: &Draft, _: &[Reference]) -> Result<Receipt> {
@@ -126,13 +164,14 @@ impl Client for Rocketmq {
         };
         let path = format!("/subject/{}/schema/{}", encoded(subject), encoded(&schema));
         let Registered { record_id, version } = self.call(method, path, Some(body))?;
-        Ok(Receipt { id: record_id.to_string(), version })
+        let mode = draft.mode.map(FirstMode::AsAsked);
+        Ok(Receipt { id: record_id.to_string(), version, mode, dropped_metadata: false })
     }
 }
 
 /// The five-digit code and the message of the registry's own error. The message is not escaped, so the body
 /// cannot be read as JSON.
-fn own_error(reply: &Reply) -> Option<(&str, &str)> {
+fn registry_error(reply: &Reply) -> Option<(&str, &str)> {
     if reply.is_success() {
         return None;
     }
@@ -145,5 +184,5 @@ fn own_error(reply: &Reply) -> Option<(&str, &str)> {
 }
 
 fn is_transient(reply: &Reply) -> bool {
-    reply.is_transient() && own_error(reply).is_none()
+    reply.is_transient() && registry_error(reply).is_none()
 }

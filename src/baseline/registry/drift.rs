@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Standing;
+use super::standing::Standing;
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "kebab-case")]
@@ -27,7 +27,8 @@ pub(crate) enum InRegistry {
 impl InRegistry {
     pub(crate) fn of(standing: &Standing<'_>) -> Self {
         match standing {
-            Standing::Registered(own) => match (own.equal.map(|equal| equal.number), own.latest()) {
+            Standing::Registered(registered) => match (registered.equal.map(|equal| equal.number), registered.latest())
+            {
                 (Some(version), latest) if version == latest => Self::Current { version },
                 (version, latest) => Self::Drift { version, latest },
             },

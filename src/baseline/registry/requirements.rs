@@ -18,15 +18,25 @@ pub(crate) fn requirements(
     flags: Overrides,
     floor: Floor,
 ) -> Requirements {
-    let holds = floor == Floor::Holds;
-    let (mode, also) = match (held.mode.filter(|_| holds || flags.mode.is_none()), flags.mode.or(settings.mode())) {
+    let least_mode = if floor == Floor::Holds || flags.mode.is_none() { held.mode } else { None };
+    let (mode, also) = match (least_mode, flags.mode.or(settings.mode())) {
         (Some(least), Some(asked)) => both(least, asked),
+        // What passes the strictest mode passes the one that cannot be read.
+        (None, None) if held.settings_denied => (Mode::FullTransitive, None),
         (least, asked) => (least.or(asked).unwrap_or_default(), None),
     };
-    let least = held.json_policy.filter(|_| holds || flags.json_policy.is_none());
-    let policy = match least {
+    let least_policy = if floor == Floor::Holds || flags.json_policy.is_none() {
+        held.json_policy
+    } else {
+        None
+    };
+    let policy = match least_policy {
         Some(JsonPolicy::Strict) => JsonPolicy::Strict,
-        _ => flags.json_policy.or(settings.json_policy()).or(least).unwrap_or_default(),
+        _ => flags
+            .json_policy
+            .or(settings.json_policy())
+            .or(least_policy)
+            .unwrap_or_default(),
     };
     Requirements { mode, also, policy, ..flags.requirements(settings) }
 }

@@ -26,6 +26,9 @@ pub(crate) struct BaselineArgs {
     /// Load the whole history, so that all seven verdicts are known
     #[arg(long)]
     all_modes: bool,
+    /// Against a registry or snapshot: judge each schema as the one text that `publish --inline` registers
+    #[arg(long)]
+    inline: bool,
     #[command(flatten)]
     registry: RegistryBaselineArgs,
 }
@@ -40,6 +43,7 @@ impl BaselineArgs {
             history: self.history,
             all_modes: self.all_modes,
             registry: self.registry.source(),
+            inline: self.inline,
         }
     }
 }

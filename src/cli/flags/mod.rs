@@ -7,6 +7,6 @@ mod requirements;
 mod values;
 
 pub(super) use self::baseline::BaselineArgs;
-pub(super) use self::registry::{RegistryArgs, RegistryBaselineArgs};
+pub(super) use self::registry::{RegistryArgs, RegistryBaselineArgs, refuse_stray_password};
 pub(super) use self::report::ReportArgs;
 pub(super) use self::requirements::RequirementArgs;

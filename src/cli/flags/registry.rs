@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::ValueHint;
 
+use crate::base::error::{Error, Result};
 use crate::commands::baseline::RegistrySource;
 use crate::commands::connection::Connection;
 use crate::registry::Options;
@@ -96,4 +97,23 @@ impl ConnectionArgs {
         };
         Connection { address, kind: self.registry_kind, options }
     }
+}
+
+/// Fails if a URL with a password stands anywhere but after `--registry`, where messages would repeat it.
+pub(crate) fn refuse_stray_password(args: &[OsString]) -> Result<()> {
+    for (previous, argument) in args.iter().zip(args.iter().skip(1)) {
+        let argument = argument.to_string_lossy();
+        if previous == "--registry" || argument.starts_with("--registry=") {
+            continue;
+        }
+        let Some((_, address)) = argument.split_once("://") else { continue };
+        let address = address.split(char::is_whitespace).next().unwrap_or_default();
+        if let Some((login, _)) = address.rsplit_once('@')
+            && login.split('/').next().is_some_and(|start| start.contains(':'))
+        {
+            return Err(Error::usage("an argument is a URL with a password, and does not follow `--registry`")
+                .help("write `--registry URL`"));
+        }
+    }
+    Ok(())
 }

@@ -52,6 +52,8 @@ pub(crate) struct Keys {
     pub(crate) topic: Option<Located<String>>,
     pub(crate) naming: Option<Located<Naming>>,
     pub(crate) role: Option<Located<Role>>,
+    /// Properties that are published with the schema.
+    pub(crate) metadata: Option<Located<BTreeMap<String, String>>>,
 }
 
 /// The registry's subject naming strategies.
@@ -158,6 +160,7 @@ impl Keys {
             topic: self.topic.or(under.topic),
             naming: self.naming.or(under.naming),
             role: self.role.or(under.role),
+            metadata: self.metadata.or(under.metadata),
         }
     }
 }

@@ -41,6 +41,7 @@ struct WrittenEntry {
     format: Option<Spanned<Format>>,
     subject: Option<Spanned<String>>,
     topic: Option<Spanned<String>>,
+    metadata: Option<Spanned<BTreeMap<String, String>>>,
     naming: Option<Spanned<Naming>>,
     role: Option<Spanned<Role>>,
 }
@@ -134,6 +135,7 @@ impl Reader<'_> {
             format: self.key(entry.format),
             subject: self.key(entry.subject),
             topic: self.key(entry.topic),
+            metadata: self.key(entry.metadata),
             naming: self.key(entry.naming),
             role: self.key(entry.role),
         };

@@ -9,10 +9,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
+use super::variables::{required_setting, setting};
 use crate::base::error::{Error, Result};
-use crate::registry::address::web_address;
-use crate::registry::environment::{required_setting, setting};
-use crate::registry::http::{Dialect, Http, Method, Options, Reply, Request, decoded, encoded};
+use crate::registry::http::{Dialect, Http, Method, Options, Reply, Request, decoded, encoded, web_address};
 
 const RENEWAL_MARGIN: Duration = Duration::from_secs(300);
 const ASSUMED_LIFE_SECONDS: u64 = 3600;
@@ -84,7 +83,10 @@ fn bearer(token: &str, http: &Http) -> String {
 
 struct OAuth {
     issuer: Http,
-    request: Request,
+    path: String,
+    form: String,
+    id: String,
+    secret: String,
     token: Mutex<Option<Token>>,
 }
 
@@ -101,32 +103,35 @@ impl OAuth {
         let credentials_help = "check SCHEMAWARD_REGISTRY_CLIENT_ID and SCHEMAWARD_REGISTRY_CLIENT_SECRET";
         let mut origin = url.clone();
         origin.set_path("/");
-        let issuer = Http::new(&origin, options, Dialect { is_transient: Reply::is_transient, credentials_help })?;
+        let issuer = Http::new(&origin, options, Dialect::new(credentials_help))?;
         let id = required_setting("CLIENT_ID", "OAUTH_URL")?;
         let secret = required_setting("CLIENT_SECRET", "OAUTH_URL")?;
         let scope = setting("SCOPE")?
             .map(|scope| format!("&scope={}", encoded(&scope)))
             .unwrap_or_default();
-        let request = Request {
-            method: Method::POST,
-            path: url[url::Position::BeforePath..url::Position::AfterQuery].to_owned(),
-            headers: vec![
-                ("authorization", basic(&id, &secret, &issuer)),
-                ("content-type", "application/x-www-form-urlencoded".to_owned()),
-                ("accept", "application/json".to_owned()),
-            ],
-            body: Some(format!("grant_type=client_credentials{scope}")),
-        };
-        Ok(Self { issuer, request, token: Mutex::default() })
+        issuer.conceal(&secret);
+        let path = url[url::Position::BeforePath..url::Position::AfterQuery].to_owned();
+        let form = format!("grant_type=client_credentials{scope}");
+        Ok(Self { issuer, path, form, id, secret, token: Mutex::default() })
+    }
+
+    fn ask(&self, id: &str, secret: &str) -> Result<Reply> {
+        let headers = vec![
+            ("authorization", basic(id, secret, &self.issuer)),
+            ("content-type", "application/x-www-form-urlencoded".to_owned()),
+            ("accept", "application/json".to_owned()),
+        ];
+        let request = Request { method: Method::POST, path: self.path.clone(), headers, body: Some(self.form.clone()) };
+        self.issuer.send(&request)
     }
 
     fn authorization(&self, registry: &Http) -> Result<String> {
-        let mut held = self.token.lock().unwrap_or_else(PoisonError::into_inner);
-        let token = match held.take().filter(|token| token.issued.elapsed() < token.used_for) {
+        let mut current = self.token.lock().unwrap_or_else(PoisonError::into_inner);
+        let token = match current.take().filter(|token| token.issued.elapsed() < token.used_for) {
             Some(token) => token,
             None => self.new_token(registry)?,
         };
-        Ok(held.insert(token).authorization.clone())
+        Ok(current.insert(token).authorization.clone())
     }
 
     fn new_token(&self, registry: &Http) -> Result<Token> {
@@ -139,7 +144,12 @@ impl OAuth {
         }
 
         let issued = Instant::now();
-        let reply = self.issuer.send(&self.request)?;
+        // RFC 6749 has the pair form-encoded, and some issuers take it only as it is.
+        let (id, secret) = (encoded(&self.id), encoded(&self.secret));
+        let mut reply = self.ask(&id, &secret)?;
+        if matches!(reply.status, 400 | 401 | 403) && (id != self.id || secret != self.secret) {
+            reply = self.ask(&self.id, &self.secret)?;
+        }
         if !reply.is_success() {
             return Err(self.issuer.refusal(&reply));
         }

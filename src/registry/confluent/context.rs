@@ -8,6 +8,11 @@ pub(super) fn prefix(subject: &str) -> &str {
     end.map_or("", |end| &subject[..end + ":.:".len()])
 }
 
+/// `subject` without its context.
+pub(super) fn unqualified(subject: &str) -> &str {
+    &subject[prefix(subject).len()..]
+}
+
 /// A reference or alias without a context lies in that of the subject that holds it.
 pub(super) fn qualified(subject: &str, holder: &str) -> String {
     match prefix(subject) {

@@ -45,8 +45,10 @@ impl<In: Transport> Transport for Shortened<In> {
         let (arrived, room) = (self.inner.buffers().input(), self.buffers.input_append_buf());
         let amount = arrived.len().min(room.len());
         room[..amount].copy_from_slice(&arrived[..amount]);
-        let status = room[..amount].get_mut(STATUS).filter(|_| at_status_line);
-        if let Some(status) = status.filter(|status| status.iter().all(u8::is_ascii_digit)) {
+        if at_status_line
+            && let Some(status) = room[..amount].get_mut(STATUS)
+            && status.iter().all(u8::is_ascii_digit)
+        {
             status.copy_from_slice(b"400  ");
         }
         self.inner.buffers().input_consume(amount);

@@ -5,29 +5,31 @@ mod proxy;
 mod retry;
 mod secrets;
 mod tls;
+mod trust;
+mod urls;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
 pub(super) use ureq::http::Method;
 use ureq::unversioned::resolver::DefaultResolver;
-use ureq::unversioned::transport::{Connector, DefaultConnector};
+use ureq::unversioned::transport::{ConnectProxyConnector, Connector, TcpConnector};
 use url::Url;
 
 use self::retry::Retries;
 use self::secrets::Secrets;
-pub(super) use self::secrets::{decoded, without_credentials};
+use self::tls::Tls;
+use self::trust::Certificates;
+pub(super) use self::urls::{decoded, encoded, web_address, without_credentials};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::shorten;
 
 const MOST_REDIRECTS: usize = 5;
 const QUOTED_CHARACTERS: usize = 400;
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// How to reach a server.
 #[derive(Clone, Debug)]
@@ -86,6 +88,15 @@ pub(super) struct Dialect {
     pub(super) is_transient: fn(&Reply) -> bool,
     /// What to do about a 401 or 403.
     pub(super) credentials_help: &'static str,
+    /// The server sends five-digit statuses.
+    pub(super) has_long_statuses: bool,
+}
+
+impl Dialect {
+    /// Plain HTTP.
+    pub(super) fn new(credentials_help: &'static str) -> Self {
+        Self { is_transient: Reply::is_transient, credentials_help, has_long_statuses: false }
+    }
 }
 
 pub(super) struct Http {
@@ -106,10 +117,18 @@ impl Http {
             .max_idle_connections_per_host(limits::PARALLEL_REQUESTS)
             .user_agent(concat!("schemaward/", env!("CARGO_PKG_VERSION")))
             .proxy(proxy::for_url(url, &secrets)?)
-            .tls_config(tls::config(options)?)
             .build();
-        let connector = DefaultConnector::new().chain(long_status::Shorten);
-        let agent = Agent::with_parts(config, connector, DefaultResolver::default());
+        let certificates =
+            Certificates::read(options.ca.as_deref(), options.certificate.as_deref(), options.key.as_deref())?;
+        let connector =
+            ().chain(ConnectProxyConnector::default())
+                .chain(TcpConnector::default())
+                .chain(Tls::new(certificates));
+        let agent = if dialect.has_long_statuses {
+            Agent::with_parts(config, connector.chain(long_status::Shorten), DefaultResolver::default())
+        } else {
+            Agent::with_parts(config, connector, DefaultResolver::default())
+        };
         Ok(Self { agent, base: without_credentials(url), options: options.clone(), dialect, secrets })
     }
 
@@ -126,8 +145,8 @@ impl Http {
         for _ in 0..=MOST_REDIRECTS {
             let reply = self.send_with_retries(request, &url)?;
             let keeps_method = request.method == Method::GET || matches!(reply.status, 307 | 308);
-            let location = reply.location.as_deref().filter(|_| (300..400).contains(&reply.status));
-            let Some(target) = location.and_then(|location| url.join(location).ok()) else { return Ok(reply) };
+            let target = reply.location.as_deref().and_then(|location| url.join(location).ok());
+            let (300..400, Some(target)) = (reply.status, target) else { return Ok(reply) };
             if target.origin() != self.base.origin() || !keeps_method {
                 let target = self.quote(without_credentials(&target).as_str());
                 return Err(Error::registry(format!(
@@ -220,11 +239,10 @@ impl Http {
             ureq::Error::Http(_) => {
                 ("the request cannot be written".to_owned(), "check the credentials for line breaks")
             }
-            _ if tls::is_cause_of(failure) => (
-                format!("TLS failed: {}", cause_of(failure)),
-                "give a private CA with `--registry-ca`, and a client certificate with `--registry-cert`",
-            ),
-            _ => (cause_of(failure), "check the address, the network and the proxy variables"),
+            _ => match tls::error_in(failure) {
+                Some(error) => (format!("TLS failed: {error}"), trust::help(error, self.options.ca.is_some())),
+                None => (cause_of(failure), "check the address, the network and the proxy variables"),
+            },
         };
         Error::registry(self.quote(&format!("no answer from {}: {cause}", without_credentials(url)))).help(help)
     }
@@ -235,9 +253,4 @@ fn cause_of(failure: &ureq::Error) -> String {
         ureq::Error::Io(error) => error.to_string(),
         other => other.to_string(),
     }
-}
-
-/// `text` as one segment of a path, or one value of a form.
-pub(super) fn encoded(text: &str) -> String {
-    utf8_percent_encode(text, RESERVED).to_string()
 }

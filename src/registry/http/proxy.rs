@@ -1,20 +1,23 @@
 //! The proxy for a URL. ureq's own choice would send HTTPS through `HTTP_PROXY`, and skip a proxy that it cannot use.
 
+use std::net::IpAddr;
+
+use ipnet::IpNet;
 use ureq::{Proxy, ProxyProtocol};
 use url::Url;
 
-use super::secrets::{Secrets, decoded};
+use super::secrets::Secrets;
+use super::urls::{decoded, web_address};
+use crate::base::environment::{first_variable, variable};
 use crate::base::error::{Error, Result};
-use crate::registry::address::web_address;
-use crate::registry::environment::{first_variable, variable};
 
 pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
-    let own = if url.scheme() == "https" {
+    let for_scheme = if url.scheme() == "https" {
         ["https_proxy", "HTTPS_PROXY"]
     } else {
         ["http_proxy", "HTTP_PROXY"]
     };
-    let mut names = own.into_iter().chain(["all_proxy", "ALL_PROXY"]);
+    let mut names = for_scheme.into_iter().chain(["all_proxy", "ALL_PROXY"]);
     let Some((name, text)) = names.find_map(|name| Some((name, variable(name)?))) else { return Ok(None) };
     let exempt = first_variable(&["no_proxy", "NO_PROXY"]).unwrap_or_default();
     if exempt.split(',').any(|entry| exempts(entry.trim(), url)) {
@@ -22,15 +25,15 @@ pub(super) fn for_url(url: &Url, secrets: &Secrets) -> Result<Option<Proxy>> {
     }
     let text = if text.contains("://") { text } else { format!("http://{text}") };
     web_address(&text)
-        .and_then(|address| at(&address, secrets))
+        .and_then(|address| proxy_at(&address, secrets))
         .map(Some)
         .ok_or_else(|| {
             Error::registry(format!("{name} is not the URL of an HTTP or HTTPS proxy"))
-                .help("mend it, or list the registry's host in NO_PROXY")
+                .help("correct it, or list the registry's host in NO_PROXY")
         })
 }
 
-fn at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
+fn proxy_at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
     let protocol = if address.scheme() == "https" {
         ProxyProtocol::Https
     } else {
@@ -47,9 +50,12 @@ fn at(address: &Url, secrets: &Secrets) -> Option<Proxy> {
     proxy.build().ok()
 }
 
-/// An entry of NO_PROXY is `*`, or a host or domain with or without a port.
+/// An entry of NO_PROXY is `*`, a CIDR range, or a host or domain with or without a port.
 fn exempts(entry: &str, url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    if let Ok(range) = entry.parse::<IpNet>() {
+        return host.parse::<IpAddr>().is_ok_and(|address| range.contains(&address));
+    }
     let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
     let domain = entry
         .strip_suffix(&port)
@@ -70,5 +76,12 @@ mod tests {
             entries.map(|entry| super::exempts(entry, &url)),
             [true, true, true, true, true, false, false, false]
         );
+    }
+
+    #[test]
+    fn no_proxy_takes_ranges_of_addresses() {
+        let exempts = |entry, url: &str| super::exempts(entry, &url.parse().unwrap());
+        assert!(exempts("127.0.0.0/8", "http://127.1.2.3:8081") && exempts("::1/128", "http://[::1]"));
+        assert!(!exempts("127.0.0.0/24", "http://127.1.2.3") && !exempts("127.0.0.0/8", "http://sr.test"));
     }
 }

@@ -1,6 +1,9 @@
 //! Whether a failed request is sent again, and after how long.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(20);
@@ -21,20 +24,21 @@ impl Retries {
 
     pub(super) fn after_reply(&mut self, retry_after: Option<&str>) -> Option<Duration> {
         let asked = retry_after.and_then(pause_asked).unwrap_or_default();
-        self.take()
-            .filter(|_| asked <= LONGEST_RETRY_AFTER)
-            .map(|backoff| backoff.max(asked))
+        if asked > LONGEST_RETRY_AFTER {
+            return None;
+        }
+        Some(self.take()?.max(asked))
     }
 
     pub(super) fn after_failure(&mut self, failure: &ureq::Error) -> Option<Duration> {
-        let may_pass = match failure {
+        let is_transient = match failure {
             // Each try costs the whole timeout, so there is just one more.
             ureq::Error::Timeout(_) => !std::mem::replace(&mut self.timed_out, true),
-            ureq::Error::Io(_) => !super::tls::is_cause_of(failure),
+            ureq::Error::Io(_) => super::tls::error_in(failure).is_none(),
             ureq::Error::ConnectionFailed => true,
             _ => false,
         };
-        self.take().filter(|_| may_pass)
+        if is_transient { self.take() } else { None }
     }
 
     fn take(&mut self) -> Option<Duration> {
@@ -46,8 +50,11 @@ impl Retries {
 
 /// Retry-After holds seconds or a date.
 fn pause_asked(header: &str) -> Option<Duration> {
-    let until_date = || httpdate::parse_http_date(header).ok()?.duration_since(SystemTime::now()).ok();
-    header.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
+    if let Ok(seconds) = header.trim().parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = DateTimeParser::new().parse_timestamp(header).ok()?;
+    Timestamp::now().duration_until(date).try_into().ok()
 }
 
 #[cfg(test)]
@@ -70,6 +77,6 @@ mod tests {
         assert_eq!(pause("61"), None);
         assert_eq!(pause("soon"), Some(FIRST_PAUSE));
         assert_eq!(pause("Thu, 01 Jan 1970 00:00:00 GMT"), Some(FIRST_PAUSE));
-        assert_eq!(pause(&httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(3600))), None);
+        assert_eq!(pause("Fri, 01 Jan 2100 00:00:00 GMT"), None);
     }
 }

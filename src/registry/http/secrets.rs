@@ -2,8 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use percent_encoding::percent_decode_str;
-use url::Url;
+use super::urls::encoded;
 
 #[derive(Default)]
 pub(super) struct Secrets(Mutex<Vec<String>>);
@@ -14,7 +13,7 @@ impl Secrets {
         let in_json = serde_json::Value::from(secret).to_string().trim_matches('"').to_owned();
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         known.extend(
-            [secret.to_owned(), super::encoded(secret), in_json]
+            [secret.to_owned(), encoded(secret), in_json]
                 .into_iter()
                 .filter(|form| !form.is_empty()),
         );
@@ -27,18 +26,4 @@ impl Secrets {
         let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         known.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
-}
-
-/// `url` without its user, password, query and fragment.
-pub(in crate::registry) fn without_credentials(url: &Url) -> Url {
-    let mut bare = url.clone();
-    // These fail only on a URL that can hold no credentials.
-    let _ = (bare.set_username(""), bare.set_password(None));
-    bare.set_query(None);
-    bare.set_fragment(None);
-    bare
-}
-
-pub(in crate::registry) fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

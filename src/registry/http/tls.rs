@@ -1,68 +1,96 @@
-//! Whom to trust, and the client certificate.
+//! TLS under ureq. Its own layer takes no verifier, and panics on an X.509 version 1 client certificate.
 
-use std::path::Path;
+use std::fmt;
+use std::io::{Read, Write};
+use std::sync::{Arc, OnceLock};
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::sign::CertifiedKey;
-use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
+use rustls::pki_types::ServerName;
+use rustls::{ClientConfig, ClientConnection, StreamOwned};
+use ureq::Error;
+use ureq::unversioned::transport::{
+    Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, Transport, TransportAdapter,
+};
 
-use super::Options;
-use crate::base::error::{Error, Result};
+use super::trust::Certificates;
 
-pub(super) fn config(options: &Options) -> Result<TlsConfig> {
-    let roots = match &options.ca {
-        Some(path) => RootCerts::new_with_certs(&for_ureq(&certificates(path)?)),
-        None => RootCerts::PlatformVerifier,
-    };
-    let client = options
-        .certificate
-        .as_deref()
-        .map(|chain| identity(chain, options.key.as_deref().unwrap_or(chain)));
-    Ok(TlsConfig::builder().root_certs(roots).client_cert(client.transpose()?).build())
+#[derive(Debug)]
+pub(super) struct Tls {
+    certificates: Certificates,
+    /// Made for the first connection, since plain HTTP need not load the system's certificates.
+    config: OnceLock<Result<Arc<ClientConfig>, rustls::Error>>,
 }
 
-pub(super) fn is_cause_of(failure: &ureq::Error) -> bool {
-    match failure {
-        ureq::Error::Io(error) => error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()),
-        other => matches!(other, ureq::Error::Tls(_) | ureq::Error::Rustls(_)),
+impl Tls {
+    pub(super) fn new(certificates: Certificates) -> Self {
+        Self { certificates, config: OnceLock::new() }
     }
 }
 
-fn identity(chain_path: &Path, key_path: &Path) -> Result<ClientCert> {
-    let chain = certificates(chain_path)?;
-    let pem = read(key_path)?;
-    let (Ok(key), Ok(checked_key)) = (PrivateKey::from_pem(&pem), PrivateKeyDer::from_pem_slice(&pem)) else {
-        return Err(Error::registry(format!("{} holds no unencrypted private key in PEM form", key_path.display()))
-            .help("name the key with `--registry-key`; `openssl pkey` decrypts one"));
-    };
-    // ureq would panic on a pair that does not fit.
-    CertifiedKey::from_der(chain.clone(), checked_key, &rustls::crypto::aws_lc_rs::default_provider()).map_err(
-        |error| {
-            Error::registry(format!("cannot use {} with the key {}: {error}", chain_path.display(), key_path.display()))
-        },
-    )?;
-    Ok(ClientCert::new_with_certs(&for_ureq(&chain), key))
+impl<In: Transport> Connector<In> for Tls {
+    type Out = Either<In, Encrypted>;
+
+    fn connect(&self, details: &ConnectionDetails, chained: Option<In>) -> Result<Option<Self::Out>, Error> {
+        let Some(plain) = chained else { return Ok(None) };
+        if !details.needs_tls() {
+            return Ok(Some(Either::A(plain)));
+        }
+        let config = self
+            .config
+            .get_or_init(|| self.certificates.client_config().map(Arc::new))
+            .clone()?;
+        let host = details.uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let name = ServerName::try_from(host.to_owned()).map_err(|_| Error::Tls("the host's name is not valid"))?;
+        let mut connection = ClientConnection::new(config, name)?;
+        let mut socket = TransportAdapter::new(plain.boxed(), Arc::clone(&details.current_time));
+        socket.set_timeout(details.timeout);
+        connection.complete_io(&mut socket)?;
+        let buffers = LazyBuffers::new(details.config.input_buffer_size(), details.config.output_buffer_size());
+        Ok(Some(Either::B(Encrypted { stream: StreamOwned::new(connection, socket), buffers })))
+    }
 }
 
-fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let found = CertificateDer::pem_slice_iter(&read(path)?).collect::<Result<Vec<_>, _>>();
-    let found = found.ok().filter(|found| !found.is_empty());
-    found.ok_or_else(|| Error::registry(format!("{} holds no certificate in PEM form", path.display())))
+pub(super) struct Encrypted {
+    stream: StreamOwned<ClientConnection, TransportAdapter>,
+    buffers: LazyBuffers,
 }
 
-fn for_ureq(certificates: &[CertificateDer<'_>]) -> Vec<Certificate<'static>> {
-    certificates.iter().map(|der| Certificate::from_der(der).to_owned()).collect()
+impl Transport for Encrypted {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        &mut self.buffers
+    }
+
+    fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
+        self.stream.sock.set_timeout(timeout);
+        Ok(self.stream.write_all(&self.buffers.output()[..amount])?)
+    }
+
+    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
+        self.stream.sock.set_timeout(timeout);
+        let amount = self.stream.read(self.buffers.input_append_buf())?;
+        self.buffers.input_appended(amount);
+        Ok(amount > 0)
+    }
+
+    fn is_open(&mut self) -> bool {
+        self.stream.sock.get_mut().is_open()
+    }
+
+    fn is_tls(&self) -> bool {
+        true
+    }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| {
-        let name = path.display().to_string();
-        let name = if name.contains("-----BEGIN") {
-            "PEM text given in place of a file name"
-        } else {
-            &name
-        };
-        Error::registry(format!("cannot read {name}: {error}"))
-    })
+impl fmt::Debug for Encrypted {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Encrypted")
+    }
+}
+
+/// The TLS error behind a failure, if that is its cause.
+pub(super) fn error_in(failure: &Error) -> Option<&rustls::Error> {
+    match failure {
+        Error::Io(error) => error.get_ref()?.downcast_ref(),
+        Error::Rustls(error) => Some(error),
+        _ => None,
+    }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 /// serde_json reads 128 levels, and the snapshot's own layout takes some.
 const DEEPEST_EMBEDDED: usize = 100;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Text {
     /// JSON of which nothing but white space is lost by embedding it.

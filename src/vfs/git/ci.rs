@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::base::environment::variable;
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// Variables by which other services show themselves.
@@ -190,8 +191,4 @@ fn text_at(payload: &Value, pointer: &str) -> Option<String> {
 
 fn first_of(names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| variable(name))
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -127,7 +127,11 @@ impl Search<'_> {
                 return Ok(Some(chosen));
             }
         }
-        self.cycle(from, need).map(Box::new).or(broken).map_or(Ok(None), Err)
+        if let Some(problem) = self.cycle(from, need).map(Box::new).or(broken) {
+            return Err(problem);
+        }
+        let external = need.spellings().find_map(|name| self.lookup.external(name));
+        external.and_then(|path| self.read(&path)).transpose()
     }
 
     fn read(&self, path: &RelPath) -> Option<Result<Candidate, Box<Finding>>> {

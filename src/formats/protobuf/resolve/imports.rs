@@ -46,6 +46,14 @@ pub(super) fn locate(lookup: &dyn Lookup, from: &RelPath, root: Option<&RelPath>
         .or_else(|| elsewhere(lookup, from, path))
 }
 
+/// The registry's file for an import that is neither in the tree nor built in.
+pub(super) fn external(lookup: &dyn Lookup, path: &str) -> Option<Located> {
+    if builtin::exists(path) {
+        return None;
+    }
+    Some(Located { source: lookup.read(&lookup.external(path)?)?, root: None })
+}
+
 /// A file never imports itself: `a/common.proto` means another `common.proto`.
 fn below(lookup: &dyn Lookup, folder: &RelPath, path: &str, from: &RelPath) -> Option<Located> {
     let file = folder.join(path).filter(|file| file != from)?;

@@ -66,7 +66,7 @@ impl Loader<'_> {
         self.known.insert((source.path.clone(), is_builtin), State::Loading);
         for import in &file.imports {
             let located = (!is_builtin).then(|| imports::locate(self.lookup, &source.path, root, &import.path));
-            let imported = match located.flatten() {
+            let imported = match located.flatten().or_else(|| imports::external(self.lookup, &import.path)) {
                 Some(located) => self.add_import(located, source.at(import.span), depth + 1),
                 None => self.add_builtin(&import.path),
             };

@@ -1,18 +1,24 @@
 //! `publish`: checks everything, and only then registers what changed.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+mod plan;
+mod rule_set;
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::plan::Step;
+use self::plan::{Publication, Rules};
 use super::baseline;
-use super::connection::{self, Connection};
+use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
-use crate::base::error::Result;
+use crate::base::RelPath;
+use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::baseline::registry::{Floor, Matching, Standing};
 use crate::baseline::{Overrides, Plan};
 use crate::check::report::{Report, Status};
 use crate::project::Project;
-use crate::registry::{Publication, Registry};
+use crate::registry::{Draft, FirstMode, Receipt, Registry};
 use crate::rules::{self, Level};
 
 pub(crate) struct Options {
@@ -20,6 +26,8 @@ pub(crate) struct Options {
     pub(crate) paths: Vec<PathBuf>,
     /// Register each schema as one text, with no references.
     pub(crate) inline: bool,
+    /// A file with rules to send with the one subject that `paths` names.
+    pub(crate) rule_set: Option<PathBuf>,
     pub(crate) overrides: Overrides,
     pub(crate) deny_warnings: bool,
     pub(crate) registry: Connection,
@@ -28,20 +36,43 @@ pub(crate) struct Options {
 /// The check that comes before publishing. Nothing has been written yet.
 pub(crate) struct Checked {
     pub(crate) report: Report,
-    pub(crate) registry: Registry,
+    registry: Registry,
     /// A fault of the plan waits for the report, which may well explain it.
     publication: Result<Publication>,
 }
 
+/// What there is to register, none of which the registry is known to refuse.
+pub(crate) struct Admitted<'a> {
+    registry: &'a Registry,
+    /// Each with the mode that its subject would start with.
+    pub(crate) steps: Vec<(&'a Step, Option<FirstMode>)>,
+    /// The files that are left out, since their subjects' names would be guesses.
+    pub(crate) unnamed: &'a [RelPath],
+}
+
 impl Checked {
-    /// What there is to register. `None` if the check failed.
-    pub(crate) fn publication(&self) -> Result<Option<&Publication>> {
+    /// `None` if the check failed.
+    pub(crate) fn admit(&self) -> Result<Option<Admitted<'_>>> {
         if !self.report.passed() {
             return Ok(None);
         }
-        let publication = self.publication.as_ref().map_err(Clone::clone)?;
-        self.registry.admit(publication)?;
-        Ok(Some(publication))
+        let Publication { steps, unnamed } = self.publication.as_ref().map_err(Clone::clone)?;
+        let drafts: Vec<&Draft> = steps.iter().map(|step| &step.draft).collect();
+        let modes = self.registry.admit(&drafts)?;
+        Ok(Some(Admitted { registry: &self.registry, steps: steps.iter().zip(modes).collect(), unnamed }))
+    }
+}
+
+impl Admitted<'_> {
+    /// Takes the steps in order, and tells `done` of each as it ends.
+    pub(crate) fn publish(&self, done: impl Fn(&Step, &Receipt)) -> Result<()> {
+        let mut numbers = Vec::new();
+        for (step, _) in &self.steps {
+            let receipt = self.registry.register(&step.draft, &step.references(&numbers))?;
+            done(step, &receipt);
+            numbers.push(receipt.version);
+        }
+        Ok(())
     }
 }
 
@@ -50,12 +81,17 @@ pub(crate) fn check(options: &Options, progress: &dyn Progress) -> Result<Checke
     let project = Project::open(&options.paths)?;
     let inline = options.inline || !registry.kind.has_references();
     let inventory = baseline::inventory(&project, false)?;
-    let inventory = if inline { inventory } else { inventory.with_referenced() };
-    let snapshot = connection::pull(&registry, &inventory.wanted(), progress)?;
-    let mut matching = Matching::new(&inventory, &snapshot);
-    matching.inlines = inline;
+    let mut inventory = if inline { inventory } else { inventory.with_referenced() };
+    inventory.is_inlined = inline;
+    let snapshot = connection::pull(&registry, &mut inventory, Extent::default(), progress)?;
+    let matching = Matching::new(&inventory, &snapshot);
 
-    let publication = Publication::plan(&matching, options.overrides, inline, project.root());
+    let rules = options
+        .rule_set
+        .as_deref()
+        .map(|file| rules(file, &matching, &project))
+        .transpose()?;
+    let publication = Publication::plan(&matching, options.overrides, rules.as_ref(), project.root());
     let mut plan = matching.plan(&project, registry.label.clone(), options.overrides, Floor::Holds)?;
     if let Ok(publication) = &publication {
         adopt_names_from_references(&mut plan, publication);
@@ -71,6 +107,24 @@ pub(crate) fn check(options: &Options, progress: &dyn Progress) -> Result<Checke
         enforce_registry_mode(&mut report, &matching);
     }
     Ok(Checked { report, registry, publication })
+}
+
+fn rules(file: &Path, matching: &Matching<'_>, project: &Project) -> Result<Rules> {
+    let kind = matching.snapshot.registry;
+    if !kind.has_metadata() {
+        return Err(Error::usage(format!("the {kind} registry has no rules")).help("leave `--rule-set` out"));
+    }
+    let mut named = Vec::new();
+    for (index, (local, standing)) in matching.pairs.iter().enumerate() {
+        if local.is_asked_for && project.covers(&local.subject.path) && standing.name(local).is_some() {
+            named.push(index);
+        }
+    }
+    let [subject] = named[..] else {
+        return Err(Error::usage(format!("`--rule-set` is for one subject, and there are {}", named.len()))
+            .help("name its file: `schemaward publish FILE --rule-set RULES`"));
+    };
+    Ok(Rules { rule_set: rule_set::read(file)?, subject })
 }
 
 /// A file that gets its subject from a reference to it is no longer unmatched.

@@ -1,14 +1,15 @@
-//! What `publish` registers and in which order, and the registering itself. Nothing here deletes.
+//! What `publish` registers, and in which order.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use serde_json::{Map, Value};
 
-use super::{Draft, Receipt, Registry, pull};
 use crate::base::error::{Error, Result};
 use crate::base::mode::Mode;
 use crate::base::{RelPath, Root};
 use crate::baseline::Overrides;
-use crate::baseline::registry::{Local, Matching, Standing, subject_of_reference};
+use crate::baseline::registry::{Local, Matching, Referent, Standing, subject_of_reference};
 use crate::formats::Schema;
+use crate::registry::Draft;
 use crate::registry::snapshot::Reference;
 
 /// The steps that bring the registry up to date, each after those that it refers to.
@@ -16,6 +17,13 @@ pub(crate) struct Publication {
     pub(crate) steps: Vec<Step>,
     /// The files that are left out, since their subjects' names would be guesses.
     pub(crate) unnamed: Vec<RelPath>,
+}
+
+/// Rules to send with the subject of one file, whether or not its schema has changed.
+pub(super) struct Rules {
+    pub(super) rule_set: Map<String, Value>,
+    /// An index into the matching.
+    pub(super) subject: usize,
 }
 
 pub(crate) struct Step {
@@ -30,24 +38,39 @@ pub(crate) struct Step {
 #[derive(Clone)]
 struct Target {
     subject: String,
-    version: Held,
+    version: Number,
 }
 
 #[derive(Clone, Copy)]
-enum Held {
-    As(u64),
-    AfterStep(usize),
+enum Number {
+    Known(u64),
+    /// The one that the registry gives this earlier step.
+    OfStep(usize),
+}
+
+impl Step {
+    /// `numbers` are the versions that the earlier steps got.
+    pub(super) fn references(&self, numbers: &[u64]) -> Vec<Reference> {
+        let reference = |(name, target): &(String, Target)| Reference {
+            name: name.clone(),
+            subject: target.subject.clone(),
+            version: match target.version {
+                Number::Known(number) => number,
+                Number::OfStep(step) => numbers[step],
+            },
+        };
+        self.references.iter().map(reference).collect()
+    }
 }
 
 impl Publication {
-    /// `inline` puts everything that a schema refers to into its own text.
-    pub(crate) fn plan(matching: &Matching<'_>, flags: Overrides, inline: bool, root: &Root) -> Result<Self> {
+    pub(super) fn plan(matching: &Matching<'_>, flags: Overrides, rules: Option<&Rules>, root: &Root) -> Result<Self> {
         let pairs = matching.pairs.iter().enumerate();
         let whole_files = pairs.clone().filter(|(_, (local, _))| local.subject.member.is_none());
         let mut planner = Planner {
             matching,
             flags,
-            inline,
+            rules,
             root,
             by_path: whole_files.map(|(index, (local, _))| (&local.subject.path, index)).collect(),
             targets: HashMap::default(),
@@ -57,8 +80,9 @@ impl Publication {
         for (index, (local, standing)) in pairs.clone() {
             if let Standing::Registered(registered) = standing
                 && let Some(equal) = registered.equal
+                && rules.is_none_or(|rules| rules.subject != index)
             {
-                let target = Target { subject: registered.target().to_owned(), version: Held::As(equal.number) };
+                let target = Target { subject: registered.target().to_owned(), version: Number::Known(equal.number) };
                 planner.owners.insert(target.subject.clone(), (local, target.clone()));
                 planner.targets.insert(index, Some(target));
             }
@@ -68,8 +92,15 @@ impl Publication {
                 planner.target(index, "")?;
             }
         }
-        let unnamed = pairs.filter(|(index, (local, _))| local.is_asked_for && !planner.targets.contains_key(index));
-        let unnamed = unnamed.map(|(_, (local, _))| local.subject.path.clone()).collect();
+        // The lesser records of an IDL file are published inside its main one.
+        let mut settled: HashSet<&RelPath> = planner
+            .targets
+            .keys()
+            .map(|&index| &matching.pairs[index].0.subject.path)
+            .collect();
+        let asked_for = matching.pairs.iter().filter(|(local, _)| local.is_asked_for);
+        let paths = asked_for.map(|(local, _)| &local.subject.path);
+        let unnamed = paths.filter(|path| settled.insert(path)).cloned().collect();
         Ok(Self { steps: planner.steps, unnamed })
     }
 }
@@ -77,7 +108,7 @@ impl Publication {
 struct Planner<'a> {
     matching: &'a Matching<'a>,
     flags: Overrides,
-    inline: bool,
+    rules: Option<&'a Rules>,
     root: &'a Root,
     by_path: HashMap<&'a RelPath, usize>,
     /// By index into the matching; `None` while the file's references are being planned.
@@ -118,9 +149,17 @@ impl<'a> Planner<'a> {
                     ));
             }
             None => {
-                let mode = self.first_mode(local).filter(|_| creates);
-                let draft = Draft { subject: subject.to_owned(), format: schema.format(), text, creates, mode };
-                let target = Target { subject: subject.to_owned(), version: Held::AfterStep(self.steps.len()) };
+                let rules = self.rules.filter(|rules| rules.subject == index);
+                let draft = Draft {
+                    subject: subject.to_owned(),
+                    format: schema.format(),
+                    text,
+                    creates,
+                    mode: if creates { self.first_mode(local) } else { None },
+                    metadata: local.metadata(self.matching.snapshot.registry),
+                    rule_set: rules.map(|rules| rules.rule_set.clone()),
+                };
+                let target = Target { subject: subject.to_owned(), version: Number::OfStep(self.steps.len()) };
                 let is_named_by_reference = standing.name(local).is_none();
                 self.steps
                     .push(Step { draft, path: local.subject.path.clone(), is_named_by_reference, references });
@@ -133,7 +172,7 @@ impl<'a> Planner<'a> {
     }
 
     fn text_and_references(&mut self, local: &'a Local, schema: &Schema) -> Result<(String, Vec<(String, Target)>)> {
-        if self.inline {
+        if self.matching.inlines {
             let text = schema.inlined().map_err(|why| {
                 self.cannot(local, &format!("it cannot be inlined: {why}"))
                     .help("with no references, a subject must be one text; move what it needs into its own file")
@@ -141,12 +180,20 @@ impl<'a> Planner<'a> {
             return Ok((text, Vec::new()));
         }
         let mut references = Vec::new();
-        for (name, path) in &local.references {
-            let index = self
-                .by_path
-                .get(path)
-                .ok_or_else(|| self.cannot(local, &format!("`{name}` has no file")))?;
-            references.push((name.clone(), self.target(*index, name)?));
+        for (name, referent) in &local.references {
+            let target = match referent {
+                Referent::Registered { subject, version } => {
+                    Target { subject: subject.clone(), version: Number::Known(*version) }
+                }
+                Referent::File(path) => {
+                    let index = self
+                        .by_path
+                        .get(path)
+                        .ok_or_else(|| self.cannot(local, &format!("`{name}` has no file")))?;
+                    self.target(*index, name)?
+                }
+            };
+            references.push((name.clone(), target));
         }
         Ok((schema.registrable().text, references))
     }
@@ -161,39 +208,6 @@ impl<'a> Planner<'a> {
     }
 
     fn cannot(&self, local: &Local, why: &str) -> Error {
-        Error::registry(format!("cannot publish {}: {why}", self.root.show(&local.subject.path)))
-    }
-}
-
-impl Registry {
-    /// Fails if a step is known to be refused, before any is taken.
-    pub(crate) fn admit(&self, publication: &Publication) -> Result<()> {
-        pull::each(&publication.steps, |step| self.client.admit(&step.draft)).map(drop)
-    }
-
-    /// Takes the steps in order, and tells `done` of each as it ends.
-    pub(crate) fn publish(&self, publication: &Publication, done: impl Fn(&Step, &Receipt)) -> Result<()> {
-        let mut numbers = Vec::new();
-        for step in &publication.steps {
-            let reference = |(name, target): &(String, Target)| Reference {
-                name: name.clone(),
-                subject: target.subject.clone(),
-                version: match target.version {
-                    Held::As(number) => number,
-                    Held::AfterStep(earlier) => numbers[earlier],
-                },
-            };
-            let references: Vec<Reference> = step.references.iter().map(reference).collect();
-            let receipt = self.client.register(&step.draft, &references).map_err(|error| Error {
-                message: format!("cannot register `{}`: {error}", step.draft.subject),
-                help: error
-                    .help
-                    .or_else(|| Some("mend the cause and publish again; what is done stays".to_owned())),
-                ..error
-            })?;
-            done(step, &receipt);
-            numbers.push(receipt.version);
-        }
-        Ok(())
+        Error::config(format!("cannot publish {}: {why}", self.root.show(&local.subject.path)))
     }
 }

@@ -1,11 +1,15 @@
 //! AWS Signature Version 4, for a POST with no query.
 
-use std::time::SystemTime;
-
 use hmac::{Hmac, KeyInit, Mac};
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
-use super::credentials::Keys;
+#[derive(Clone)]
+pub(super) struct Keys {
+    pub(super) id: String,
+    pub(super) secret: String,
+    pub(super) session_token: Option<String>,
+}
 
 pub(super) struct Signer {
     pub(super) keys: Keys,
@@ -15,23 +19,24 @@ pub(super) struct Signer {
 
 impl Signer {
     /// Adds the date, the session token and the signature to `headers`, which hold `host` and have lower-case names.
-    pub(super) fn sign(&self, path: &str, headers: &mut Vec<(&'static str, String)>, body: &str, now: SystemTime) {
-        let (day, time) = day_and_time(now);
-        let stamp = format!("{day}T{time}Z");
+    pub(super) fn sign(&self, path: &str, headers: &mut Vec<(&'static str, String)>, body: &str, now: Timestamp) {
+        let (day, stamp) = (now.strftime("%Y%m%d"), now.strftime("%Y%m%dT%H%M%SZ").to_string());
         headers.push(("x-amz-date", stamp.clone()));
         headers.extend(self.keys.session_token.clone().map(|token| ("x-amz-security-token", token)));
         headers.sort();
 
         let names = headers.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(";");
         let lines: String = headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
-        let request = format!("POST\n{path}\n\n{lines}\n{names}\n{}", hex(&Sha256::digest(body)));
+        let request = format!("POST\n{path}\n\n{lines}\n{names}\n{}", hex::encode(Sha256::digest(body)));
         let scope = format!("{day}/{}/{}/aws4_request", self.region, self.service);
-        let to_sign = format!("AWS4-HMAC-SHA256\n{stamp}\n{scope}\n{}", hex(&Sha256::digest(request)));
+        let to_sign = format!("AWS4-HMAC-SHA256\n{stamp}\n{scope}\n{}", hex::encode(Sha256::digest(request)));
         let first_key = format!("AWS4{}", self.keys.secret).into_bytes();
-        let signature = hex(&scope
-            .split('/')
-            .chain([to_sign.as_str()])
-            .fold(first_key, |key, text| hmac(&key, text)));
+        let signature = hex::encode(
+            scope
+                .split('/')
+                .chain([to_sign.as_str()])
+                .fold(first_key, |key, text| hmac(&key, text)),
+        );
         let id = &self.keys.id;
         let value = format!("AWS4-HMAC-SHA256 Credential={id}/{scope}, SignedHeaders={names}, Signature={signature}");
         headers.push(("authorization", value));
@@ -41,17 +46,6 @@ impl Signer {
 fn hmac(key: &[u8], text: &str) -> Vec<u8> {
     let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
     mac.chain_update(text).finalize().into_bytes().to_vec()
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// `20150830` and `123600`, cut from the fixed-width `Sun, 30 Aug 2015 12:36:00 GMT`.
-fn day_and_time(now: SystemTime) -> (String, String) {
-    let date = httpdate::fmt_http_date(now);
-    let month = "JanFebMarAprMayJunJulAugSepOctNovDec".find(&date[8..11]).unwrap_or_default() / 3 + 1;
-    (format!("{}{month:02}{}", &date[12..16], &date[5..7]), date[17..25].replace(':', ""))
 }
 
 #[cfg(test)]
@@ -64,7 +58,7 @@ mod tests {
         let secret = "wJalrXUtnFEMI/K7MDENG+bPxRfiCYEXAMPLEKEY".to_owned();
         let keys = Keys { id: "AKIDEXAMPLE".to_owned(), secret, session_token: None };
         let mut headers = vec![("host", "example.amazonaws.com".to_owned())];
-        let now = httpdate::parse_http_date("Sun, 30 Aug 2015 12:36:00 GMT").unwrap();
+        let now = "2015-08-30T12:36:00Z".parse().unwrap();
         Signer { keys, region: "us-east-1".to_owned(), service: "service" }.sign("/", &mut headers, "", now);
         assert_eq!(
             headers.last().unwrap().1,

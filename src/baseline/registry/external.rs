@@ -1,0 +1,117 @@
+//! References that no file of the repository answers. Another repository owns them, and the registry holds them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::naming::subject_of_reference;
+use super::stored::Files;
+use crate::base::RelPath;
+use crate::formats::{Format, Lookup};
+use crate::registry::snapshot::{self, Reference, Snapshot};
+use crate::vfs::Content;
+
+/// Where the registry's schemas seem to lie, in findings.
+const FOLDER: &str = "(registry)";
+
+/// Which version of another repository's subject a file gets.
+#[derive(Clone, Copy)]
+pub(super) enum Pick {
+    /// The one that the file's own subject refers to already, so that the other team's releases change nothing here.
+    AsRegistered,
+    Latest,
+}
+
+/// The repository's files, and behind them some of the registry's.
+pub(super) struct External {
+    repository: Arc<dyn Lookup + Send>,
+    files: Files,
+    answers: BTreeMap<String, RelPath>,
+    unanswered: Mutex<BTreeSet<String>>,
+}
+
+impl External {
+    /// Answers nothing, and so only learns what is missing.
+    pub(super) fn none(repository: Arc<dyn Lookup + Send>, format: Format) -> Self {
+        Self { repository, files: Files::new(format, FOLDER), answers: BTreeMap::new(), unanswered: Mutex::default() }
+    }
+
+    /// Answers the `names` that the snapshot knows. `history` is that of the file's own subject.
+    pub(super) fn answering(
+        mut self,
+        names: &BTreeSet<String>,
+        snapshot: &Snapshot,
+        history: &[snapshot::Version],
+        pick: Pick,
+    ) -> Self {
+        for name in names {
+            let mut references = history.iter().rev().flat_map(|version| &version.references);
+            let registered = references.find(|reference| reference.name == *name);
+            let subject = registered.map_or(subject_of_reference(name), |reference| &reference.subject);
+            let as_registered = registered.and_then(|reference| snapshot.target(reference));
+            let latest = snapshot.subjects.get(subject).and_then(|subject| subject.versions.last());
+            let version = match pick {
+                Pick::AsRegistered => as_registered.or(latest),
+                Pick::Latest => latest.or(as_registered),
+            };
+            if let Some(version) = version
+                && version.format == self.files.format
+            {
+                self.answers.insert(name.clone(), self.files.add(snapshot, subject, version));
+            }
+        }
+        self
+    }
+
+    /// The names that loading has asked for in vain.
+    pub(super) fn unanswered(&self) -> BTreeSet<String> {
+        self.unanswered.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The reference by `name` to the file at `path`, if that is one of the registry's.
+    pub(super) fn reference(&self, name: &str, path: &RelPath) -> Option<Reference> {
+        let (subject, version) = self.files.origin(path)?;
+        Some(Reference { name: name.to_owned(), subject: subject.to_owned(), version })
+    }
+
+    /// Whether a reference's name was made from the place that a registry's schema only seems to have.
+    pub(super) fn is_made_up(name: &str) -> bool {
+        name.contains(FOLDER)
+    }
+}
+
+impl Lookup for External {
+    fn read(&self, path: &RelPath) -> Option<Content> {
+        self.files.read(path).or_else(|| self.repository.read(path))
+    }
+
+    fn named(&self, key: &str) -> Vec<RelPath> {
+        self.repository.named(key)
+    }
+
+    fn defining(&self, key: &str) -> Vec<RelPath> {
+        self.repository.defining(key)
+    }
+
+    fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath> {
+        if self.files.origin(from).is_some() {
+            self.files.pinned(from, name)
+        } else {
+            self.repository.pinned(from, name)
+        }
+    }
+
+    fn external(&self, name: &str) -> Option<RelPath> {
+        let answer = self.answers.get(name).cloned();
+        if answer.is_none() {
+            self.unanswered
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(name.to_owned());
+        }
+        answer
+    }
+
+    fn roots(&self) -> &[RelPath] {
+        self.repository.roots()
+    }
+}
