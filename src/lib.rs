@@ -44,3 +44,8 @@ pub use cli::run;
 #[doc(hidden)]
 pub use commands::fuzzing;
 pub use formats::Format;
+
+/// Runs the example of the manual's page as a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
