@@ -5,7 +5,7 @@
 use super::report::Diagnostic;
 use crate::base::finding::{Evidence, Finding, Found};
 use crate::base::mode::JsonPolicy;
-use crate::base::{Profile, limits};
+use crate::base::{Profile, Quirk, limits};
 use crate::baseline::Requirements;
 use crate::formats::{Cause, Pair, Schema};
 use crate::rules::{self, Class, Level, Rule};
@@ -13,12 +13,16 @@ use crate::rules::{self, Class, Level, Rule};
 /// Hazards whose only loss is a field that the new reader no longer wants.
 const DROPPED_FIELD: [Rule; 1] = [rules::avro::READER_MISSING_WRITER_FIELD];
 
+/// Registries before 8.0.3 are always strict.
+const JSON_POLICIES: Quirk = Quirk::of(&[Profile::Confluent83]);
+
 /// The profile and JSON policy that the formats load and compare by. Beside a registry they are the registry's, so
 /// that `wire` keeps each of its errors.
 pub(super) fn format_settings(requirements: Requirements) -> (Profile, JsonPolicy) {
     match requirements.profile {
         Profile::Wire if requirements.has_registry => (Profile::default(), requirements.policy),
         Profile::Wire => (Profile::Wire, JsonPolicy::Lenient),
+        profile if !profile.has(JSON_POLICIES) => (profile, JsonPolicy::Strict),
         profile => (profile, requirements.policy),
     }
 }
@@ -45,10 +49,11 @@ pub(super) fn levels(pair: Pair<'_, Schema>, findings: &[Found<Cause>], requirem
     levels
 }
 
-/// A hazard that is a note by default concerns another encoding, such as Protobuf's JSON, and not the wire.
+/// A lint that the pair shows with a witness counts as a hazard. One that is a note by default concerns another
+/// encoding, such as Protobuf's JSON, and not the wire.
 fn hazard_level(finding: &Finding) -> Level {
     let rule = finding.rule;
-    let hurts = rule.class == Class::Hazard && rule.level == Level::Warning && !DROPPED_FIELD.contains(&rule);
+    let hurts = rule.level == Level::Warning && !DROPPED_FIELD.contains(&rule);
     if hurts && finding.witness.is_some() { Level::Error } else { rule.level }
 }
 

@@ -67,7 +67,8 @@ fn libraries_stay_in_their_module() {
 
 #[test]
 fn no_folder_holds_a_cycle() {
-    assert_eq!(cycles(&modules()), Vec::<String>::new());
+    let cycles = cycles(&modules());
+    assert!(cycles.is_empty(), "{cycles:#?}");
 }
 
 #[test]

@@ -141,3 +141,12 @@ fn an_unknown_profile_is_refused_with_the_known_ones() {
         assert!(run.stderr.contains("use one of confluent-8.3, confluent-7.9, wire"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn an_older_registry_has_no_lenient_policy() {
+    let object = |properties| json!({"type": "object", "properties": properties}).to_string();
+    let (old, new) = (object(json!({})), object(json!({"coupon": {"type": "string"}})));
+    let lenient = |profile| compare("order.json", &[&old, &new], &["--json-policy", "lenient", "--profile", profile]);
+    assert_eq!(lenient("confluent-8.3").rules(), NOTHING);
+    assert_eq!(lenient("confluent-7.9").rules(), ["error json/property-added-to-open-object"]);
+}

@@ -19,6 +19,8 @@ pub(super) fn try_messages(texts: Texts<'_>, random: &mut Rng) -> Option<Trial> 
     }
     let (reader, writer) = (Schema::parse_str(texts.reader).ok()?, Schema::parse_str(texts.writer).ok()?);
     let names = ResolvedSchema::try_from(&writer).ok()?;
+    // The library parses a type that is defined twice, and only then refuses to read with it.
+    ResolvedSchema::try_from(&reader).ok()?;
     for _ in 0..MESSAGES {
         let message = sample(&writer, &names, 12, random)?;
         if let Err(error) = message.clone().resolve(&reader) {
