@@ -48,37 +48,43 @@ pub(crate) enum Cause {
 
 /// Ties a format's own types to its variants of [`Schema`] and [`Cause`].
 trait Variant: SchemaFormat {
-    fn wrap(self) -> Schema;
-    fn within(schema: &Schema) -> Option<&Self>;
-    fn wrap_found(found: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>>;
-    fn own_cause(cause: &Cause) -> Option<&Self::Cause>;
+    fn wrap_schema(self) -> Schema;
+    fn unwrap_schema(schema: &Schema) -> Option<&Self>;
+    fn wrap_findings(findings: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>>;
+    fn unwrap_cause(cause: &Cause) -> Option<&Self::Cause>;
 
-    fn own_pair(pair: Pair<'_, Schema>) -> Option<Pair<'_, Self>> {
+    fn unwrap_pair(pair: Pair<'_, Schema>) -> Option<Pair<'_, Self>> {
         let Pair { reader, writer, candidate, policy, profile } = pair;
-        Some(Pair { reader: Self::within(reader)?, writer: Self::within(writer)?, candidate, policy, profile })
+        Some(Pair {
+            reader: Self::unwrap_schema(reader)?,
+            writer: Self::unwrap_schema(writer)?,
+            candidate,
+            policy,
+            profile,
+        })
     }
 }
 
 macro_rules! variant {
     ($name:ident, $schema:ty) => {
         impl Variant for $schema {
-            fn wrap(self) -> Schema {
+            fn wrap_schema(self) -> Schema {
                 Schema::$name(self)
             }
 
-            fn within(schema: &Schema) -> Option<&Self> {
-                if let Schema::$name(own) = schema { Some(own) } else { None }
+            fn unwrap_schema(schema: &Schema) -> Option<&Self> {
+                if let Schema::$name(inner) = schema { Some(inner) } else { None }
             }
 
-            fn wrap_found(found: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>> {
-                found
+            fn wrap_findings(findings: Vec<Found<Self::Cause>>) -> Vec<Found<Cause>> {
+                findings
                     .into_iter()
                     .map(|Found { finding, cause }| Found { finding, cause: Cause::$name(cause) })
                     .collect()
             }
 
-            fn own_cause(cause: &Cause) -> Option<&Self::Cause> {
-                if let Cause::$name(own) = cause { Some(own) } else { None }
+            fn unwrap_cause(cause: &Cause) -> Option<&Self::Cause> {
+                if let Cause::$name(inner) = cause { Some(inner) } else { None }
             }
         }
     };
@@ -88,33 +94,33 @@ variant!(Avro, avro::Schema);
 variant!(Protobuf, protobuf::Schema);
 variant!(Json, json_schema::Schema);
 
-/// Evaluates `$body` with `$own` as the schema type of `$format`.
+/// Evaluates `$body` with `$inner` as the schema type of `$format`.
 macro_rules! in_format {
-    ($format:expr, $own:ident => $body:expr) => {
+    ($format:expr, $inner:ident => $body:expr) => {
         match $format {
             Format::Avro => {
-                type $own = avro::Schema;
+                type $inner = avro::Schema;
                 $body
             }
             Format::Protobuf => {
-                type $own = protobuf::Schema;
+                type $inner = protobuf::Schema;
                 $body
             }
             Format::Json => {
-                type $own = json_schema::Schema;
+                type $inner = json_schema::Schema;
                 $body
             }
         }
     };
 }
 
-/// Evaluates `$body` with `$own` as the format's own schema.
+/// Evaluates `$body` with `$inner` bound to the format's own schema.
 macro_rules! in_schema {
-    ($schema:expr, $own:ident => $body:expr) => {
+    ($schema:expr, $inner:ident => $body:expr) => {
         match $schema {
-            Schema::Avro($own) => $body,
-            Schema::Protobuf($own) => $body,
-            Schema::Json($own) => $body,
+            Schema::Avro($inner) => $body,
+            Schema::Protobuf($inner) => $body,
+            Schema::Json($inner) => $body,
         }
     };
 }
@@ -123,27 +129,27 @@ impl Format {
     pub(crate) const ALL: [Self; 3] = [Self::Avro, Self::Protobuf, Self::Json];
 
     pub(crate) fn recognises(self, source: &Arc<Source>) -> bool {
-        in_format!(self, Own => Own::recognises(source))
+        in_format!(self, Inner => Inner::recognises(source))
     }
 
     pub(crate) fn resembles(self, source: &Arc<Source>) -> bool {
-        in_format!(self, Own => Own::resembles(source))
+        in_format!(self, Inner => Inner::resembles(source))
     }
 
     pub(crate) fn shapes(self, source: &Arc<Source>) -> Vec<Shape> {
-        in_format!(self, Own => Own::shapes(source))
+        in_format!(self, Inner => Inner::shapes(source))
     }
 
     pub(crate) fn outline(self, source: &Arc<Source>) -> Outline {
-        in_format!(self, Own => Own::outline(source))
+        in_format!(self, Inner => Inner::outline(source))
     }
 
     pub(crate) fn link_keys(self, name: &str) -> Vec<String> {
-        in_format!(self, Own => Own::link_keys(name))
+        in_format!(self, Inner => Inner::link_keys(name))
     }
 
     pub(crate) fn load(self, request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
-        in_format!(self, Own => Own::load(request).map(Own::wrap))
+        in_format!(self, Inner => Inner::load(request).map(Inner::wrap_schema))
     }
 }
 
@@ -172,19 +178,19 @@ impl Schema {
     }
 
     pub(crate) fn sources(&self) -> &[Arc<Source>] {
-        in_schema!(self, own => own.sources())
+        in_schema!(self, schema => schema.sources())
     }
 
     pub(crate) fn record_name(&self) -> Option<String> {
-        in_schema!(self, own => own.record_name())
+        in_schema!(self, schema => schema.record_name())
     }
 
     pub(crate) fn reference_name(&self) -> Option<String> {
-        in_schema!(self, own => own.reference_name())
+        in_schema!(self, schema => schema.reference_name())
     }
 
     pub(crate) fn canonical(&self) -> String {
-        in_schema!(self, own => own.canonical())
+        in_schema!(self, schema => schema.canonical())
     }
 
     pub(crate) fn version_key(&self, normalize: bool) -> String {
@@ -196,27 +202,24 @@ impl Schema {
     }
 
     pub(crate) fn registrable(&self) -> Registrable {
-        in_schema!(self, own => own.registrable())
+        in_schema!(self, schema => schema.registrable())
     }
 
     pub(crate) fn inlined(&self) -> Result<String, String> {
-        in_schema!(self, own => own.inlined())
+        in_schema!(self, schema => schema.inlined())
     }
 
     pub(crate) fn refusals(&self) -> Vec<Finding> {
-        in_schema!(self, own => own.refusals())
+        in_schema!(self, schema => schema.refusals())
     }
 
     pub(crate) fn lints(&self) -> Vec<Found<Cause>> {
-        in_format!(self.format(), Own => Own::within(self).map(Own::lints).map(Own::wrap_found)).unwrap_or_default()
+        in_schema!(self, schema => lints_of(schema))
     }
 
+    /// Versions from before a change of format are left out.
     pub(crate) fn lints_since(&self, earlier: &[&Self]) -> Vec<Found<Cause>> {
-        in_format!(self.format(), Own => {
-            let earlier: Vec<&Own> = earlier.iter().map_while(|schema| Own::within(schema)).collect();
-            Own::within(self).filter(|_| !earlier.is_empty()).map(|own| Own::wrap_found(own.lints_since(&earlier)))
-        })
-        .unwrap_or_default()
+        in_schema!(self, schema => lints_since(schema, earlier))
     }
 
     /// `None` if the formats differ.
@@ -226,7 +229,7 @@ impl Schema {
     }
 
     pub(crate) fn changes(&self, old: &Self) -> Vec<Change> {
-        in_schema!(self, new => match Variant::within(old) {
+        in_schema!(self, new => match Variant::unwrap_schema(old) {
             Some(old) => new.changes(old),
             None => {
                 let kind = ChangeKind::FormatChanged { from: old.format().to_string(), to: self.format().to_string() };
@@ -241,36 +244,48 @@ impl Schema {
 
     pub(crate) fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
         in_schema!(schemas.reader, reader => {
-            let writer = Variant::within(schemas.writer).ok_or(NoCodec::FormatsDiffer)?;
+            let writer = Variant::unwrap_schema(schemas.writer).ok_or(NoCodec::FormatsDiffer)?;
             SchemaFormat::resolver(Both { reader, writer }, root)
         })
     }
 }
 
+fn lints_of<S: Variant>(schema: &S) -> Vec<Found<Cause>> {
+    S::wrap_findings(schema.lints())
+}
+
+fn lints_since<S: Variant>(schema: &S, earlier: &[&Schema]) -> Vec<Found<Cause>> {
+    let earlier: Vec<&S> = earlier.iter().map_while(|older| S::unwrap_schema(older)).collect();
+    if earlier.is_empty() {
+        return Vec::new();
+    }
+    S::wrap_findings(schema.lints_since(&earlier))
+}
+
 impl Pair<'_, Schema> {
     /// `None` if the formats differ.
     pub(crate) fn rejections(self) -> Option<Result<Vec<Found<Cause>>, Box<Finding>>> {
-        in_format!(self.reader.format(), Own => Some(Own::rejections(Own::own_pair(self)?).map(Own::wrap_found)))
+        in_format!(self.reader.format(), Inner => Some(Inner::rejections(Inner::unwrap_pair(self)?).map(Inner::wrap_findings)))
     }
 
     /// The pair's `rejections`, followed by its hazards.
     pub(crate) fn with_hazards(self, mut rejections: Vec<Found<Cause>>) -> Vec<Found<Cause>> {
-        let hazards = in_format!(self.reader.format(), Own => {
-            let causes: Vec<_> = rejections.iter().filter_map(|found| Own::own_cause(&found.cause)).collect();
-            Own::own_pair(self).map(|pair| Own::wrap_found(Own::hazards(pair, &causes)))
+        let hazards = in_format!(self.reader.format(), Inner => {
+            let causes: Vec<_> = rejections.iter().filter_map(|rejection| Inner::unwrap_cause(&rejection.cause)).collect();
+            Inner::unwrap_pair(self).map(|pair| Inner::wrap_findings(Inner::hazards(pair, &causes)))
         });
         rejections.extend(hazards.unwrap_or_default());
         rejections
     }
 
     pub(crate) fn evidence(self, cause: &Cause) -> Option<Evidence> {
-        in_format!(self.reader.format(), Own => Some(Own::evidence(Own::own_pair(self)?, Own::own_cause(cause)?)))
+        in_format!(self.reader.format(), Inner => Some(Inner::evidence(Inner::unwrap_pair(self)?, Inner::unwrap_cause(cause)?)))
     }
 
     pub(crate) fn fixes(self, cause: &Cause) -> Vec<Fix> {
-        in_format!(self.reader.format(), Own => {
-            Own::own_pair(self).zip(Own::own_cause(cause)).map(|(pair, cause)| Own::fixes(pair, cause))
+        in_format!(self.reader.format(), Inner => match (Inner::unwrap_pair(self), Inner::unwrap_cause(cause)) {
+            (Some(pair), Some(cause)) => Inner::fixes(pair, cause),
+            _ => Vec::new(),
         })
-        .unwrap_or_default()
     }
 }

@@ -89,7 +89,7 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
         Vec::new()
     }
 
-    /// The registry's objections, one for each edit. The error is a limit that the comparison passed.
+    /// The registry's objections, one for each edit. The error is a limit that the comparison exceeded.
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>>;
 
     /// Changes that the registry accepts and that still hurt, with their witnesses. It runs on every changed

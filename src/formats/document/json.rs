@@ -121,7 +121,8 @@ impl Parser<'_> {
         let backslash = Span::new(self.at, self.at + 1);
         if let Some(unit) = self.code_unit(self.at) {
             self.at += 6;
-            let pair = self.code_unit(self.at).filter(|_| (0xD800..0xDC00).contains(&unit));
+            let is_high_surrogate = (0xD800..0xDC00).contains(&unit);
+            let pair = if is_high_surrogate { self.code_unit(self.at) } else { None };
             // Java strings may hold half a surrogate pair, so the registry accepts one.
             let character = char::decode_utf16([unit].into_iter().chain(pair)).next().and_then(Result::ok);
             self.at += 6 * usize::from(character.is_some_and(|character| character.len_utf16() == 2));
@@ -143,7 +144,10 @@ impl Parser<'_> {
     /// The value of the `\uXXXX` escape at `offset`.
     fn code_unit(&self, offset: usize) -> Option<u16> {
         let digits = self.text.get(offset..offset + 6)?.strip_prefix("\\u")?;
-        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        if digits.starts_with('+') {
+            return None;
+        }
+        u16::from_str_radix(digits, 16).ok()
     }
 
     fn number(&mut self) -> Result<Value, SyntaxError> {
@@ -215,9 +219,9 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == Some(byte);
-        self.at += usize::from(found);
-        found
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
     }
 
     /// The next word, or else the next character.
@@ -229,11 +233,11 @@ impl Parser<'_> {
 
     fn expected(&self, what: &str) -> SyntaxError {
         let span = self.next_span();
-        let found = match &self.text[span.range()] {
+        let actual = match &self.text[span.range()] {
             "" => "the end of the file".to_owned(),
             word => format!("`{}`", shorten(word, 30)),
         };
-        malformed(span, &format!("expected {what}, found {found}"))
+        malformed(span, &format!("expected {what}, found {actual}"))
     }
 }
 

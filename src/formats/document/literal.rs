@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::base::{Span, shorten};
+use crate::base::{Span, shorten, width};
 use crate::formats::document::{Member, Node, Value, quoted};
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub(crate) fn normalised(node: &Node, number: &dyn Fn(&str, bool) -> String) -> 
 
 /// For messages.
 pub(crate) fn brief(node: &Node) -> String {
-    shorten(&written(node, Layout::Line), 40)
+    shorten(&written(node, Layout::Line), width::VALUE)
 }
 
 struct Writer<'a> {

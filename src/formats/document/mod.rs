@@ -161,10 +161,10 @@ impl SyntaxError {
                 "",
                 format!("nesting is deeper than the limit of {} levels", limits::NESTING),
             )
-            .at(source.at(span), "the limit is passed here")
+            .at(source.at(span), "the limit is exceeded here")
             .help("flatten the schema"),
             Self::Exceeds { span, message } => Finding::new(rules::schema::LIMIT_EXCEEDED, "", message)
-                .at(source.at(span), "the limit is passed here")
+                .at(source.at(span), "the limit is exceeded here")
                 .help("share repeated or nested parts with `$ref`"),
         }
     }
