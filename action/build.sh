@@ -21,5 +21,6 @@ if ! has_rust "$needed"; then
   rustup toolchain install "$needed" --profile minimal --no-self-update
   export RUSTUP_TOOLCHAIN=$needed
 fi
-cargo install --locked --force --no-track --path . --root "${BINARY%/bin/*}"
+# The project's own tests choose the profile whose dependencies they have built already.
+cargo install --locked --force --no-track --profile "${ACTION_BUILD_PROFILE:-release}" --path . --root "${BINARY%/bin/*}"
 set_output built true

@@ -103,8 +103,11 @@ for ((fetches = 0; status == 2 && fetches < most_fetches; fetches++)); do
   words=()
   while IFS= read -r word; do words+=("$word"); done < <(requested_fetch)
   ((${#words[@]} > 0)) || break
-  # With no ref named, git would fetch every branch.
-  if [[ ${words[*]} == --unshallow ]]; then words+=(origin "+$(git rev-parse HEAD):refs/schemaward/head"); fi
+  # With no ref named, git would fetch every branch, and not a pull request's merge.
+  case ${words[*]} in
+    --unshallow) words+=(origin "+$(git rev-parse HEAD):refs/schemaward/head") ;;
+    '--refetch --no-filter origin') words+=("$(git rev-parse HEAD)") ;;
+  esac
   echo "git fetch ${words[*]}"
   if ! git fetch --quiet --no-recurse-submodules "${words[@]}"; then
     echo "the fetch failed; if the checkout keeps no credentials, give it 'fetch-depth: 0'" >>"$results/stderr"

@@ -179,10 +179,11 @@ def test_a_container_job_does_not_own_its_workspace_and_has_few_tools(runner: Ru
     assert (outcome(job), job.outputs["errors"]) == (FAILED, "1")
 
 
-def test_a_blobless_clone_gets_its_contents(runner: Runner) -> None:
+@pytest.mark.parametrize("change", [pull_request, push, first_push, force_push])
+def test_a_blobless_clone_gets_its_contents(runner: Runner, change: Change) -> None:
     runner.origin.git("config", "uploadpack.allowFilter", "true")
-    event = push(runner.origin, BREAKING)
-    assert outcome(runner.run(event, PREBUILT, runner.checkout(event, depth=0, partial="blob:none"))) == FAILED
+    event = change(runner.origin, BREAKING)
+    assert outcome(runner.run(event, PREBUILT, runner.checkout(event, partial="blob:none"))) == FAILED
 
 
 def test_one_edit_that_breaks_two_subjects_counts_once(runner: Runner) -> None:
@@ -315,6 +316,7 @@ def test_a_damaged_release_is_refused(runner: Runner) -> None:
     assert "does not match its checksum" in job.log
 
 
+@pytest.mark.builds
 def test_without_a_release_the_source_is_built_once(runner: Runner) -> None:
     publish_release(runner).unlink()
     runner.action = copy_of_project(runner.home / "action").root

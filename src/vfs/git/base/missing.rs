@@ -38,11 +38,11 @@ impl Git {
             return self.missing_revision(commit);
         }
         let remote = self.remote();
-        // A depth would cut a whole clone short.
+        // A depth would cut a whole clone short. No branch may lead to the commit, so its contents must come now.
         let fetch = if self.shallow {
-            Fetch::new(["--depth=1", "--no-tags", &remote, commit])
+            Fetch::new(["--depth=1", "--no-tags", "--no-filter", &remote, commit])
         } else {
-            Fetch::new([&remote, commit])
+            Fetch::new(["--no-filter", &remote, commit])
         };
         let help = format!("fetch it:\n{fetch}");
         Error::missing_history(format!("{what}, {commit}, is not in this clone"), fetch).help(help)
