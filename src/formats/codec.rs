@@ -17,6 +17,15 @@ pub(crate) enum RootType<'a> {
     Named(&'a str),
     /// Confluent's message indexes: a position among the file's messages, then among those nested in it.
     Indexes(&'a [usize]),
+    /// AWS Glue's index: a position among all the file's messages, sorted by full name.
+    Rank(usize),
+}
+
+/// Where a Protobuf message stands in its file, as [`RootType::Indexes`] and [`RootType::Rank`] count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TypePosition {
+    pub(crate) indexes: Vec<usize>,
+    pub(crate) rank: usize,
 }
 
 /// Why a schema has no codec for a [`RootType`].
@@ -34,6 +43,11 @@ pub(crate) enum NoCodec {
 pub(crate) trait Codec: Send + Sync {
     /// The full name of the record or message.
     fn type_name(&self) -> Option<String>;
+
+    /// What a prefix needs to name the type, where a schema has several.
+    fn position(&self) -> Option<TypePosition> {
+        None
+    }
 
     /// Reads one message from the start of `bytes`, which have no prefix.
     fn decode(&self, bytes: &[u8]) -> Result<Decoded, DecodeError>;

@@ -1,5 +1,19 @@
 //! Rules for Protobuf.
 
+registry_codes! {
+    PackageChanged = "PACKAGE_CHANGED",
+    MessageRemoved = "MESSAGE_REMOVED",
+    FieldNamedTypeChanged = "FIELD_NAMED_TYPE_CHANGED",
+    FieldScalarKindChanged = "FIELD_SCALAR_KIND_CHANGED",
+    FieldKindChanged = "FIELD_KIND_CHANGED",
+    FieldNumericLabelChanged = "FIELD_NUMERIC_LABEL_CHANGED",
+    RequiredFieldAdded = "REQUIRED_FIELD_ADDED",
+    RequiredFieldRemoved = "REQUIRED_FIELD_REMOVED",
+    OneofFieldRemoved = "ONEOF_FIELD_REMOVED",
+    MultipleFieldsMovedToOneof = "MULTIPLE_FIELDS_MOVED_TO_ONEOF",
+    FieldMovedToExistingOneof = "FIELD_MOVED_TO_EXISTING_ONEOF",
+}
+
 rules! {
     SYNTAX_ERROR = "protobuf/syntax-error", Invalid, Error, [];
     UNKNOWN_TYPE = "protobuf/unknown-type", Invalid, Error, [];
@@ -8,21 +22,21 @@ rules! {
     EDITION = "protobuf/edition", Invalid, Error, [];
     UNSUPPORTED_SYNTAX = "protobuf/unsupported-syntax", Invalid, Error, [];
 
-    PACKAGE_CHANGED = "protobuf/package-changed", Rejection, Error, ["PACKAGE_CHANGED"];
-    READER_MISSING_WRITER_MESSAGE = "protobuf/reader-missing-writer-message", Rejection, Error, ["MESSAGE_REMOVED"];
-    MESSAGE_RENAMED = "protobuf/message-renamed", Rejection, Error, ["FIELD_NAMED_TYPE_CHANGED", "MESSAGE_REMOVED"];
+    PACKAGE_CHANGED = "protobuf/package-changed", Rejection, Error, [PackageChanged];
+    READER_MISSING_WRITER_MESSAGE = "protobuf/reader-missing-writer-message", Rejection, Error, [MessageRemoved];
+    MESSAGE_RENAMED = "protobuf/message-renamed", Rejection, Error, [FieldNamedTypeChanged, MessageRemoved];
     FIELD_TYPE_CHANGED = "protobuf/field-type-changed", Rejection, Error,
-        ["FIELD_SCALAR_KIND_CHANGED", "FIELD_KIND_CHANGED", "FIELD_NAMED_TYPE_CHANGED"];
-    FIELD_LABEL_CHANGED = "protobuf/field-label-changed", Rejection, Error, ["FIELD_NUMERIC_LABEL_CHANGED"];
+        [FieldScalarKindChanged, FieldKindChanged, FieldNamedTypeChanged];
+    FIELD_LABEL_CHANGED = "protobuf/field-label-changed", Rejection, Error, [FieldNumericLabelChanged];
     WRITER_MISSING_REQUIRED_FIELD = "protobuf/writer-missing-required-field", Rejection, Error,
-        ["REQUIRED_FIELD_ADDED"];
+        [RequiredFieldAdded];
     READER_MISSING_REQUIRED_FIELD = "protobuf/reader-missing-required-field", Rejection, Error,
-        ["REQUIRED_FIELD_REMOVED"];
+        [RequiredFieldRemoved];
     REQUIRED_FIELD_RENUMBERED = "protobuf/required-field-renumbered", Rejection, Error,
-        ["REQUIRED_FIELD_ADDED", "REQUIRED_FIELD_REMOVED"];
-    READER_MISSING_ONEOF_FIELD = "protobuf/reader-missing-oneof-field", Rejection, Error, ["ONEOF_FIELD_REMOVED"];
+        [RequiredFieldAdded, RequiredFieldRemoved];
+    READER_MISSING_ONEOF_FIELD = "protobuf/reader-missing-oneof-field", Rejection, Error, [OneofFieldRemoved];
     FIELDS_MOVED_INTO_ONEOF = "protobuf/fields-moved-into-oneof", Rejection, Error,
-        ["MULTIPLE_FIELDS_MOVED_TO_ONEOF", "FIELD_MOVED_TO_EXISTING_ONEOF"];
+        [MultipleFieldsMovedToOneof, FieldMovedToExistingOneof];
 
     INTEGER_MISREAD = "protobuf/integer-misread", Hazard, Warning, [];
     BYTES_READ_AS_STRING = "protobuf/bytes-read-as-string", Hazard, Warning, [];

@@ -31,7 +31,7 @@ pub(super) fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
     for change in changes(extensions(old), extensions(new), |field| (field.owner().path(), field.def.tag)) {
         list.field("extension", change);
     }
-    let enums = |schema| Schema::own_units(schema).flat_map(move |unit| schema.enums(unit));
+    let enums = |schema| Schema::tree_units(schema).flat_map(move |unit| schema.enums(unit));
     for change in changes(enums(old), enums(new), |declared| identity(declared.id.unit, declared.unit, declared.path()))
     {
         list.enumeration(change);
@@ -76,7 +76,7 @@ fn identity(index: usize, unit: &Unit, path: String) -> (Option<&str>, String) {
 }
 
 fn blocks(schema: &Schema) -> impl Iterator<Item = MessageRef<'_>> {
-    schema.own_units().flat_map(|unit| schema.blocks(unit))
+    schema.tree_units().flat_map(|unit| schema.blocks(unit))
 }
 
 fn messages(schema: &Schema) -> impl Iterator<Item = MessageRef<'_>> {
@@ -184,7 +184,7 @@ impl List {
             Change::Removed(old) => ("removed", old),
             Change::Kept(old, new) => return self.kept_field(old, new),
         };
-        let path = field.path();
+        let path = field.path().to_string();
         let oneof = field
             .oneof_name()
             .map(|name| format!(", in oneof `{name}`"))
@@ -193,7 +193,7 @@ impl List {
     }
 
     fn kept_field(&mut self, old: FieldRef<'_>, new: FieldRef<'_>) {
-        let path = new.path();
+        let path = new.path().to_string();
         if old.name() != new.name() {
             self.add(&path, format!("renamed field `{}` to `{}`", old.path(), new.name()));
         }

@@ -18,15 +18,16 @@ mod witness;
 use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
-use self::model::{Both, EnumId, FieldId, MessageId, MessageRef, Versions};
+use self::model::{EnumId, FieldId, MessageId, MessageRef, Versions};
+use super::codec::{Codec, NoCodec, Resolver, RootType};
 use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
-use crate::base::Source;
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::{Both, Source};
 
 /// What a finding needs for its witness and its fix.
 #[derive(Clone, Debug)]
 pub(crate) enum Cause {
-    Rejection(compat::Break),
+    Rejection(compat::Rejection),
     /// A field whose new type or label needs a new number.
     Retyped(Both<FieldId>),
     /// A field that the reader requires and the writer may leave out.
@@ -45,7 +46,7 @@ pub(crate) enum Cause {
     /// The path of a built-in file whose type is used without its import.
     NotImported(String),
     /// Only the author can tell what was meant.
-    Unmendable,
+    NoFix,
 }
 
 impl SchemaFormat for Schema {
@@ -109,8 +110,9 @@ impl SchemaFormat for Schema {
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
         let versions = Versions::from(pair);
-        let describe = |found| Found { finding: compat::describe(versions, &found), cause: Cause::Rejection(found) };
-        Ok(compat::breaks(versions.schemas)?.into_iter().map(describe).collect())
+        let describe =
+            |rejection| Found { finding: compat::describe(versions, &rejection), cause: Cause::Rejection(rejection) };
+        Ok(compat::rejections(versions.schemas)?.into_iter().map(describe).collect())
     }
 
     fn hazards(pair: Pair<'_, Self>, _rejected: &[&Cause]) -> Vec<Found<Cause>> {
@@ -119,7 +121,7 @@ impl SchemaFormat for Schema {
 
     fn evidence(pair: Pair<'_, Self>, cause: &Cause) -> Evidence {
         match cause {
-            Cause::Rejection(found) => witness::evidence(Versions::from(pair).schemas, found),
+            Cause::Rejection(rejection) => witness::evidence(pair.into(), rejection),
             _ => Evidence::NotFound,
         }
     }
@@ -130,5 +132,13 @@ impl SchemaFormat for Schema {
 
     fn differences(&self, old: &Self) -> Vec<Difference> {
         diff::differences(self, old)
+    }
+
+    fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
+        codec::codec(self, root)
+    }
+
+    fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
+        codec::resolver(schemas, root)
     }
 }

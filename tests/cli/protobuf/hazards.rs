@@ -105,12 +105,11 @@ fn a_rename_is_a_note_unless_the_json_name_stays() {
     assert_quiet(&backward(&m3("string order_id = 1;"), &m3("string id = 1 [json_name = \"orderId\"];")));
 }
 
-/// Found by fuzzing: protobuf-parse panics on two nested messages of one name, which the registry takes.
 #[test]
-fn a_panic_of_the_outside_decoder_only_leaves_the_witness_unconfirmed() {
-    let twice = "message Leg { int64 s = 5; int64 toll = 2; } message Leg { bool toll = 2; }";
-    let run = backward(&m3(&format!("int64 a = 1; {twice}")), &m3(&format!("int32 a = 1; {twice}")));
-    assert_eq!(witnesses(&run), [r#"integer-misread: {"a":4294967301} -> {"a":5}"#]);
-    assert_eq!((run.code, run.stderr.as_str()), (0, ""));
-    assert!(run.raw_findings()[0]["witness"]["confirmed_by"].is_null());
+fn a_witness_is_confirmed_only_where_the_outside_decoder_sees_the_same() {
+    let confirmed_by = |old: &str, new: &str| backward(old, new).raw_findings()[0]["witness"]["confirmed_by"].clone();
+    let group = |kind: &str| m2(&format!("optional group G = 1 {{ optional {kind} x = 1; }}"));
+    assert_eq!(confirmed_by(&group("int32"), &group("sint32")), "prost-reflect");
+    // Google's runtimes skip a value of another wire type, and prost-reflect fails on it.
+    assert!(confirmed_by(&group("int32"), &group("string")).is_null());
 }

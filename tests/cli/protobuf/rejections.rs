@@ -15,7 +15,7 @@ fn a_retyped_field_is_shown_at_its_line_with_a_confirmed_witness() {
     let finding = &run.raw_findings()[0];
     assert_eq!(finding["registry_codes"], json!(["FIELD_SCALAR_KIND_CHANGED"]));
     let witness = ["type", "value", "read_as", "base64", "confirmed_by"].map(|key| finding["witness"][key].clone());
-    assert_eq!(json!(witness), json!(["shop.Order", {"amount": 3}, {"amount": -2}, "CAM=", "protobuf-parse"]));
+    assert_eq!(json!(witness), json!(["shop.Order", {"amount": 3}, {"amount": -2}, "CAM=", "prost-reflect"]));
     assert_quiet(&backward(&order("int32"), &order("int64")));
 }
 

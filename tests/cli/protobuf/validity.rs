@@ -22,7 +22,7 @@ fn an_invalid_file_gets_its_line_and_cause() {
 fn odd_but_valid_syntax_is_accepted() {
     let new = proto2(
         ";option java_package = 'a' \"b\";\nmessage M { ; optional .M message = 1; /* last */\n\
-         optional double to = 0x2 [default = -1.5e-3]; optional bytes max = 3 [default = \"\\x00\"]; };",
+         optional double to = 0x2 [default = -1.5e-3]; optional bytes max = 3 [default = \"\\x41\"]; };",
     );
     assert_quiet(&backward(&m2(""), &new));
 }

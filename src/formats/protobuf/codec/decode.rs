@@ -1,148 +1,414 @@
-//! Reads a message as Google's runtimes do: a value of the wrong wire type is skipped, integers are cut to fit,
-//! the last single value wins, and messages merge.
+//! Reads a message as Google's runtimes do: a value of the wrong wire type is skipped, integers are cut to fit, the
+//! last single value wins, and the parts of a message merge.
+//!
+//! The bytes are first read into entries in wire order, which are then sorted and merged once. Merging each value as
+//! it came would take quadratic time on a message that is sent in many parts.
 
-use super::encode::{can_be_packed, wire_type, wire_type_of};
-use super::value::{Fields, Value, values};
-use crate::formats::protobuf::model::{FieldRef, MessageRef, Shape};
+use std::collections::hash_map::Entry as MapEntry;
+
+use foldhash::{HashMap, HashSet};
+
+use super::items::{Item, items};
+use crate::base::{Budget, Name, PathStep, SchemaPath, Value};
+use crate::formats::codec::{DecodeError, DecodeErrorKind};
+use crate::formats::protobuf::model::{
+    Cardinality, MAP_KEY, MAP_VALUE, MessageId, MessageRef, Schema, WireField, WireKind, WireType, text_or_bytes,
+};
 use crate::formats::protobuf::syntax::Scalar;
 
-/// The error says why the reader fails, in words that follow "the reader".
-pub(crate) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Fields<'a>, String> {
-    let mut fields = Vec::new();
-    merge(message, bytes, &mut fields).map_err(|fault| match fault {
-        Fault::Garbled => "cannot parse the message".to_owned(),
-        Fault::GarbledField(field) => {
-            format!("fails: the bytes of `{}` do not parse as `{}`", field.name(), field.type_name())
+/// A well-formed message, which may still lack a required field.
+pub(crate) struct Parsed<'a> {
+    pub(crate) value: Value,
+    /// The way to the first required field that is absent.
+    pub(crate) missing: Option<Route<'a>>,
+    /// The types of the messages in which something was skipped.
+    pub(crate) with_unknown_fields: HashSet<MessageId>,
+}
+
+pub(crate) struct Failure<'a> {
+    pub(crate) route: Route<'a>,
+    offset: usize,
+    kind: DecodeErrorKind,
+}
+
+/// The fields that lead to a place in a message, innermost first, each with the position in its list.
+#[derive(Default)]
+pub(crate) struct Route<'a>(pub(crate) Vec<(&'a WireField, Option<usize>)>);
+
+/// Fails on a missing required field too.
+pub(crate) fn decode<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Parsed<'a>, DecodeError> {
+    match parse(message, bytes) {
+        Ok(Parsed { missing: Some(route), .. }) => {
+            let kind = DecodeErrorKind::Invalid("a required field is missing".to_owned());
+            Err(DecodeError { path: route.path(message), offset: bytes.len(), kind })
         }
-        Fault::NotText(field) => format!("fails: `{}` is not UTF-8 text", field.name()),
-    })?;
-    Ok(fields)
+        Ok(parsed) => Ok(parsed),
+        Err(failure) => {
+            Err(DecodeError { path: failure.route.path(message), offset: failure.offset, kind: failure.kind })
+        }
+    }
 }
 
-/// A required field that the message, or one inside it, lacks.
-pub(crate) fn missing_required<'a>(message: MessageRef<'a>, fields: &Fields<'a>) -> Option<FieldRef<'a>> {
-    let inner = |(field, value): &(FieldRef<'a>, Value<'a>)| match value {
-        Value::Message(inner) => missing_required(field.message()?, inner),
-        _ => None,
+pub(crate) fn parse<'a>(message: MessageRef<'a>, bytes: &[u8]) -> Result<Parsed<'a>, Failure<'a>> {
+    let mut decoder = Decoder {
+        schema: message.schema,
+        bytes,
+        offset: 0,
+        budget: Budget::for_message(bytes.len()),
+        with_unknown_fields: HashSet::default(),
+        lacks_required: false,
     };
-    let own = message
-        .required_fields()
-        .find(|field| values(fields, field.def.tag).next().is_none());
-    own.or_else(|| fields.iter().find_map(inner))
+    let entries = decoder.entries(message, bytes.len(), None)?;
+    let value = Value::Record(decoder.record(message, entries));
+    let missing = if decoder.lacks_required {
+        missing_required(message, Item::Value(&value))
+    } else {
+        None
+    };
+    Ok(Parsed { value, missing, with_unknown_fields: decoder.with_unknown_fields })
 }
 
-enum Fault<'a> {
-    Garbled,
-    GarbledField(FieldRef<'a>),
-    NotText(FieldRef<'a>),
+impl Route<'_> {
+    pub(crate) fn path(&self, root: MessageRef<'_>) -> SchemaPath {
+        let mut steps = Vec::new();
+        for &(field, position) in self.0.iter().rev() {
+            steps.extend(root.schema.field(field.id).owner().wire().step.clone());
+            steps.push(field.step.clone());
+            steps.extend(position.map(PathStep::Item));
+        }
+        if steps.is_empty() {
+            steps.extend(root.wire().step.clone());
+        }
+        steps.into_iter().collect()
+    }
 }
 
-enum Raw<'b> {
-    Number(u64),
-    Bytes(&'b [u8]),
+fn missing_required<'a>(message: MessageRef<'a>, item: Item<'_>) -> Option<Route<'a>> {
+    let (wire, set) = (message.wire(), item.fields(message));
+    if set.iter().filter(|(field, _)| field.is_required).count() < wire.required_count {
+        let is_set = |number| set.binary_search_by_key(&number, |(field, _)| field.number).is_ok();
+        let field = wire.fields.iter().find(|field| field.is_required && !is_set(field.number))?;
+        return Some(Route(vec![(field, None)]));
+    }
+    for (field, value) in set {
+        let WireKind::Message(inner) = field.kind else { continue };
+        for item in items(value) {
+            if let Some(mut route) = missing_required(message.schema.message(inner), item) {
+                route.0.push((field, None));
+                return Some(route);
+            }
+        }
+    }
+    None
 }
 
-fn merge<'a>(message: MessageRef<'a>, mut bytes: &[u8], fields: &mut Fields<'a>) -> Result<(), Fault<'a>> {
-    while !bytes.is_empty() {
-        let (number, wire_type) = tag(&mut bytes).ok_or(Fault::Garbled)?;
-        let content = raw(&mut bytes, number, wire_type).ok_or(Fault::Garbled)?;
-        let Some(field) = message.by_tag(number) else { continue };
-        let expected = wire_type_of(field);
-        match content {
-            _ if wire_type == expected => store(field, content, fields)?,
-            Raw::Bytes(mut run) if wire_type == wire_type::LENGTH && can_be_packed(field) => {
-                while !run.is_empty() {
-                    store(field, raw(&mut run, number, expected).ok_or(Fault::GarbledField(field))?, fields)?;
+/// One value on the wire.
+struct Entry<'a> {
+    field: &'a WireField,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    Scalar(Value),
+    Message(Vec<Entry<'a>>),
+    /// A number that a closed enum does not have.
+    UnknownEnumValue,
+}
+
+struct Decoder<'a, 'b> {
+    schema: &'a Schema,
+    bytes: &'b [u8],
+    offset: usize,
+    budget: Budget,
+    with_unknown_fields: HashSet<MessageId>,
+    lacks_required: bool,
+}
+
+type Step<'a, T> = Result<T, Failure<'a>>;
+
+impl<'a, 'b> Decoder<'a, 'b> {
+    /// Reads up to the offset `end`, or to the end tag of the group with the number `group`.
+    fn entries(&mut self, message: MessageRef<'a>, end: usize, group: Option<i32>) -> Step<'a, Vec<Entry<'a>>> {
+        self.budget.descend().map_err(|limit| failure(self.offset, limit.into()))?;
+        let (wire, mut entries) = (message.wire(), Vec::new());
+        while let Some((number, wire_type)) = self.next_tag(end, group)? {
+            let Some(field) = wire.by_number(number).filter(|field| accepts(field, wire_type)) else {
+                self.skip(number, wire_type, end)?;
+                self.with_unknown_fields.insert(message.id);
+                continue;
+            };
+            if let Err(mut failure) = self.field(field, wire_type, end, &mut entries) {
+                let position = entries.iter().filter(|entry| entry.field.number == number).count();
+                let is_list = field.cardinality == Cardinality::List;
+                failure.route.0.push((field, is_list.then_some(position)));
+                return Err(failure);
+            }
+        }
+        self.budget.ascend();
+        Ok(entries)
+    }
+
+    fn field(
+        &mut self,
+        field: &'a WireField,
+        wire_type: WireType,
+        end: usize,
+        entries: &mut Vec<Entry<'a>>,
+    ) -> Step<'a, ()> {
+        if wire_type == WireType::Length && field.can_be_packed() {
+            let end_of_run = self.length(end)?;
+            while self.offset < end_of_run {
+                entries.push(Entry { field, content: self.content(field, field.wire_type, end_of_run)? });
+            }
+        } else {
+            entries.push(Entry { field, content: self.content(field, wire_type, end)? });
+        }
+        Ok(())
+    }
+
+    fn content(&mut self, field: &'a WireField, wire_type: WireType, end: usize) -> Step<'a, Content<'a>> {
+        let value = match field.kind {
+            WireKind::Message(id) => {
+                let is_group = wire_type == WireType::StartGroup;
+                let (end, group) = if is_group { (end, Some(field.number)) } else { (self.length(end)?, None) };
+                return self.entries(self.schema.message(id), end, group).map(Content::Message);
+            }
+            WireKind::Enum(id) => {
+                let declared = self.schema.enumeration(id);
+                match declared.value_of(self.varint(end)? as i32) {
+                    Value::Integer(_) if declared.is_closed() => return Ok(Content::UnknownEnumValue),
+                    value => value,
                 }
             }
-            _ => {}
+            WireKind::Scalar(Scalar::String) => {
+                let start = self.offset;
+                match text_or_bytes(self.delimited(end)?.to_vec()) {
+                    Value::Bytes(_) if field.verifies_utf8 => {
+                        return Err(failure(start, DecodeErrorKind::Invalid("a string is not UTF-8 text".to_owned())));
+                    }
+                    value => value,
+                }
+            }
+            WireKind::Unresolved if wire_type == WireType::Varint => number(Scalar::Int32, self.varint(end)?),
+            WireKind::Scalar(Scalar::Bytes) | WireKind::Unresolved => Value::Bytes(self.delimited(end)?.to_vec()),
+            WireKind::Scalar(scalar) => number(scalar, self.bits(wire_type, end)?),
+        };
+        Ok(Content::Scalar(value))
+    }
+
+    fn skip(&mut self, number: i32, wire_type: WireType, end: usize) -> Step<'a, ()> {
+        match wire_type {
+            WireType::Length => self.offset = self.length(end)?,
+            WireType::StartGroup => {
+                self.budget.descend().map_err(|limit| failure(self.offset, limit.into()))?;
+                while let Some((inner, wire_type)) = self.next_tag(end, Some(number))? {
+                    self.skip(inner, wire_type, end)?;
+                }
+                self.budget.ascend();
+            }
+            _ => drop(self.bits(wire_type, end)?),
+        }
+        Ok(())
+    }
+
+    /// `None` at the end of the message or group.
+    fn next_tag(&mut self, end: usize, group: Option<i32>) -> Step<'a, Option<(i32, WireType)>> {
+        if self.offset == end && group.is_none() {
+            return Ok(None);
+        }
+        let start = self.offset;
+        let tag = self.varint(end)?;
+        let (Ok(tag), Some(wire_type)) = (u32::try_from(tag), WireType::from_bits(tag & 7)) else {
+            return Err(malformed(start, format!("{tag} is not a field's tag")));
+        };
+        match ((tag >> 3) as i32, wire_type) {
+            (0, _) => Err(malformed(start, "a field has the number 0".to_owned())),
+            (number, WireType::EndGroup) if group == Some(number) => Ok(None),
+            (number, WireType::EndGroup) => Err(malformed(start, format!("group {number} ends without a start"))),
+            tag => Ok(Some(tag)),
         }
     }
-    Ok(())
-}
 
-fn store<'a>(field: FieldRef<'a>, content: Raw<'_>, fields: &mut Fields<'a>) -> Result<(), Fault<'a>> {
-    let replaces = |other: FieldRef<'_>| other.id() == field.id() && !field.is_repeated();
-    let value = match (field.shape(), content) {
-        (Shape::Enum(declared), Raw::Number(bits)) => {
-            if declared.is_closed() && declared.by_number(bits as i32).is_none() {
-                return Ok(());
-            }
-            Value::Integer((bits as i32).into())
+    /// Reads a length, and returns the offset at which what it measures ends.
+    fn length(&mut self, end: usize) -> Step<'a, usize> {
+        let start = self.offset;
+        match usize::try_from(self.varint(end)?) {
+            Ok(length) if length <= end - self.offset => Ok(self.offset + length),
+            _ => Err(self.overrun(start, end)),
         }
-        (Shape::Scalar(scalar), Raw::Number(bits)) => number(scalar, bits),
-        (Shape::Message(message), Raw::Bytes(bytes)) => {
-            let mut inner = match fields.iter().find(|(other, _)| replaces(*other)) {
-                Some((_, Value::Message(earlier))) => earlier.clone(),
-                _ => Vec::new(),
+    }
+
+    fn delimited(&mut self, end: usize) -> Step<'a, &'b [u8]> {
+        let end = self.length(end)?;
+        let start = std::mem::replace(&mut self.offset, end);
+        Ok(&self.bytes[start..end])
+    }
+
+    fn bits(&mut self, wire_type: WireType, end: usize) -> Step<'a, u64> {
+        let width = match wire_type {
+            WireType::Fixed32 => 4,
+            WireType::Fixed64 => 8,
+            _ => return self.varint(end),
+        };
+        let Some(bytes) = self.bytes[self.offset..end].get(..width) else {
+            return Err(self.overrun(self.offset, end));
+        };
+        self.offset += width;
+        Ok(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+    }
+
+    fn varint(&mut self, end: usize) -> Step<'a, u64> {
+        const LONGEST: usize = 10;
+        let mut bits = 0;
+        for (index, &byte) in self.bytes[self.offset..end].iter().enumerate() {
+            if index == LONGEST {
+                return Err(malformed(self.offset, format!("a number is longer than {LONGEST} bytes")));
+            }
+            bits |= u64::from(byte & 0x7f) << (7 * index);
+            if byte < 0x80 {
+                self.offset += index + 1;
+                return Ok(bits);
+            }
+        }
+        Err(self.overrun(self.offset, end))
+    }
+
+    fn overrun(&self, start: usize, end: usize) -> Failure<'a> {
+        if end == self.bytes.len() {
+            failure(start, DecodeErrorKind::Truncated)
+        } else {
+            malformed(start, "a value runs past the end of the one that holds it".to_owned())
+        }
+    }
+
+    fn record(&mut self, message: MessageRef<'a>, mut entries: Vec<Entry<'a>>) -> Vec<(Name, Value)> {
+        if has_unknown_enum_value(&entries) {
+            self.with_unknown_fields.insert(message.id);
+            entries.retain(|entry| !matches!(entry.content, Content::UnknownEnumValue));
+        }
+        if !message.def.oneofs.is_empty() {
+            drop_cleared_members(&mut entries);
+        }
+        entries.sort_by_key(|entry| entry.field.number);
+        let (mut record, mut required_count) = (Vec::new(), 0);
+        let mut entries = entries.into_iter().peekable();
+        while let Some(&Entry { field, .. }) = entries.peek() {
+            let run = std::iter::from_fn(|| entries.next_if(|entry| entry.field.number == field.number));
+            if let Some(value) = self.merge(field, run.map(|entry| entry.content)) {
+                required_count += usize::from(field.is_required);
+                record.push((field.name.clone(), value));
+            }
+        }
+        self.lacks_required |= required_count < message.wire().required_count;
+        record
+    }
+
+    /// The field's value, from all that was sent for it. `None` if that leaves it unset.
+    fn merge(&mut self, field: &WireField, sent: impl Iterator<Item = Content<'a>>) -> Option<Value> {
+        let (mut scalars, mut messages) = (Vec::new(), Vec::new());
+        for content in sent {
+            match content {
+                Content::Scalar(value) => scalars.push(value),
+                Content::Message(entries) => messages.push(entries),
+                Content::UnknownEnumValue => {}
+            }
+        }
+        let WireKind::Message(id) = field.kind else {
+            return match field.cardinality {
+                Cardinality::Single => scalars.pop().filter(|value| !field.omits(value)),
+                Cardinality::List | Cardinality::Map => Some(Value::List(scalars)),
             };
-            merge(message, bytes, &mut inner)
-                .map_err(|fault| if matches!(fault, Fault::Garbled) { Fault::GarbledField(field) } else { fault })?;
-            Value::Message(inner)
+        };
+        let message = self.schema.message(id);
+        match field.cardinality {
+            Cardinality::Single => Some(Value::Record(self.record(message, messages.into_iter().flatten().collect()))),
+            Cardinality::List => {
+                let records = messages.into_iter().map(|entries| Value::Record(self.record(message, entries)));
+                Some(Value::List(records.collect()))
+            }
+            Cardinality::Map => self.map(message, messages),
         }
-        (Shape::Scalar(Scalar::String), Raw::Bytes(bytes))
-            if field.verifies_utf8() && str::from_utf8(bytes).is_err() =>
-        {
-            return Err(Fault::NotText(field));
-        }
-        (_, Raw::Bytes(bytes)) => Value::Bytes(bytes.to_vec()),
-        (_, Raw::Number(_)) => return Ok(()),
-    };
-    fields.retain(|(other, _)| !replaces(*other) && !field.excludes(*other));
-    fields.push((field, value));
-    Ok(())
-}
+    }
 
-fn number(scalar: Scalar, bits: u64) -> Value<'static> {
-    let unzigzag = |bits: u64| i128::from(bits >> 1) ^ -i128::from(bits & 1);
-    Value::Integer(match scalar {
-        Scalar::Float => return Value::Float(f32::from_bits(bits as u32).into()),
-        Scalar::Double => return Value::Float(f64::from_bits(bits)),
-        Scalar::Bool => (bits != 0).into(),
-        Scalar::Int32 | Scalar::Sfixed32 => (bits as i32).into(),
-        Scalar::Int64 | Scalar::Sfixed64 => (bits as i64).into(),
-        Scalar::Uint32 | Scalar::Fixed32 => (bits as u32).into(),
-        Scalar::Sint32 => unzigzag((bits as u32).into()),
-        Scalar::Sint64 => unzigzag(bits),
-        Scalar::Uint64 | Scalar::Fixed64 | Scalar::String | Scalar::Bytes => bits.into(),
-    })
-}
-
-fn tag(bytes: &mut &[u8]) -> Option<(i32, u64)> {
-    let tag = u32::try_from(varint(bytes)?).ok()?;
-    (tag >> 3 != 0).then_some(((tag >> 3) as i32, u64::from(tag & 7)))
-}
-
-fn raw<'b>(bytes: &mut &'b [u8], number: i32, wire_type: u64) -> Option<Raw<'b>> {
-    let little_endian = |bytes: &[u8]| Raw::Number(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
-    match wire_type {
-        wire_type::VARINT => varint(bytes).map(Raw::Number),
-        wire_type::FIXED32 => bytes.split_off(..4).map(little_endian),
-        wire_type::FIXED64 => bytes.split_off(..8).map(little_endian),
-        wire_type::LENGTH => {
-            let length = usize::try_from(varint(bytes)?).ok()?;
-            bytes.split_off(..length).map(Raw::Bytes)
-        }
-        wire_type::START_GROUP => {
-            let group = *bytes;
-            loop {
-                let length = group.len() - bytes.len();
-                match tag(bytes)? {
-                    (end, wire_type::END_GROUP) => return (end == number).then(|| Raw::Bytes(&group[..length])),
-                    (inner, wire_type) => raw(bytes, inner, wire_type)?,
-                };
+    /// Of two entries with one key, the last counts.
+    fn map(&mut self, entry: MessageRef<'a>, sent: Vec<Vec<Entry<'a>>>) -> Option<Value> {
+        let (mut pairs, mut positions) = (Vec::new(), HashMap::default());
+        for parts in sent {
+            let is_skipped = has_unknown_enum_value(&parts);
+            let mut record = self.record(entry, parts);
+            if is_skipped {
+                continue;
+            }
+            let [key, value] = [MAP_KEY, MAP_VALUE].map(|number| take_part(entry, &mut record, number));
+            match positions.entry(key.key_text()) {
+                MapEntry::Occupied(position) => pairs[*position.get()] = (key, value),
+                MapEntry::Vacant(position) => {
+                    position.insert(pairs.len());
+                    pairs.push((key, value));
+                }
             }
         }
-        _ => None,
+        if pairs.is_empty() { None } else { Some(Value::Map(pairs)) }
     }
 }
 
-fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let last = bytes.iter().take(10).position(|&byte| byte < 0x80)?;
-    Some(
-        bytes
-            .split_off(..=last)?
-            .iter()
-            .rfold(0, |bits, &byte| bits << 7 | u64::from(byte & 0x7f)),
-    )
+/// Takes the key or the value out of an entry. One that is not there has its default, which for a message is empty.
+fn take_part(entry: MessageRef<'_>, record: &mut Vec<(Name, Value)>, number: i32) -> Value {
+    let part = entry.wire().by_number(number);
+    match record.iter().position(|(name, _)| part.is_some_and(|part| part.name == *name)) {
+        Some(position) => record.swap_remove(position).1,
+        None => part.and_then(|part| part.default.clone()).unwrap_or(Value::Record(Vec::new())),
+    }
+}
+
+fn accepts(field: &WireField, wire_type: WireType) -> bool {
+    match wire_type {
+        _ if wire_type == field.wire_type => true,
+        WireType::Length => field.can_be_packed(),
+        WireType::Varint => field.kind == WireKind::Unresolved,
+        _ => false,
+    }
+}
+
+fn has_unknown_enum_value(entries: &[Entry<'_>]) -> bool {
+    entries.iter().any(|entry| matches!(entry.content, Content::UnknownEnumValue))
+}
+
+/// Setting a member of a oneof clears what was sent for the others before it.
+fn drop_cleared_members(entries: &mut Vec<Entry<'_>>) {
+    // For each oneof, going backwards: the last member, until another one is met.
+    let mut last_members: HashMap<usize, Option<i32>> = HashMap::default();
+    entries.reverse();
+    entries.retain(|Entry { field, .. }| {
+        let Some(oneof) = field.oneof else { return true };
+        let last_member = last_members.entry(oneof).or_insert(Some(field.number));
+        if *last_member != Some(field.number) {
+            *last_member = None;
+        }
+        last_member.is_some()
+    });
+    entries.reverse();
+}
+
+fn number(scalar: Scalar, bits: u64) -> Value {
+    let unzigzag = |bits: u64| i128::from(bits >> 1) ^ -i128::from(bits & 1);
+    match scalar {
+        Scalar::Float => Value::Float(f32::from_bits(bits as u32)),
+        Scalar::Double => Value::Double(f64::from_bits(bits)),
+        Scalar::Bool => Value::Bool(bits != 0),
+        Scalar::Int32 | Scalar::Sfixed32 => Value::Integer((bits as i32).into()),
+        Scalar::Int64 | Scalar::Sfixed64 => Value::Integer((bits as i64).into()),
+        Scalar::Uint32 | Scalar::Fixed32 => Value::Integer((bits as u32).into()),
+        Scalar::Sint32 => Value::Integer(unzigzag((bits as u32).into())),
+        Scalar::Sint64 => Value::Integer(unzigzag(bits)),
+        Scalar::Uint64 | Scalar::Fixed64 | Scalar::String | Scalar::Bytes => Value::Integer(bits.into()),
+    }
+}
+
+fn failure<'a>(offset: usize, kind: DecodeErrorKind) -> Failure<'a> {
+    Failure { route: Route::default(), offset, kind }
+}
+
+fn malformed<'a>(offset: usize, reason: String) -> Failure<'a> {
+    failure(offset, DecodeErrorKind::Malformed(reason))
 }

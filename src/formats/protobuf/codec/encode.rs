@@ -1,89 +1,211 @@
-//! Protobuf's binary encoding.
+//! Writes a message: its fields in the order of their numbers, and no zero where proto3 sends none.
+//!
+//! The bytes are written from the last to the first. A nested message's length is then known by the time that it is
+//! needed, and nothing is copied again for each level of nesting.
 
-use super::value::{Fields, Value};
-use crate::formats::protobuf::model::{FieldRef, Shape};
+use foldhash::HashMap;
+
+use super::scalars::coerce;
+use crate::base::{Budget, PathStep, SchemaPath, Value, limits};
+use crate::formats::codec::{EncodeError, EncodeErrorKind};
+use crate::formats::protobuf::model::{Cardinality, MessageRef, Schema, WireField, WireKind, WireType};
 use crate::formats::protobuf::syntax::Scalar;
 
-/// The low three bits of a tag.
-pub(crate) mod wire_type {
-    pub(crate) const VARINT: u64 = 0;
-    pub(crate) const FIXED64: u64 = 1;
-    pub(crate) const LENGTH: u64 = 2;
-    pub(crate) const START_GROUP: u64 = 3;
-    pub(crate) const END_GROUP: u64 = 4;
-    pub(crate) const FIXED32: u64 = 5;
+pub(crate) fn encode(message: MessageRef<'_>, value: &Value) -> Result<Vec<u8>, EncodeError> {
+    let budget = Budget::new(usize::MAX, limits::NESTING);
+    let mut encoder = Encoder { schema: message.schema, reversed: Vec::new(), budget };
+    encoder.message(message, value, &SchemaPath::default())?;
+    encoder.reversed.reverse();
+    Ok(encoder.reversed)
 }
 
-/// The wire type of one of the field's values.
-pub(crate) fn wire_type_of(field: FieldRef<'_>) -> u64 {
-    match field.shape() {
-        Shape::Scalar(scalar) => match scalar.class() {
-            Scalar::Fixed32 | Scalar::Float => wire_type::FIXED32,
-            Scalar::Fixed64 | Scalar::Double => wire_type::FIXED64,
-            Scalar::Bytes => wire_type::LENGTH,
-            _ => wire_type::VARINT,
-        },
-        Shape::Enum(_) => wire_type::VARINT,
-        Shape::Message(_) if field.is_delimited() => wire_type::START_GROUP,
-        Shape::Message(_) | Shape::Unresolved(_) => wire_type::LENGTH,
-    }
+pub(super) fn error(path: &SchemaPath, kind: EncodeErrorKind) -> EncodeError {
+    EncodeError { path: path.clone(), kind }
 }
 
-pub(crate) fn can_be_packed(field: FieldRef<'_>) -> bool {
-    field.is_repeated() && !matches!(wire_type_of(field), wire_type::LENGTH | wire_type::START_GROUP)
+pub(super) fn mismatch(schema: &Schema, field: &WireField, path: &SchemaPath) -> EncodeError {
+    error(path, EncodeErrorKind::Mismatch { expected: schema.field(field.id).signature() })
 }
 
-pub(crate) fn encode(fields: &Fields<'_>) -> Vec<u8> {
-    let mut out = Vec::new();
-    for run in fields.chunk_by(|left, right| left.0.id() == right.0.id()) {
-        let field = run[0].0;
-        let tag = |wire_type| u64::from(field.def.tag.unsigned_abs()) << 3 | wire_type;
-        if can_be_packed(field) && field.is_packed() {
-            varint(&mut out, tag(wire_type::LENGTH));
-            with_length(&mut out, &run.iter().flat_map(|(_, value)| payload(field, value)).collect::<Vec<_>>());
-            continue;
-        }
-        let wire_type = wire_type_of(field);
-        for (_, value) in run {
-            varint(&mut out, tag(wire_type));
-            match wire_type {
-                wire_type::LENGTH => with_length(&mut out, &payload(field, value)),
-                _ => out.extend(payload(field, value)),
-            }
-            if wire_type == wire_type::START_GROUP {
-                varint(&mut out, tag(wire_type::END_GROUP));
+struct Encoder<'a> {
+    schema: &'a Schema,
+    reversed: Vec<u8>,
+    budget: Budget,
+}
+
+type Written = Result<(), EncodeError>;
+
+impl<'a> Encoder<'a> {
+    fn message(&mut self, message: MessageRef<'a>, value: &Value, path: &SchemaPath) -> Written {
+        let path = message.enter(path);
+        let Value::Record(record) = value.without_branch() else {
+            return Err(error(&path, EncodeErrorKind::Mismatch { expected: message.path() }));
+        };
+        let mut fields = Vec::with_capacity(record.len());
+        for (name, value) in record {
+            match (message.wire().by_name(name), value.without_branch()) {
+                (None, _) => return Err(error(&path.field(name.clone()), EncodeErrorKind::UnknownField)),
+                (Some(_), Value::Null) => {}
+                (Some(field), value) => fields.push((field, value)),
             }
         }
+        fields.sort_by_key(|(field, _)| field.number);
+        check_fields(message, &fields, &path)?;
+        self.fields(&fields, &path)
     }
-    out
-}
 
-fn payload(field: FieldRef<'_>, value: &Value<'_>) -> Vec<u8> {
-    match (value, wire_type_of(field)) {
-        (Value::Message(fields), _) => encode(fields),
-        (Value::Bytes(bytes), _) => bytes.clone(),
-        (Value::Float(value), wire_type::FIXED32) => (*value as f32).to_le_bytes().into(),
-        (Value::Float(value), _) => value.to_le_bytes().into(),
-        (Value::Integer(value), wire_type::FIXED32) => (*value as u32).to_le_bytes().into(),
-        (Value::Integer(value), wire_type::FIXED64) => (*value as u64).to_le_bytes().into(),
-        (&Value::Integer(value), _) => {
-            let zigzag = matches!(field.shape(), Shape::Scalar(Scalar::Sint32 | Scalar::Sint64));
-            let mut out = Vec::new();
-            varint(&mut out, if zigzag { (value << 1) ^ (value >> 127) } else { value } as u64);
-            out
+    fn fields(&mut self, fields: &[(&'a WireField, &Value)], path: &SchemaPath) -> Written {
+        self.budget
+            .descend()
+            .map_err(|limit| error(path, EncodeErrorKind::Limit(limit)))?;
+        for &(field, value) in fields.iter().rev() {
+            self.field(field, value, &path.then(field.step.clone()))?;
+        }
+        self.budget.ascend();
+        Ok(())
+    }
+
+    fn field(&mut self, field: &'a WireField, value: &Value, path: &SchemaPath) -> Written {
+        match (field.cardinality, value) {
+            (Cardinality::Single, _) => self.item(field, value, path)?,
+            (Cardinality::List, Value::List(items)) => {
+                let end = self.reversed.len();
+                for (index, item) in items.iter().enumerate().rev() {
+                    self.item(field, item.without_branch(), &path.then(PathStep::Item(index)))?;
+                }
+                if field.is_packed && !items.is_empty() {
+                    self.length_and_tag(field, end);
+                }
+            }
+            (Cardinality::Map, Value::Map(entries)) => {
+                for (key, value) in entries.iter().rev() {
+                    self.entry(field, [key, value.without_branch()], path)?;
+                }
+            }
+            _ => return Err(mismatch(self.schema, field, path)),
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, field: &'a WireField, parts: [&Value; 2], path: &SchemaPath) -> Written {
+        let WireKind::Message(entry) = field.kind else { return Err(mismatch(self.schema, field, path)) };
+        let end = self.reversed.len();
+        let path = path.then(PathStep::Key(parts[0].key_text().into()));
+        let parts: Vec<_> = self.schema.message(entry).wire().fields.iter().zip(parts).collect();
+        self.fields(&parts, &path)?;
+        self.length_and_tag(field, end);
+        Ok(())
+    }
+
+    fn item(&mut self, field: &'a WireField, value: &Value, path: &SchemaPath) -> Written {
+        let end = self.reversed.len();
+        if let WireKind::Message(id) = field.kind {
+            let is_group = field.wire_type == WireType::StartGroup;
+            if is_group {
+                self.tag(field, WireType::EndGroup);
+            }
+            self.message(self.schema.message(id), value, path)?;
+            if is_group {
+                self.tag(field, WireType::StartGroup);
+            } else {
+                self.length_and_tag(field, end);
+            }
+            return Ok(());
+        }
+        let Some(value) = coerce(self.schema, field, value) else { return Err(mismatch(self.schema, field, path)) };
+        let bytes = match &*value {
+            value if field.omits(value) => return Ok(()),
+            Value::String(text) => text.as_bytes(),
+            Value::Bytes(bytes) => bytes,
+            number => {
+                let bits = self.bits(field, number).ok_or_else(|| mismatch(self.schema, field, path))?;
+                self.number(field, bits);
+                return Ok(());
+            }
+        };
+        self.prepend(bytes);
+        self.length_and_tag(field, end);
+        Ok(())
+    }
+
+    fn bits(&self, field: &WireField, value: &Value) -> Option<u64> {
+        match (field.kind, value) {
+            (WireKind::Enum(id), _) => Some(self.schema.enumeration(id).number_of(value)? as u64),
+            (WireKind::Scalar(Scalar::Sint32 | Scalar::Sint64), Value::Integer(integer)) => {
+                Some(((integer << 1) ^ (integer >> 127)) as u64)
+            }
+            (_, Value::Integer(integer)) => Some(*integer as u64),
+            (_, Value::Bool(truth)) => Some((*truth).into()),
+            (_, Value::Float(number)) => Some(number.to_bits().into()),
+            (_, Value::Double(number)) => Some(number.to_bits()),
+            _ => None,
         }
     }
-}
 
-fn with_length(out: &mut Vec<u8>, bytes: &[u8]) {
-    varint(out, bytes.len() as u64);
-    out.extend_from_slice(bytes);
-}
-
-fn varint(out: &mut Vec<u8>, mut value: u64) {
-    while value >= 0x80 {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
+    fn number(&mut self, field: &WireField, bits: u64) {
+        let wire_type = if field.kind == WireKind::Unresolved {
+            WireType::Varint
+        } else {
+            field.wire_type
+        };
+        match wire_type {
+            WireType::Fixed32 => self.prepend(&(bits as u32).to_le_bytes()),
+            WireType::Fixed64 => self.prepend(&bits.to_le_bytes()),
+            _ => self.varint(bits),
+        }
+        if !field.is_packed {
+            self.tag(field, wire_type);
+        }
     }
-    out.push(value as u8);
+
+    /// Makes one value of what was written since the output was `end` bytes long.
+    fn length_and_tag(&mut self, field: &WireField, end: usize) {
+        self.varint((self.reversed.len() - end) as u64);
+        self.tag(field, WireType::Length);
+    }
+
+    fn tag(&mut self, field: &WireField, wire_type: WireType) {
+        self.varint(u64::from(field.number.unsigned_abs()) << 3 | wire_type as u64);
+    }
+
+    fn varint(&mut self, mut bits: u64) {
+        let start = self.reversed.len();
+        while bits >= 0x80 {
+            self.reversed.push(bits as u8 | 0x80);
+            bits >>= 7;
+        }
+        self.reversed.push(bits as u8);
+        self.reversed[start..].reverse();
+    }
+
+    fn prepend(&mut self, bytes: &[u8]) {
+        self.reversed.extend(bytes.iter().rev());
+    }
+}
+
+/// `fields` are in the order of their numbers.
+fn check_fields(message: MessageRef<'_>, fields: &[(&WireField, &Value)], path: &SchemaPath) -> Written {
+    let invalid =
+        |field: &WireField, reason| Err(error(&path.then(field.step.clone()), EncodeErrorKind::Invalid(reason)));
+    for [(field, _), (next, _)] in fields.array_windows() {
+        if field.number == next.number {
+            return invalid(field, "the field is given twice".to_owned());
+        }
+    }
+    let mut members = HashMap::default();
+    for (field, _) in fields {
+        if let Some(oneof) = field.oneof
+            && let Some(other) = members.insert(oneof, &field.name)
+        {
+            return invalid(field, format!("`{other}` of the same oneof is set too"));
+        }
+    }
+    let wire = message.wire();
+    let is_absent = |field: &&WireField| fields.binary_search_by_key(&field.number, |(set, _)| set.number).is_err();
+    if wire.required_count > 0
+        && let Some(field) = wire.fields.iter().filter(|field| field.is_required).find(is_absent)
+    {
+        return Err(error(&path.then(field.step.clone()), EncodeErrorKind::MissingField));
+    }
+    Ok(())
 }

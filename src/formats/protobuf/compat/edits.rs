@@ -4,30 +4,31 @@ use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Break, Change};
-use crate::formats::protobuf::model::{Both, FieldRef, MessageId, MessageRef, Schema};
+use super::codes::{Conflict, Rejection};
+use crate::base::Both;
+use crate::formats::protobuf::model::{FieldRef, MessageId, MessageRef, Schema};
 
-pub(super) fn merge(schemas: Both<&Schema>, breaks: Vec<Break>) -> Vec<Break> {
-    let renames = renames(schemas, &breaks);
-    let mut merged: Vec<Break> = Vec::with_capacity(breaks.len());
+pub(super) fn merge(schemas: Both<&Schema>, rejections: Vec<Rejection>) -> Vec<Rejection> {
+    let renames = renames(schemas, &rejections);
+    let mut merged: Vec<Rejection> = Vec::with_capacity(rejections.len());
     let mut by_edit: HashMap<Edit<'_>, usize> = HashMap::default();
-    for found in breaks {
-        let Some(edit) = edit_behind(schemas, &found.change, &renames) else {
-            merged.push(found);
+    for rejection in rejections {
+        let Some(edit) = edit_behind(schemas, &rejection.conflict, &renames) else {
+            merged.push(rejection);
             continue;
         };
         match by_edit.entry(edit) {
-            Entry::Occupied(first) => absorb(&mut merged[*first.get()], found),
+            Entry::Occupied(first) => absorb(&mut merged[*first.get()], rejection),
             Entry::Vacant(entry) => {
                 entry.insert(merged.len());
-                merged.push(found);
+                merged.push(rejection);
             }
         }
     }
     for (edit, index) in by_edit {
         if let Edit::Rename(message) = edit {
             let rename = &renames[&message];
-            (merged[index].change, merged[index].site) = (rename.change.clone(), rename.site.clone());
+            (merged[index].conflict, merged[index].site) = (rename.conflict.clone(), rename.site.clone());
         }
     }
     merged
@@ -41,21 +42,21 @@ enum Edit<'a> {
     Renumbering(Both<MessageId>, &'a str),
 }
 
-fn edit_behind<'a>(schemas: Both<&'a Schema>, change: &Change, renames: &Renames) -> Option<Edit<'a>> {
-    match *change {
-        Change::MessageMissing { writer, .. } => renames.contains_key(&writer).then_some(Edit::Rename(writer)),
-        Change::NamedType(fields) => {
+fn edit_behind<'a>(schemas: Both<&'a Schema>, conflict: &Conflict, renames: &Renames) -> Option<Edit<'a>> {
+    match *conflict {
+        Conflict::MessageMissing { writer, .. } => renames.contains_key(&writer).then_some(Edit::Rename(writer)),
+        Conflict::NamedType(fields) => {
             let messages = outermost_difference(schemas.fields(fields))?.map(|message| message.id);
-            let Change::MessageRenamed { messages: renamed, .. } = renames.get(&messages.writer)?.change else {
+            let Conflict::MessageRenamed { messages: renamed, .. } = renames.get(&messages.writer)?.conflict else {
                 return None;
             };
             (renamed == messages).then_some(Edit::Rename(messages.writer))
         }
-        Change::RequiredOnlyInReader { reader, writer } => {
+        Conflict::RequiredOnlyInReader { reader, writer } => {
             let field = schemas.reader.field(reader);
             Some(Edit::Renumbering(Both { reader: field.block.id, writer }, field.name()))
         }
-        Change::RequiredOnlyInWriter { writer, reader } => {
+        Conflict::RequiredOnlyInWriter { writer, reader } => {
             let field = schemas.writer.field(writer);
             Some(Edit::Renumbering(Both { reader, writer: field.block.id }, field.name()))
         }
@@ -63,28 +64,24 @@ fn edit_behind<'a>(schemas: Both<&'a Schema>, change: &Change, renames: &Renames
     }
 }
 
-fn absorb(first: &mut Break, second: Break) {
-    for code in second.codes {
-        if !first.codes.contains(&code) {
-            first.codes.push(code);
-        }
-    }
-    if let (&Change::RequiredOnlyInWriter { writer, .. }, Change::RequiredOnlyInReader { reader, .. }) =
-        (&first.change, second.change)
+fn absorb(first: &mut Rejection, second: Rejection) {
+    first.codes.extend(second.codes);
+    if let (&Conflict::RequiredOnlyInWriter { writer, .. }, Conflict::RequiredOnlyInReader { reader, .. }) =
+        (&first.conflict, second.conflict)
     {
-        first.change = Change::RequiredRenumbered(Both { reader, writer });
+        first.conflict = Conflict::RequiredRenumbered(Both { reader, writer });
     }
 }
 
-/// A [`Change::MessageRenamed`] for each of the writer's messages that has one.
-type Renames = HashMap<MessageId, Break>;
+/// A [`Conflict::MessageRenamed`] for each of the writer's messages that has one.
+type Renames = HashMap<MessageId, Rejection>;
 
 /// A message is taken as renamed where a field changes from a type that the reader lacks to one that the writer lacks.
-fn renames(schemas: Both<&Schema>, breaks: &[Break]) -> Renames {
+fn renames(schemas: Both<&Schema>, rejections: &[Rejection]) -> Renames {
     let mut renames = Renames::default();
     let mut paths = None;
-    for found in breaks {
-        if let Change::NamedType(fields) = found.change
+    for rejection in rejections {
+        if let Conflict::NamedType(fields) = rejection.conflict
             && let Some(messages) = outermost_difference(schemas.fields(fields))
             && messages.all(|message| !message.unit.builtin)
             && !renames.contains_key(&messages.writer.id)
@@ -93,8 +90,8 @@ fn renames(schemas: Both<&Schema>, breaks: &[Break]) -> Renames {
             if !paths.reader.contains(&messages.writer.local_name())
                 && !paths.writer.contains(&messages.reader.local_name())
             {
-                let change = Change::MessageRenamed { messages: messages.map(|message| message.id), fields };
-                renames.insert(messages.writer.id, Break { change, ..found.clone() });
+                let conflict = Conflict::MessageRenamed { messages: messages.map(|message| message.id), fields };
+                renames.insert(messages.writer.id, Rejection { conflict, ..rejection.clone() });
             }
         }
     }
@@ -103,7 +100,7 @@ fn renames(schemas: Both<&Schema>, breaks: &[Break]) -> Renames {
 
 fn local_names(schema: &Schema) -> HashSet<String> {
     schema
-        .own_units()
+        .tree_units()
         .flat_map(|unit| schema.blocks(unit))
         .map(MessageRef::local_name)
         .collect()

@@ -1,48 +1,75 @@
 //! Turns the registry's objections into findings.
 
-use super::{Break, Change};
+use super::codes::{Conflict, Rejection};
 use crate::base::finding::{Finding, Side};
-use crate::base::listed;
-use crate::formats::protobuf::model::{Both, FieldId, FieldRef, MessageRef, Shape, Versions};
+use crate::base::{Both, Value, listed};
+use crate::formats::protobuf::model::{FieldId, FieldRef, FieldType, MessageRef, Versions, facts_of};
 use crate::formats::protobuf::resolve::builtin;
 use crate::formats::protobuf::syntax::Label;
 use crate::rules::protobuf as rules;
 
 pub(crate) const NEW_NUMBER: &str = "give the changed field a new number, and reserve the old one";
 
-pub(crate) fn describe(versions: Versions<'_>, found: &Break) -> Finding {
-    let Versions { schemas, candidate } = versions;
-    let finding = match found.change {
-        Change::Package => package(versions),
-        Change::MessageMissing { writer, reader_parent } => message_missing(
-            versions,
-            schemas.writer.message(writer),
-            reader_parent.map(|id| schemas.reader.message(id)),
-        ),
-        Change::MessageRenamed { messages, .. } => message_renamed(schemas.messages(messages), candidate),
-        Change::Type(fields) | Change::NamedType(fields) => type_changed(schemas.fields(fields), candidate),
-        Change::Label(fields) => label_changed(schemas.fields(fields), candidate),
-        Change::RequiredOnlyInReader { reader, writer } => {
-            writer_lacks_required(schemas.reader.field(reader), schemas.writer.message(writer), candidate)
+pub(crate) fn describe(versions: Versions<'_>, rejection: &Rejection) -> Finding {
+    let Versions { schemas, candidate, .. } = versions;
+    let finding = match rejection.conflict {
+        Conflict::Package => package(versions),
+        Conflict::MessageMissing { writer, reader_parent } => {
+            let (message, parent) =
+                (schemas.writer.message(writer), reader_parent.map(|id| schemas.reader.message(id)));
+            message_missing(versions, message, parent).fact("writer", message.full_name())
         }
-        Change::RequiredOnlyInWriter { writer, reader } => {
-            reader_lacks_required(schemas.writer.field(writer), schemas.reader.message(reader), candidate)
+        Conflict::MessageRenamed { messages, .. } => {
+            let messages = schemas.messages(messages);
+            let names = messages.map(MessageRef::full_name);
+            message_renamed(messages, candidate)
+                .fact("reader", names.reader)
+                .fact("writer", names.writer)
         }
-        Change::RequiredRenumbered(fields) => required_renumbered(schemas.fields(fields), candidate),
-        Change::OneofMemberMissing { writer, reader, oneof } => {
-            member_missing(schemas.writer.field(writer), schemas.reader.message(reader), oneof, candidate)
+        Conflict::Type(fields) | Conflict::NamedType(fields) => {
+            let fields = schemas.fields(fields);
+            with_field_facts(type_changed(fields, candidate), fields.map(Some))
         }
-        Change::MovedIntoOneof { ref moved, beside } => moved_into_oneof(versions, moved, beside),
+        Conflict::Label(fields) => {
+            let fields = schemas.fields(fields);
+            with_field_facts(label_changed(fields, candidate), fields.map(Some))
+        }
+        Conflict::RequiredOnlyInReader { reader, writer } => {
+            let field = schemas.reader.field(reader);
+            writer_lacks_required(field, schemas.writer.message(writer), candidate).fact("reader", field.facts())
+        }
+        Conflict::RequiredOnlyInWriter { writer, reader } => {
+            let field = schemas.writer.field(writer);
+            reader_lacks_required(field, schemas.reader.message(reader), candidate).fact("writer", field.facts())
+        }
+        Conflict::RequiredRenumbered(fields) => {
+            let fields = schemas.fields(fields);
+            with_field_facts(required_renumbered(fields, candidate), fields.map(Some))
+        }
+        Conflict::OneofMemberMissing { writer, reader, oneof } => {
+            let (field, message) = (schemas.writer.field(writer), schemas.reader.message(reader));
+            let fields = Both { reader: message.by_tag(field.def.tag), writer: Some(field) };
+            with_field_facts(member_missing(field, message, oneof, candidate), fields)
+        }
+        Conflict::MovedIntoOneof { ref moved, beside } => moved_into_oneof(versions, moved, beside),
     };
-    let finding = found
-        .via
-        .into_iter()
-        .fold(finding, |finding, via| point_into_own_files(finding, schemas.fields(via)));
-    finding.codes(found.codes.iter().copied())
+    let finding = match rejection.via {
+        Some(via) => point_away_from_built_ins(finding, schemas.fields(via)),
+        None => finding,
+    };
+    finding.codes(rejection.codes.iter().copied())
+}
+
+/// Adds what a path and a detail leave out: the field's package, its number, and its types in full.
+pub(crate) fn with_field_facts(mut finding: Finding, fields: Both<Option<FieldRef<'_>>>) -> Finding {
+    for (side, field) in [("reader", fields.reader), ("writer", fields.writer)] {
+        finding = finding.fact(side, field.map_or(Value::Null, FieldRef::facts));
+    }
+    finding
 }
 
 /// A built-in file is no place to send the user to: the field that uses it is.
-fn point_into_own_files(mut finding: Finding, via: Both<FieldRef<'_>>) -> Finding {
+fn point_away_from_built_ins(mut finding: Finding, via: Both<FieldRef<'_>>) -> Finding {
     for mark in &mut finding.marks {
         if let Some(field) = mark.side.map(|side| via.side(side))
             && builtin::is_source(&mark.at.source)
@@ -111,11 +138,11 @@ fn type_changed(fields: Both<FieldRef<'_>>, candidate: Side) -> Finding {
 }
 
 fn kind(field: FieldRef<'_>) -> &'static str {
-    match field.shape() {
-        Shape::Scalar(_) => "scalar",
-        Shape::Enum(_) => "enum",
-        Shape::Message(entry) if entry.is_map_entry() => "map",
-        Shape::Message(_) | Shape::Unresolved(_) => "message",
+    match field.field_type() {
+        FieldType::Scalar(_) => "scalar",
+        FieldType::Enum(_) => "enum",
+        FieldType::Message(entry) if entry.is_map_entry() => "map",
+        FieldType::Message(_) | FieldType::Unresolved(_) => "message",
     }
 }
 
@@ -195,7 +222,7 @@ fn moved_into_oneof(versions: Versions<'_>, moved: &[Both<FieldId>], beside: Opt
         .collect();
     let first = members[0];
     let oneof = first.reader.oneof().map_or(first.reader.def.name, |oneof| oneof.name);
-    let path = format!("{}.{}", first.reader.block.path(), first.reader.unit().slice(oneof));
+    let path = first.reader.block.declaration_path(first.reader.unit().slice(oneof));
     let names: Vec<_> = members.iter().map(|fields| fields.writer.name()).collect();
     let message = format!("reader oneof `{path}` joins {}, which the writer can set together", listed(&names));
     let help = match versions.candidate {
@@ -204,6 +231,7 @@ fn moved_into_oneof(versions: Versions<'_>, moved: &[Both<FieldId>], beside: Opt
     };
     Finding::new(rules::FIELDS_MOVED_INTO_ONEOF, path, message)
         .detail(names[..moved.len()].join(", "))
+        .fact("moved", facts_of(members[..moved.len()].iter().map(|fields| fields.reader)))
         .reader(first.reader.unit().at(oneof), "keeps only one member")
         .writer(first.writer.at(), "outside any oneof")
         .help(help)

@@ -1,69 +1,23 @@
 //! The registry's comparison, as Confluent Schema Registry 8.3.1 makes it. Its old schema is the writer, its new
 //! one the reader. Nothing here has an opinion: what the registry overlooks is left to `hazards`.
 
+mod codes;
 mod edits;
 mod messages;
-mod quirks;
+pub(super) mod quirks;
 mod refusals;
 
 use foldhash::{HashMap, HashSet};
 
-pub(super) use self::messages::{NEW_NUMBER, describe};
+pub(super) use self::codes::{Conflict, Rejection};
+pub(super) use self::messages::{NEW_NUMBER, describe, with_field_facts};
 pub(super) use self::refusals::refusals;
-use super::model::{Both, FieldId, FieldRef, MessageId, MessageRef, Schema, Shape, Site};
+use super::model::{FieldId, FieldRef, FieldType, MAP_KEY, MAP_VALUE, MessageId, MessageRef, Schema, Site};
 use super::syntax::Scalar;
 use crate::base::finding::Finding;
-use crate::base::limits;
+use crate::base::{Both, Budget, Exhausted, Outcome, limits};
+use crate::rules::protobuf::Code;
 use crate::rules::schema::LIMIT_EXCEEDED;
-
-/// One objection of the registry's.
-#[derive(Clone, Debug)]
-pub(crate) struct Break {
-    pub(super) change: Change,
-    /// Where a witness for it would lie.
-    pub(super) site: Option<Site>,
-    /// The main file's field that leads to the imported type in which it lies.
-    via: Option<Both<FieldId>>,
-    codes: Vec<&'static str>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Change {
-    Package,
-    MessageMissing {
-        writer: MessageId,
-        reader_parent: Option<MessageId>,
-    },
-    /// A message has another name or parent; `fields` is the first use of it.
-    MessageRenamed {
-        messages: Both<MessageId>,
-        fields: Both<FieldId>,
-    },
-    /// Another kind of type, or another class of scalar.
-    Type(Both<FieldId>),
-    NamedType(Both<FieldId>),
-    Label(Both<FieldId>),
-    RequiredOnlyInReader {
-        reader: FieldId,
-        writer: MessageId,
-    },
-    RequiredOnlyInWriter {
-        writer: FieldId,
-        reader: MessageId,
-    },
-    RequiredRenumbered(Both<FieldId>),
-    /// `reader` is the reader's message, and `oneof` the index of its oneof.
-    OneofMemberMissing {
-        writer: FieldId,
-        reader: MessageId,
-        oneof: usize,
-    },
-    /// Members of one of the reader's oneofs that are plain fields of the writer's, and one that is in a oneof already.
-    MovedIntoOneof {
-        moved: Vec<Both<FieldId>>,
-        beside: Option<Both<FieldId>>,
-    },
-}
 
 /// The fields of each side that the registry objects to.
 #[derive(Default)]
@@ -72,10 +26,10 @@ pub(super) struct Objections {
     pub(super) writer: HashSet<FieldId>,
 }
 
-pub(super) fn breaks(schemas: Both<&Schema>) -> Result<Vec<Break>, Box<Finding>> {
+pub(super) fn rejections(schemas: Both<&Schema>) -> Result<Vec<Rejection>, Box<Finding>> {
     match compare(schemas) {
-        Ok(breaks) => Ok(edits::merge(schemas, breaks)),
-        Err(TooMuchWork) => Err(Box::new(
+        Ok(rejections) => Ok(edits::merge(schemas, rejections)),
+        Err(_) => Err(Box::new(
             Finding::new(LIMIT_EXCEEDED, "", "the imported types are chained too deeply to compare")
                 .reader(schemas.reader.main().heading(), "this version")
                 .writer(schemas.writer.main().heading(), "against this one")
@@ -86,49 +40,46 @@ pub(super) fn breaks(schemas: Both<&Schema>) -> Result<Vec<Break>, Box<Finding>>
 
 pub(super) fn objections(schemas: Both<&Schema>) -> Objections {
     let mut fields = Objections::default();
-    for found in compare(schemas).unwrap_or_default() {
-        match found.change {
-            Change::Type(ids) | Change::NamedType(ids) | Change::Label(ids) => {
+    for rejection in compare(schemas).unwrap_or_default() {
+        match rejection.conflict {
+            Conflict::Type(ids) | Conflict::NamedType(ids) | Conflict::Label(ids) => {
                 fields.reader.insert(ids.reader);
                 fields.writer.insert(ids.writer);
             }
-            Change::RequiredOnlyInReader { reader, .. } => fields.reader.extend([reader]),
-            Change::RequiredOnlyInWriter { writer, .. } | Change::OneofMemberMissing { writer, .. } => {
+            Conflict::RequiredOnlyInReader { reader, .. } => fields.reader.extend([reader]),
+            Conflict::RequiredOnlyInWriter { writer, .. } | Conflict::OneofMemberMissing { writer, .. } => {
                 fields.writer.extend([writer]);
             }
-            Change::MovedIntoOneof { moved, .. } => fields.writer.extend(moved.iter().map(|ids| ids.writer)),
-            Change::Package
-            | Change::MessageMissing { .. }
-            | Change::MessageRenamed { .. }
-            | Change::RequiredRenumbered(_) => {}
+            Conflict::MovedIntoOneof { moved, .. } => fields.writer.extend(moved.iter().map(|ids| ids.writer)),
+            Conflict::Package
+            | Conflict::MessageMissing { .. }
+            | Conflict::MessageRenamed { .. }
+            | Conflict::RequiredRenumbered(_) => {}
         }
     }
     fields
 }
 
-fn compare(schemas: Both<&Schema>) -> Result<Vec<Break>, TooMuchWork> {
-    let mut walk = Walk::default();
+fn compare(schemas: Both<&Schema>) -> Result<Vec<Rejection>, Exhausted> {
+    let mut walk = Walk::new();
     if !schemas.agree(|schema| schema.main().package()) {
-        walk.report(Change::Package, "PACKAGE_CHANGED", &Place::default());
+        walk.report(Conflict::Package, Code::PackageChanged, &Place::default());
     }
     walk.types(schemas.writer.top_level(), schemas.reader.top_level(), None, &Place::default())?;
-    Ok(walk.breaks)
+    Ok(walk.rejections)
 }
 
-struct TooMuchWork;
+type Step = Result<(), Exhausted>;
 
-type Step = Result<(), TooMuchWork>;
-
-#[derive(Default)]
 struct Walk {
-    breaks: Vec<Break>,
-    reported: HashSet<Change>,
+    rejections: Vec<Rejection>,
+    reported: HashSet<Conflict>,
     compared: HashSet<Both<MessageId>>,
     /// The writer's messages that are being compared further up.
     in_progress: HashSet<MessageId>,
     /// How often recursion hid a pair that another path may still have to compare.
     hidden_pairs: usize,
-    steps: usize,
+    budget: Budget,
 }
 
 #[derive(Clone, Default)]
@@ -155,7 +106,7 @@ impl<'a> Members<'a> {
             .oneofs
             .iter()
             .enumerate()
-            .map(|(index, own)| (message.unit.slice(own.name), index));
+            .map(|(index, oneof)| (message.unit.slice(oneof.name), index));
         Self { message, fields, oneofs: oneofs.collect() }
     }
 
@@ -176,21 +127,24 @@ impl<'a> Members<'a> {
 }
 
 impl Walk {
-    fn report(&mut self, change: Change, code: &'static str, place: &Place) {
-        if self.reported.insert(change.clone()) {
-            // Any break inside an imported type also counts against the field that leads to it.
-            let codes = std::iter::once(code)
-                .chain(place.via.map(|_| "FIELD_NAMED_TYPE_CHANGED"))
-                .collect();
-            self.breaks
-                .push(Break { change, site: place.site.clone(), via: place.via, codes });
+    fn new() -> Self {
+        let (rejections, reported, compared, in_progress, hidden_pairs) = Default::default();
+        let budget = Budget::new(limits::COMPARISON_STEPS, limits::COMPARISON_DEPTH);
+        Self { rejections, reported, compared, in_progress, hidden_pairs, budget }
+    }
+
+    fn report(&mut self, conflict: Conflict, code: Code, place: &Place) {
+        if self.reported.insert(conflict.clone()) {
+            self.rejections
+                .push(Rejection::new(conflict, code, place.site.clone(), place.via));
         }
     }
 
     fn spend(&mut self, steps: usize, place: &Place) -> Step {
-        self.steps += steps;
-        let within = self.steps <= limits::COMPARISON_STEPS && place.depth <= limits::COMPARISON_DEPTH;
-        if within { Ok(()) } else { Err(TooMuchWork) }
+        if place.depth > limits::COMPARISON_DEPTH {
+            return Err(Exhausted::Depth);
+        }
+        self.budget.spend(steps)
     }
 
     /// Pairs the messages of one parent by name.
@@ -214,7 +168,11 @@ impl Walk {
                     )?;
                 }
                 None => {
-                    self.report(Change::MessageMissing { writer: writer.id, reader_parent }, "MESSAGE_REMOVED", place);
+                    self.report(
+                        Conflict::MessageMissing { writer: writer.id, reader_parent },
+                        Code::MessageRemoved,
+                        place,
+                    );
                 }
             }
         }
@@ -258,12 +216,13 @@ impl Walk {
             match (reader.get(oneof, field.def.number), oneof) {
                 (Some(partner), _) => self.field(Both { reader: partner, writer: field }, place)?,
                 (None, Some(oneof)) => {
-                    let change = Change::OneofMemberMissing { writer: field.id(), reader: reader.message.id, oneof };
-                    self.report(change, "ONEOF_FIELD_REMOVED", place);
+                    let conflict =
+                        Conflict::OneofMemberMissing { writer: field.id(), reader: reader.message.id, oneof };
+                    self.report(conflict, Code::OneofFieldRemoved, place);
                 }
                 (None, None) if field.is_required() => {
-                    let change = Change::RequiredOnlyInWriter { writer: field.id(), reader: reader.message.id };
-                    self.report(change, "REQUIRED_FIELD_REMOVED", place);
+                    let conflict = Conflict::RequiredOnlyInWriter { writer: field.id(), reader: reader.message.id };
+                    self.report(conflict, Code::RequiredFieldRemoved, place);
                 }
                 (None, None) => {}
             }
@@ -271,8 +230,8 @@ impl Walk {
         for field in reader.message.fields().filter(|field| field.is_required()) {
             let counts = reader.get(None, field.def.number).is_some_and(|last| last.id() == field.id());
             if counts && writer.get(None, field.def.number).is_none() {
-                let change = Change::RequiredOnlyInReader { reader: field.id(), writer: writer.message.id };
-                self.report(change, "REQUIRED_FIELD_ADDED", place);
+                let conflict = Conflict::RequiredOnlyInReader { reader: field.id(), writer: writer.message.id };
+                self.report(conflict, Code::RequiredFieldAdded, place);
             }
         }
         Ok(())
@@ -302,36 +261,26 @@ impl Walk {
                 }
             }
             let code = match moved.len() {
-                2.. => "MULTIPLE_FIELDS_MOVED_TO_ONEOF",
-                1 if beside.is_some() => "FIELD_MOVED_TO_EXISTING_ONEOF",
+                2.. => Code::MultipleFieldsMovedToOneof,
+                1 if beside.is_some() => Code::FieldMovedToExistingOneof,
                 _ => continue,
             };
-            self.report(Change::MovedIntoOneof { moved, beside }, code, place);
+            self.report(Conflict::MovedIntoOneof { moved, beside }, code, place);
         }
         numbers
     }
 
     fn field(&mut self, fields: Both<FieldRef<'_>>, place: &Place) -> Step {
-        let ids = fields.map(FieldRef::id);
-        if quirks::same_external_type(fields) {
+        let outcome = match (Kind::of(fields.reader), Kind::of(fields.writer)) {
             // It may be an enum, whose labels count.
-            if quirks::labels_clash(fields) {
-                self.report(Change::Label(ids), "FIELD_NUMERIC_LABEL_CHANGED", place);
-            }
-            return Ok(());
-        }
-        match (Kind::of(fields.writer), Kind::of(fields.reader)) {
-            (Kind::Scalar(writer), Kind::Scalar(reader)) if writer != reader => {
-                self.report(Change::Type(ids), "FIELD_SCALAR_KIND_CHANGED", place);
-            }
-            (Kind::Scalar(class), Kind::Scalar(_)) => {
-                if class != Scalar::Bytes && quirks::labels_clash(fields) {
-                    self.report(Change::Label(ids), "FIELD_NUMERIC_LABEL_CHANGED", place);
-                }
-            }
-            (Kind::Map(writer), Kind::Map(reader)) => return self.map(fields, Both { reader, writer }, place),
+            _ if quirks::same_external_type(fields) => compare_labels(fields),
+            (Kind::Scalar(reader), Kind::Scalar(writer)) => compare_scalars(fields, Both { reader, writer }),
+            (Kind::Map(reader), Kind::Map(writer)) => return self.map(fields, Both { reader, writer }, place),
             (Kind::Message, Kind::Message) => return self.named_type(fields, place),
-            _ => self.report(Change::Type(ids), "FIELD_KIND_CHANGED", place),
+            _ => Outcome::Incompatible((Conflict::Type(fields.map(FieldRef::id)), Code::FieldKindChanged)),
+        };
+        if let Outcome::Incompatible((conflict, code)) = outcome {
+            self.report(conflict, code, place);
         }
         Ok(())
     }
@@ -346,9 +295,11 @@ impl Walk {
             Place { site: Site::behind(place.site.as_ref(), fields, entries), depth: place.depth + 1, ..*place };
         self.spend(1, &inside)?;
         let hidden_before = self.hidden_pairs;
-        for tag in [1, 2] {
-            if let (Some(reader), Some(writer)) = (entries.reader.by_tag(tag), entries.writer.by_tag(tag)) {
-                self.field(Both { reader, writer }, &inside)?;
+        for number in [MAP_KEY, MAP_VALUE] {
+            match (entries.reader.by_tag(number), entries.writer.by_tag(number)) {
+                (Some(reader), Some(writer)) => self.field(Both { reader, writer }, &inside)?,
+                (None, None) => {}
+                _ => self.report(Conflict::Type(fields.map(FieldRef::id)), Code::FieldKindChanged, place),
             }
         }
         if self.hidden_pairs != hidden_before {
@@ -360,7 +311,7 @@ impl Walk {
     fn named_type(&mut self, fields: Both<FieldRef<'_>>, place: &Place) -> Step {
         let ids = fields.map(FieldRef::id);
         if !quirks::same_type_name(fields) {
-            self.report(Change::NamedType(ids), "FIELD_NAMED_TYPE_CHANGED", place);
+            self.report(Conflict::NamedType(ids), Code::FieldNamedTypeChanged, place);
         } else if let (Some(reader), Some(writer)) = (fields.reader.message(), fields.writer.message())
             && !(reader.in_main_file() && writer.in_main_file())
         {
@@ -369,6 +320,24 @@ impl Walk {
             self.message(messages, &Place { site, via: place.via.or(Some(ids)), depth: place.depth + 1 })?;
         }
         Ok(())
+    }
+}
+
+fn compare_scalars(fields: Both<FieldRef<'_>>, classes: Both<Scalar>) -> Outcome<(Conflict, Code)> {
+    if classes.reader != classes.writer {
+        Outcome::Incompatible((Conflict::Type(fields.map(FieldRef::id)), Code::FieldScalarKindChanged))
+    } else if classes.reader == Scalar::Bytes {
+        Outcome::Compatible
+    } else {
+        compare_labels(fields)
+    }
+}
+
+fn compare_labels(fields: Both<FieldRef<'_>>) -> Outcome<(Conflict, Code)> {
+    if quirks::labels_clash(fields) {
+        Outcome::Incompatible((Conflict::Label(fields.map(FieldRef::id)), Code::FieldNumericLabelChanged))
+    } else {
+        Outcome::Compatible
     }
 }
 
@@ -381,11 +350,11 @@ enum Kind<'a> {
 
 impl<'a> Kind<'a> {
     fn of(field: FieldRef<'a>) -> Self {
-        match field.shape() {
-            Shape::Enum(_) => Self::Scalar(Scalar::Int64),
-            Shape::Scalar(scalar) => Self::Scalar(scalar.class()),
-            Shape::Message(entry) if entry.is_map_entry() => Self::Map(entry),
-            Shape::Message(_) | Shape::Unresolved(_) => Self::Message,
+        match field.field_type() {
+            FieldType::Enum(_) => Self::Scalar(Scalar::Int64),
+            FieldType::Scalar(scalar) => Self::Scalar(scalar.class()),
+            FieldType::Message(entry) if entry.is_map_entry() => Self::Map(entry),
+            FieldType::Message(_) | FieldType::Unresolved(_) => Self::Message,
         }
     }
 }

@@ -3,8 +3,9 @@
 
 use foldhash::HashSet;
 
+use super::quirks;
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Span};
+use crate::base::{Profile, RelPath, Span};
 use crate::formats::protobuf::model::{Schema, Target, Unit};
 use crate::formats::protobuf::syntax::{Construct, Form, TypeName, Unsupported};
 use crate::rules::protobuf::{EDITION, IMPORT_CYCLE, UNKNOWN_TYPE, UNSUPPORTED_SYNTAX};
@@ -14,11 +15,12 @@ pub(crate) fn refusals(schema: &Schema) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut unknown_names = HashSet::default();
     for unit in schema.units.iter().filter(|unit| !unit.builtin) {
-        for &Unsupported { construct, span } in &unit.file.unsupported {
-            findings.push(unsupported(unit, construct, span));
-        }
-        if let Some(span) = group_used_as_type(schema, unit) {
-            findings.push(unsupported(unit, Construct::GroupAsType, span));
+        let group_as_type =
+            group_used_as_type(schema, unit).map(|span| Unsupported { construct: Construct::GroupAsType, span });
+        for Unsupported { construct, span } in unit.file.unsupported.iter().copied().chain(group_as_type) {
+            if is_refused(construct, schema.profile) {
+                findings.push(unsupported(unit, construct, span));
+            }
         }
         findings.extend(import_of_itself(unit));
         for used in unit.unknown_types() {
@@ -28,6 +30,17 @@ pub(crate) fn refusals(schema: &Schema) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn is_refused(construct: Construct, profile: Profile) -> bool {
+    match construct {
+        Construct::WeakImport => profile.has(quirks::REFUSES_WEAK_IMPORT),
+        _ => profile.has(quirks::OWN_PARSER) || is_refused_by_protoc_too(construct),
+    }
+}
+
+fn is_refused_by_protoc_too(construct: Construct) -> bool {
+    matches!(construct, Construct::EmptyStatement | Construct::CommentEndedByCr)
 }
 
 fn group_used_as_type(schema: &Schema, unit: &Unit) -> Option<Span> {
@@ -81,13 +94,13 @@ fn external_type(schema: &Schema, unit: &Unit, used: &TypeName) -> Finding {
 /// How many missing imports are searched for the one that most likely defines a type.
 const SEARCHED_IMPORTS: usize = 32;
 
-/// Each construct has a case in `tests/corpus/protobuf-divergent.jsonl` or `protobuf-loading.jsonl`.
 fn unsupported(unit: &Unit, construct: Construct, span: Span) -> Finding {
     let (detail, what, help) = match construct {
         Construct::Edition => (
             "edition",
             "files that use an edition",
-            "write it as proto3 or proto2; if your registry takes editions, lower `protobuf/edition` under `[rules]`",
+            "write it as proto3 or proto2; with no registry, set `profile = \"wire\"`; if your registry takes editions, \
+             lower `protobuf/edition` under `[rules]`",
         ),
         Construct::EmptyFile => ("empty-file", "an empty file", "delete the file, or start it with a `syntax` line"),
         Construct::GroupOptions => ("group-options", "options on a group", "remove the options"),
@@ -126,20 +139,21 @@ fn unsupported(unit: &Unit, construct: Construct, span: Span) -> Finding {
         }
         Construct::EmptyStatement => ("empty-statement", "a spare `;` in a oneof or a group", "remove it"),
         Construct::TypeNamedMap => ("type-named-map", "a type named `map`", "rename the type, or write its full name"),
+        Construct::WeakImport => ("weak-import", "`import weak` before version 8.0", "remove `weak`"),
         Construct::FormFeed => ("form-feed", "a form feed or a vertical tab", "remove it"),
         Construct::CommentEndedByCr => (
             "comment-ended-by-cr",
-            "this file, since a lone CR does not end a `//` comment there",
+            "this file, since a lone CR does not end a `//` comment",
             "save the file with LF line endings",
         ),
     };
     let rule = if construct == Construct::Edition { EDITION } else { UNSUPPORTED_SYNTAX };
-    let label = match construct {
-        Construct::EmptyStatement => "here",
-        Construct::CommentEndedByCr => "taken for part of the comment, by protoc too",
-        _ => "protoc accepts this",
+    let (message, label) = if is_refused_by_protoc_too(construct) {
+        (format!("protoc and the registry refuse {what}"), "here")
+    } else {
+        (format!("the registry refuses {what}"), "protoc accepts this")
     };
-    Finding::new(rule, unit.source.path.file_name(), format!("the registry refuses {what}"))
+    Finding::new(rule, unit.source.path.file_name(), message)
         .detail(detail)
         .at(unit.at(span), label)
         .help(help)

@@ -6,11 +6,11 @@ mod numbers;
 use self::layout::{append, append_to_file, insert_before, remove, replace};
 use self::numbers::unused_number;
 use super::Cause;
-use super::compat::Change;
-use super::model::{Both, FieldId, FieldRef, MessageRef, Unit, Versions};
+use super::compat::Conflict;
+use super::model::{FieldId, FieldRef, MessageRef, Unit, Versions};
 use super::syntax::{Form, Label, Syntax};
 use crate::base::finding::{Edit, Fix, Safety, Side};
-use crate::base::{Span, listed};
+use crate::base::{Both, Span, listed};
 
 /// A oneof with more members than this is not renumbered for the user.
 const MOST_MOVED_FIELDS: usize = 50;
@@ -19,7 +19,7 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
     let reader = versions.schemas.reader;
     let edits_reader = versions.candidate == Side::Reader;
     let fixes = match *cause {
-        Cause::Rejection(ref found) => for_rejection(versions, &found.change),
+        Cause::Rejection(ref rejection) => for_rejection(versions, &rejection.conflict),
         Cause::Retyped(fields) => retyped(versions, fields),
         Cause::Required(field) => vec![make_optional(reader.field(field)).filter(|_| edits_reader)],
         Cause::NumberReused(field) => {
@@ -28,7 +28,7 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
             let old = versions
                 .schemas
                 .writer
-                .own_messages()
+                .main_messages()
                 .find(|message| message.local_name() == name);
             vec![renumber(&[field], old).map(|fix| Fix { cost: None, safety: Safety::Safe, ..fix })]
         }
@@ -53,26 +53,28 @@ pub(super) fn fixes(versions: Versions<'_>, cause: &Cause) -> Vec<Fix> {
             })]
         }
         Cause::NotImported(ref path) => vec![add_import(reader.main(), path)],
-        Cause::Unmendable => Vec::new(),
+        Cause::NoFix => Vec::new(),
     };
     let is_editable = |fix: &Fix| !fix.edits.iter().any(|edit| super::resolve::builtin::is_source(&edit.at.source));
     fixes.into_iter().flatten().filter(is_editable).collect()
 }
 
-fn for_rejection(versions: Versions<'_>, change: &Change) -> Vec<Option<Fix>> {
+fn for_rejection(versions: Versions<'_>, change: &Conflict) -> Vec<Option<Fix>> {
     let Both { reader: readers, writer: writers } = versions.schemas;
     match (change, versions.candidate) {
-        (&(Change::Type(fields) | Change::NamedType(fields) | Change::Label(fields)), _) => retyped(versions, fields),
-        (&Change::RequiredOnlyInReader { reader, .. }, Side::Reader) => vec![make_optional(readers.field(reader))],
-        (&Change::RequiredOnlyInWriter { writer, .. }, Side::Writer) => vec![make_optional(writers.field(writer))],
-        (&Change::MessageMissing { writer, reader_parent }, Side::Reader) => {
+        (&(Conflict::Type(fields) | Conflict::NamedType(fields) | Conflict::Label(fields)), _) => {
+            retyped(versions, fields)
+        }
+        (&Conflict::RequiredOnlyInReader { reader, .. }, Side::Reader) => vec![make_optional(readers.field(reader))],
+        (&Conflict::RequiredOnlyInWriter { writer, .. }, Side::Writer) => vec![make_optional(writers.field(writer))],
+        (&Conflict::MessageMissing { writer, reader_parent }, Side::Reader) => {
             vec![Some(keep_stub(writers.message(writer), reader_parent.map(|id| readers.message(id)), readers.main()))]
         }
-        (&Change::OneofMemberMissing { writer, reader, oneof }, Side::Reader) => {
+        (&Conflict::OneofMemberMissing { writer, reader, oneof }, Side::Reader) => {
             vec![keep_member(writers.field(writer), readers.message(reader), oneof)]
         }
-        (&Change::OneofMemberMissing { writer, .. }, Side::Writer) => vec![leave_oneof(writers.field(writer))],
-        (Change::MovedIntoOneof { moved, .. }, _) if moved.len() <= MOST_MOVED_FIELDS => {
+        (&Conflict::OneofMemberMissing { writer, .. }, Side::Writer) => vec![leave_oneof(writers.field(writer))],
+        (Conflict::MovedIntoOneof { moved, .. }, _) if moved.len() <= MOST_MOVED_FIELDS => {
             let pairs: Vec<_> = moved
                 .iter()
                 .map(|&ids| versions.new_and_old(versions.schemas.fields(ids)))

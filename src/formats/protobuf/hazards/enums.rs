@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::Search;
 use super::fields::type_finding;
 use crate::base::finding::{Finding, Side};
-use crate::base::listed;
+use crate::base::{Both, Value, listed};
 use crate::formats::protobuf::Cause;
-use crate::formats::protobuf::model::{Both, EnumRef, FieldRef, Schema};
+use crate::formats::protobuf::model::{EnumRef, FieldRef, Schema};
 use crate::formats::protobuf::syntax::EnumValue;
 use crate::formats::protobuf::witness::Probe;
 use crate::rules::protobuf as rules;
@@ -30,8 +30,8 @@ impl<'a> Changes<'a> {
             // Of several names for one number, the writer sends the first.
             let is_alias = enums.writer.by_number(value.number).is_some_and(|first| first.0 != name);
             match (by_name.reader.get(name), enums.reader.by_number(value.number)) {
-                (Some(own), _) if own.number != value.number => {
-                    changes.renumbered.push(Both { reader: (name, own), writer });
+                (Some(namesake), _) if namesake.number != value.number => {
+                    changes.renumbered.push(Both { reader: (name, namesake), writer });
                 }
                 (Some(_), _) => {}
                 _ if is_alias => {}
@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
             && let Some(number) = misread.clone().find(|&number| number != 0).or(misread.clone().next())
         {
             let (candidate, cause) = (self.versions.candidate, Cause::Retyped(fields.map(FieldRef::id)));
-            self.report(probe.enum_value(fields, number), cause, || {
+            self.report(probe.enum_value(fields, enums.writer.value_of(number)), cause, || {
                 type_finding(rules::UNCHECKED_TYPE_CHANGE, "gives other meanings to", fields, candidate)
             });
             return;
@@ -102,15 +102,19 @@ impl<'a> Search<'a> {
         fields: Both<FieldRef<'a>>,
         probe: Probe<'a, '_>,
     ) {
-        let harm = |values: &Both<Named<'a>>| Some((*values, probe.enum_value(fields, values.writer.1.number)?));
+        let harm = |values: &Both<Named<'a>>| {
+            Some((*values, probe.enum_value(fields, enums.writer.value_of(values.writer.1.number))?))
+        };
         let Some((shown, harm)) = values.iter().take(8).find_map(harm) else { return };
         let path = enums.side(self.versions.candidate).path();
-        self.report(Some(harm), Cause::Unmendable, || {
+        self.report(Some(harm), Cause::NoFix, || {
             let names: Vec<_> = values.iter().map(|values| values.writer.0).collect();
             let Both { reader, writer } = shown.map(|(_, value)| value);
             let message = format!("reader and writer give {} of enum `{path}` different numbers", listed(&names));
             Finding::new(rules::ENUM_VALUE_RENUMBERED, path, message)
                 .detail(names.join(", "))
+                .fact("reader", facts(enums.reader, values.iter().map(|values| values.reader)))
+                .fact("writer", facts(enums.writer, values.iter().map(|values| values.writer)))
                 .reader(enums.reader.unit.at(reader.name), format!("number {}", reader.number))
                 .writer(enums.writer.unit.at(writer.name), format!("number {}", writer.number))
                 .help("keep each value's number, since only the number is sent; give new values new numbers")
@@ -127,12 +131,8 @@ impl<'a> Search<'a> {
         let Some(&(name, first)) = values.first() else { return };
         let path = enums.side(self.versions.candidate).path();
         let (help, cause) = match self.versions.candidate {
-            Side::Writer => {
-                ("update every consumer before the value is sent: they require the field", Cause::Unmendable)
-            }
-            Side::Reader if enums.reader.is_closed() => {
-                ("keep the value, marked `[deprecated = true]`", Cause::Unmendable)
-            }
+            Side::Writer => ("update every consumer before the value is sent: they require the field", Cause::NoFix),
+            Side::Reader if enums.reader.is_closed() => ("keep the value, marked `[deprecated = true]`", Cause::NoFix),
             Side::Reader => (
                 "keep the value, marked `[deprecated = true]`; or reserve its number if it is no longer sent",
                 Cause::ValuesRemoved {
@@ -141,12 +141,13 @@ impl<'a> Search<'a> {
                 },
             ),
         };
-        self.report(probe.enum_value(fields, first.number), cause, || {
+        self.report(probe.enum_value(fields, enums.writer.value_of(first.number)), cause, || {
             let names: Vec<_> = values.iter().map(|value| value.0).collect();
             let noun = if names.len() == 1 { "value" } else { "values" };
             let message = format!("reader missing writer enum {noun} {} of `{path}`", listed(&names));
             Finding::new(rules::READER_MISSING_ENUM_VALUE, path, message)
                 .detail(names.join(", "))
+                .fact("writer", facts(enums.writer, values.iter().copied()))
                 .reader(enums.reader.at(), format!("has no number {}", first.number))
                 .writer(enums.writer.unit.at(first.name), format!("can send `{name}`"))
                 .help(help)
@@ -161,11 +162,20 @@ impl<'a> Search<'a> {
         self.note(
             Finding::new(rules::ENUM_VALUE_RENAMED, path, message)
                 .detail(names.join(", "))
+                .fact("reader", facts(enums.reader, values.iter().map(|values| values.reader)))
                 .reader(enums.reader.unit.at(reader.1.name), format!("{} is `{}`", reader.1.number, reader.0))
                 .writer(enums.writer.unit.at(writer.1.name), format!("{} is `{}`", writer.1.number, writer.0))
                 .help("binary messages are not affected, as long as the number keeps its meaning"),
         );
     }
+}
+
+/// The values' full names and numbers, in the order of their names.
+fn facts<'a>(declared: EnumRef<'_>, values: impl Iterator<Item = Named<'a>>) -> Value {
+    let mut values: Vec<_> = values.map(numbered).collect();
+    values.sort_unstable();
+    let values = values.into_iter().map(|(name, number)| (name.into(), i64::from(number).into()));
+    Value::List(vec![declared.full_name().into(), Value::Record(values.collect())])
 }
 
 fn numbered((name, value): Named<'_>) -> (&str, i32) {

@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use crate::base::finding::{Finding, Found};
-use crate::base::listed;
+use crate::base::{Both, listed};
 use crate::formats::protobuf::Cause;
+use crate::formats::protobuf::codec::resolve::Resolution;
+use crate::formats::protobuf::compat::{quirks, with_field_facts};
 use crate::formats::protobuf::hazards::CONFIRMED_WITNESSES;
-use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Site};
+use crate::formats::protobuf::model::{FieldRef, MessageRef, Schema, Site, facts_of};
 use crate::formats::protobuf::witness::Probe;
-use crate::formats::protobuf::witness::any_harm;
 use crate::rules::protobuf::{NUMBER_NOT_RESERVED, NUMBER_REUSED};
 
 const UNUSED_NUMBER: &str = "give the new field a number that was never used, and reserve this one";
@@ -22,23 +23,23 @@ pub(crate) fn since(schema: &Schema, earlier: &[&Schema]) -> Vec<Found<Cause>> {
         .map(|schema| Version { schema, messages: OnceCell::new() })
         .collect();
     let Some((previous, older)) = versions.split_first() else { return Vec::new() };
-    let mut found = Vec::new();
+    let mut lints = Vec::new();
     let current = Version { schema, messages: OnceCell::new() };
-    for message in schema.own_messages() {
+    for message in schema.main_messages() {
         let name = message.local_name();
         // Of two nested messages with one name, the last counts on both sides.
         let counts = current.message(&name).is_some_and(|last| last.id == message.id);
-        let Some(before) = previous.message(&name).filter(|_| counts) else { continue };
-        found.extend(unreserved(message, before));
+        let (Some(before), true) = (previous.message(&name), counts) else { continue };
+        lints.extend(unreserved(message, before));
         for field in message.fields().filter(|field| before.by_tag(field.def.tag).is_none()) {
             let last_use = older.iter().find_map(|version| version.message(&name)?.by_tag(field.def.tag));
-            found.extend(match last_use {
-                Some(writer) => reused(Both { reader: field, writer }, found.len() < CONFIRMED_WITNESSES),
+            lints.extend(match last_use {
+                Some(writer) => reused(Both { reader: field, writer }, lints.len() < CONFIRMED_WITNESSES),
                 None => was_reserved(field, before),
             });
         }
     }
-    found
+    lints
 }
 
 struct Version<'a> {
@@ -50,7 +51,7 @@ impl<'a> Version<'a> {
     fn message(&self, name: &str) -> Option<MessageRef<'a>> {
         let index = || {
             self.schema
-                .own_messages()
+                .main_messages()
                 .map(|message| (message.local_name(), message))
                 .collect()
         };
@@ -63,11 +64,14 @@ fn unreserved(message: MessageRef<'_>, before: MessageRef<'_>) -> Option<Found<C
     let is_free = |tag| message.by_tag(tag).is_none() && !message.def.reserved.numbers.contains(tag);
     let mut deleted: Vec<_> = before.fields().filter(|field| is_free(field.def.tag)).collect();
     if !deleted.is_empty() {
-        // A field that is renumbered, required, or taken from a oneof that stays has a finding of its own.
+        // A field that is renumbered has a finding of its own. So has, where there is a registry, one that is required
+        // or taken from a oneof that stays.
         let fields = message.by_name();
         let oneofs: HashMap<_, _> = message.fields().map(|field| (field.oneof_name(), field.def.oneof)).collect();
         let stays = |field: &FieldRef<'_>| oneofs.get(&field.oneof_name()).is_some_and(Option::is_some);
-        deleted.retain(|field| !fields.contains_key(field.name()) && !field.is_required() && !stays(field));
+        let has_registry = message.schema.profile.has(quirks::DROPPED_FIELD_IS_HARM);
+        let is_rejected = |field: &FieldRef<'_>| has_registry && (field.is_required() || stays(field));
+        deleted.retain(|field| !fields.contains_key(field.name()) && !is_rejected(field));
     }
     let first = deleted.first()?;
     let names: Vec<_> = deleted.iter().map(|field| field.name()).collect();
@@ -78,6 +82,7 @@ fn unreserved(message: MessageRef<'_>, before: MessageRef<'_>) -> Option<Found<C
     };
     let finding = Finding::new(NUMBER_NOT_RESERVED, path, text)
         .detail(names.join(", "))
+        .fact("writer", facts_of(deleted.iter().copied()))
         .reader(message.at(), format!("does not reserve {}", first.def.tag))
         .writer(first.at(), "deleted since")
         .help("reserve the number and the name, so that no later field reads old values as its own");
@@ -87,17 +92,18 @@ fn unreserved(message: MessageRef<'_>, before: MessageRef<'_>) -> Option<Found<C
 
 fn reused(fields @ Both { reader, writer }: Both<FieldRef<'_>>, confirm: bool) -> Option<Found<Cause>> {
     let site = Site::of(fields.map(|field| field.block))?;
-    let probe = Probe { schemas: fields.map(|field| field.block.schema), site: &site };
+    let resolution = &Resolution::new(fields.map(|field| field.block.schema));
+    let probe = Probe { resolution, site: &site, counts_dropped: true };
     // A field that comes back under its own name is restored, unless it no longer reads its old values.
     let harm = if fields.agree(FieldRef::name) {
-        any_harm(probe, fields)
+        probe.any_harm(fields)
     } else {
         probe.renumbered(writer)
     }?;
     let (path, tag) = (reader.path(), reader.def.tag);
     let old = format!("{} {}", writer.signature(), writer.name());
     let message = format!("reader field `{path}` takes number {tag}, which an earlier writer sends as `{old}`");
-    let finding = Finding::new(NUMBER_REUSED, path, message)
+    let finding = with_field_facts(Finding::new(NUMBER_REUSED, path, message), fields.map(Some))
         .detail(tag.to_string())
         .reader(reader.at(), format!("takes {tag} again"))
         .writer(writer.at(), "its earlier meaning")

@@ -10,7 +10,7 @@ use crate::rules::schema::ENCODING;
 /// Looks at the main file alone: each imported file is a subject of its own.
 pub(crate) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
     let main = schema.main();
-    let mut linter = protoc::Linter { schema, found: Vec::new() };
+    let mut linter = protoc::Linter { schema, lints: Vec::new() };
     // An import that a type needs is reported with that type.
     if main.unknown_types().next().is_none() {
         for import in main.missing_imports() {
@@ -18,7 +18,7 @@ pub(crate) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
             let finding = Finding::new(IMPORT_NOT_FOUND, path, format!("the import `{path}` was not found"))
                 .at(main.at(import.span), "no field needs it, but protoc does")
                 .help("remove it, or list its root under `import-roots` in schemaward.toml");
-            linter.found.push(Found { finding, cause: Cause::Unmendable });
+            linter.lints.push(Found { finding, cause: Cause::NoFix });
         }
     }
     if let Some(span) = main.file.code_in_comment {
@@ -27,10 +27,10 @@ pub(crate) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
             .detail("code-in-comment")
             .at(main.at(span), "hidden from here to the next line feed")
             .help("save the file with LF line endings");
-        linter.found.push(Found { finding, cause: Cause::Unmendable });
+        linter.lints.push(Found { finding, cause: Cause::NoFix });
     }
     linter.declarations();
     linter.imported_types();
     options::check_names(&mut linter);
-    linter.found
+    linter.lints
 }

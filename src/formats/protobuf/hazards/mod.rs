@@ -17,32 +17,38 @@ use foldhash::{HashMap, HashSet};
 pub(super) use self::history::since;
 pub(super) use self::lints::lints;
 use super::Cause;
-use super::compat::{self, Objections};
-use super::model::{Both, EnumId, FieldRef, MessageId, MessageRef, Site, Versions};
+use super::codec::resolve::Resolution;
+use super::compat::{self, Objections, quirks};
+use super::model::{EnumId, FieldRef, MessageId, MessageRef, Site, Versions};
 use super::witness::{Harm, Probe};
 use crate::base::finding::{Finding, Found};
-use crate::base::limits;
+use crate::base::{Both, Budget, limits};
 
 /// How many witnesses of one pair the outside decoder is asked about.
 pub(super) const CONFIRMED_WITNESSES: usize = 4;
 
 pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
+    let resolution = &Resolution::new(versions.schemas);
     let mut search = Search {
         versions,
-        found: Vec::new(),
+        hazards: Vec::new(),
         pending: VecDeque::new(),
         seen: HashSet::default(),
         seen_enums: HashSet::default(),
         objections: OnceCell::new(),
         enum_paths: OnceCell::new(),
     };
-    search.pair_by_name(versions.schemas.writer.top_level(), versions.schemas.reader.top_level());
-    let mut steps = 0;
+    search.pair_by_name(Both {
+        reader: top_level_of_reader(versions),
+        writer: versions.schemas.writer.top_level().collect(),
+    });
+    let mut budget = Budget::new(limits::COMPARISON_STEPS, 0);
     while let Some((messages, site)) = search.pending.pop_front()
-        && steps < limits::COMPARISON_STEPS
+        && budget
+            .spend(1 + messages.writer.def.fields.len() + messages.reader.def.fields.len())
+            .is_ok()
     {
-        steps += 1 + messages.writer.def.fields.len() + messages.reader.def.fields.len();
-        search.message(messages, Probe { schemas: versions.schemas, site: &site });
+        search.message(messages, Probe { resolution, site: &site, counts_dropped: true });
     }
     // An enum is looked at once for required fields and once for the others.
     let mut identities = HashSet::default();
@@ -50,12 +56,27 @@ pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
         let file = finding.marks.first().map(|mark| mark.at.source.path.clone());
         identities.insert((finding.rule.id, file, finding.path.clone(), finding.detail.clone()))
     };
-    search.found.into_iter().filter(is_new).collect()
+    search.hazards.into_iter().filter(is_new).collect()
+}
+
+/// Where a message may move, those of the imports in the writer's package come first, so that the main file's win.
+fn top_level_of_reader(Versions { schemas, profile, .. }: Versions<'_>) -> Vec<MessageRef<'_>> {
+    let mut messages = Vec::new();
+    if !profile.has(quirks::MESSAGES_STAY_IN_THEIR_FILE) {
+        let imported = schemas
+            .reader
+            .tree_units()
+            .skip(1)
+            .flat_map(|unit| schemas.reader.top_level_of(unit));
+        messages.extend(imported.filter(|message| message.unit.package() == schemas.writer.main().package()));
+    }
+    messages.extend(schemas.reader.top_level());
+    messages
 }
 
 struct Search<'a> {
     versions: Versions<'a>,
-    found: Vec<Found<Cause>>,
+    hazards: Vec<Found<Cause>>,
     pending: VecDeque<(Both<MessageRef<'a>>, Site)>,
     seen: HashSet<Both<MessageId>>,
     /// With whether the reader required the field that led to them.
@@ -65,15 +86,11 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn pair_by_name(
-        &mut self,
-        writers: impl Iterator<Item = MessageRef<'a>>,
-        readers: impl Iterator<Item = MessageRef<'a>>,
-    ) {
-        let mut readers: HashMap<_, _> = readers.map(|message| (message.name(), message)).collect();
+    fn pair_by_name(&mut self, messages: Both<Vec<MessageRef<'a>>>) {
+        let mut readers: HashMap<_, _> = messages.reader.into_iter().map(|message| (message.name(), message)).collect();
         // Of two messages with one name, the last counts on both sides.
         let pair = |writer: MessageRef<'a>| Some(Both { reader: readers.remove(writer.name())?, writer });
-        let pairs: Vec<_> = Vec::from_iter(writers).into_iter().rev().filter_map(pair).collect();
+        let pairs: Vec<_> = messages.writer.into_iter().rev().filter_map(pair).collect();
         for messages in pairs.into_iter().rev() {
             self.visit(messages, || Site::of(messages));
         }
@@ -105,8 +122,9 @@ impl<'a> Search<'a> {
             }
         }
         self.merged_oneofs(messages, probe);
-        if messages.all(MessageRef::in_main_file) {
-            self.pair_by_name(messages.writer.nested_messages(), messages.reader.nested_messages());
+        let may_move = !self.versions.profile.has(quirks::MESSAGES_STAY_IN_THEIR_FILE);
+        if messages.writer.in_main_file() && (messages.reader.in_main_file() || may_move) {
+            self.pair_by_name(messages.map(|message| message.nested_messages().collect()));
         }
     }
 
@@ -122,13 +140,13 @@ impl<'a> Search<'a> {
     /// Reports `finding` if there is a witness for it, and says whether there was.
     fn report(&mut self, harm: Option<Harm<'a>>, cause: Cause, finding: impl FnOnce() -> Finding) -> bool {
         let Some(harm) = harm else { return false };
-        let witness = harm.witness(self.found.len() < CONFIRMED_WITNESSES);
-        self.found.push(Found { finding: finding().witness(witness), cause });
+        let witness = harm.witness(self.hazards.len() < CONFIRMED_WITNESSES);
+        self.hazards.push(Found { finding: finding().witness(witness), cause });
         true
     }
 
     /// Reports a change of the JSON form, for which there is no binary witness.
     fn note(&mut self, finding: Finding) {
-        self.found.push(Found { finding, cause: Cause::Unmendable });
+        self.hazards.push(Found { finding, cause: Cause::NoFix });
     }
 }

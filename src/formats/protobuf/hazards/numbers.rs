@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::Search;
 use crate::base::finding::Finding;
-use crate::base::listed;
+use crate::base::{Both, listed};
 use crate::formats::protobuf::Cause;
-use crate::formats::protobuf::model::{Both, FieldRef, MessageRef};
+use crate::formats::protobuf::model::{FieldRef, MessageRef, facts_of};
 use crate::formats::protobuf::witness::Probe;
 use crate::rules::protobuf as rules;
 
@@ -21,7 +21,7 @@ impl<'a> Search<'a> {
     ) -> HashSet<i32> {
         let lost_name = pairs
             .iter()
-            .filter(|(reader, writer)| reader.is_none_or(|own| own.name() != writer.name()));
+            .filter(|(reader, writer)| reader.is_none_or(|reader| reader.name() != writer.name()));
         let mut by_name = None;
         let namesake = |&(_, writer): &(_, FieldRef<'a>)| {
             let reader = *by_name.get_or_insert_with(|| messages.reader.by_name()).get(writer.name())?;
@@ -37,7 +37,7 @@ impl<'a> Search<'a> {
 
         let harm = moved.iter().take(8).find_map(|fields| probe.renumbered(fields.writer));
         let path = messages.side(self.versions.candidate).path();
-        self.report(harm, Cause::Unmendable, || {
+        self.report(harm, Cause::NoFix, || {
             let names: Vec<_> = moved.iter().map(|fields| fields.writer.name()).collect();
             let Both { reader, writer } = first.map(|field| field.def.tag);
             let message = match names[..] {
@@ -48,6 +48,8 @@ impl<'a> Search<'a> {
             };
             Finding::new(rules::FIELD_RENUMBERED, path, message)
                 .detail(names.join(", "))
+                .fact("reader", facts_of(moved.iter().map(|fields| fields.reader)))
+                .fact("writer", facts_of(moved.iter().map(|fields| fields.writer)))
                 .reader(first.reader.at(), format!("number {reader}"))
                 .writer(first.writer.at(), format!("number {writer}"))
                 .help("keep the old numbers: on the wire a field is known by its number alone")
@@ -74,18 +76,23 @@ impl<'a> Search<'a> {
         for second in members {
             let first: Both<FieldRef<'_>> = *firsts.entry(second.reader.def.oneof).or_insert(second);
             let were_apart = first.writer.id() != second.writer.id() && !first.writer.excludes(second.writer);
-            let Some(oneof) = second.reader.oneof().filter(|_| were_apart) else { continue };
-            if self.is_rejected(first) || self.is_rejected(second) || !reported.insert(second.reader.def.oneof) {
+            let Some(oneof) = second.reader.oneof() else { continue };
+            if !were_apart
+                || self.is_rejected(first)
+                || self.is_rejected(second)
+                || !reported.insert(second.reader.def.oneof)
+            {
                 continue;
             }
-            self.report(probe.both_set([first.writer, second.writer]), Cause::Unmendable, || {
+            self.report(probe.both_set([first.writer, second.writer]), Cause::NoFix, || {
                 let unit = messages.reader.unit;
-                let path = format!("{}.{}", messages.reader.path(), unit.slice(oneof.name));
+                let path = messages.reader.declaration_path(unit.slice(oneof.name));
                 let names = [first.writer.name(), second.writer.name()];
                 let message =
                     format!("reader oneof `{path}` joins {}, which the writer can set together", listed(&names));
                 Finding::new(rules::ONEOFS_MERGED, path, message)
                     .detail(names.join(", "))
+                    .fact("members", facts_of([first.reader, second.reader]))
                     .reader(unit.at(oneof.name), "keeps only one member")
                     .writer(second.writer.at(), format!("does not exclude `{}`", names[0]))
                     .help("keep the oneofs as they were, or give the members that move new numbers")

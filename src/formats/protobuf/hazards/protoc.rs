@@ -2,16 +2,16 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::base::Span;
 use crate::base::finding::{Finding, Found};
+use crate::base::{SchemaPath, Span};
 use crate::formats::protobuf::Cause;
-use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Target};
+use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Target, Unit};
 use crate::formats::protobuf::syntax::{Form, INTERNAL_NUMBERS, MAX_NUMBER, Syntax};
 use crate::rules::protobuf::{LEADING_ZERO, REFUSED_BY_PROTOC};
 
 pub(super) struct Linter<'a> {
     pub(super) schema: &'a Schema,
-    pub(super) found: Vec<Found<Cause>>,
+    pub(super) lints: Vec<Found<Cause>>,
 }
 
 /// One kind of thing that protoc refuses.
@@ -46,12 +46,18 @@ refusals! {
 
 impl Linter<'_> {
     /// `what` follows "protoc refuses".
-    pub(super) fn refuse(&mut self, refusal: &Refusal, path: String, span: Span, what: String) -> &mut Found<Cause> {
+    pub(super) fn refuse(
+        &mut self,
+        refusal: &Refusal,
+        path: impl Into<SchemaPath>,
+        span: Span,
+        what: String,
+    ) -> &mut Found<Cause> {
         let finding = Finding::new(REFUSED_BY_PROTOC, path, format!("protoc refuses {what}"))
             .detail(refusal.detail)
             .at(self.schema.main().at(span), "the registry accepts this")
             .help(refusal.help);
-        self.found.push_mut(Found { finding, cause: Cause::Unmendable })
+        self.lints.push_mut(Found { finding, cause: Cause::NoFix })
     }
 
     pub(super) fn declarations(&mut self) {
@@ -69,7 +75,7 @@ impl Linter<'_> {
         let (schema, unit) = (self.schema, self.schema.main());
         let mut names: Vec<(Option<usize>, Span)> = Vec::new();
         for block in schema.blocks(0).filter(|block| block.def.form != Form::Map) {
-            let own = if matches!(block.def.form, Form::Extend(_)) {
+            let scope = if matches!(block.def.form, Form::Extend(_)) {
                 block.def.parent
             } else {
                 Some(block.id.index)
@@ -77,8 +83,8 @@ impl Linter<'_> {
             if matches!(block.def.form, Form::Message | Form::WrittenEntry) {
                 names.push((block.def.parent, block.def.name));
             }
-            names.extend(block.def.fields.iter().map(|field| (own, field.name)));
-            names.extend(block.def.oneofs.iter().map(|oneof| (own, oneof.name)));
+            names.extend(block.def.fields.iter().map(|field| (scope, field.name)));
+            names.extend(block.def.oneofs.iter().map(|oneof| (scope, oneof.name)));
         }
         for declared in &unit.file.enums {
             let spans = declared.values.iter().map(|value| value.name).chain([declared.name]);
@@ -102,7 +108,7 @@ impl Linter<'_> {
         }
         let used: HashSet<usize> = message.def.fields.iter().filter_map(|field| field.oneof).collect();
         for (_, oneof) in message.def.oneofs.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
-            let path = format!("{}.{}", message.path(), unit.slice(oneof.name));
+            let path = message.declaration_path(unit.slice(oneof.name));
             self.refuse(&EMPTY, path.clone(), oneof.name, format!("the empty oneof `{path}`"));
         }
         let reserved_names: HashSet<&str> = message.def.reserved.names.iter().map(String::as_str).collect();
@@ -143,7 +149,7 @@ impl Linter<'_> {
             let finding = Finding::new(LEADING_ZERO, field.path(), message)
                 .at(field.unit().at(span), "octal for protoc")
                 .help(format!("write `{tag}`"));
-            self.found.push(Found { finding, cause: Cause::LeadingZero(field.id()) });
+            self.lints.push(Found { finding, cause: Cause::LeadingZero(field.id()) });
         }
         let is_extension = owner.id != field.block.id;
         let (refusal, reason) = match owner.by_tag(tag).filter(|last| last.id() != field.id()) {
@@ -211,16 +217,25 @@ impl Linter<'_> {
                 pending.extend(imports.filter(|(import, _)| import.public).filter_map(|(_, unit)| *unit));
             }
         }
+        let has_copy = |builtin: &Unit| {
+            let names: Vec<_> = builtin.top_level_names().map(|name| builtin.slice(name)).collect();
+            let mut namesakes = units.iter().filter(|unit| !unit.builtin && unit.package() == builtin.package());
+            namesakes.any(|unit| unit.top_level_names().any(|name| names.contains(&unit.slice(name))))
+        };
         let mut seen = HashSet::default();
         for (used, target) in main.file.type_names.iter().zip(&main.targets) {
             let name = used.name.text(main.text());
             match target.map(Target::unit) {
+                // The registry takes a built-in for its copy, and protoc takes the copy.
+                Some(unit) if !visible.contains(&unit) && units[unit].builtin && has_copy(&units[unit]) => {
+                    visible.insert(unit);
+                }
                 Some(unit) if visible.insert(unit) => {
                     let file = &units[unit].source.path;
                     let what = format!("`{name}` without an import of `{}`", file.file_name());
-                    let found = self.refuse(&NOT_IMPORTED, name.to_owned(), used.name.span, what);
+                    let lint = self.refuse(&NOT_IMPORTED, name.to_owned(), used.name.span, what);
                     if units[unit].builtin {
-                        found.cause = Cause::NotImported(file.to_string());
+                        lint.cause = Cause::NotImported(file.to_string());
                     }
                 }
                 None if !main.lacks_import && seen.insert(name) => {

@@ -1,3 +1,7 @@
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
 use super::{EnumId, MessageId, MessageRef, Schema, Unit};
 use crate::base::Location;
 use crate::formats::protobuf::syntax::{Enum, EnumValue, Syntax};
@@ -8,6 +12,12 @@ pub(crate) struct EnumRef<'a> {
     pub(crate) unit: &'a Unit,
     pub(crate) id: EnumId,
     pub(crate) def: &'a Enum,
+}
+
+pub(super) struct Index {
+    /// The positions of the values, in the order of their numbers.
+    by_number: Vec<usize>,
+    by_name: OnceLock<HashMap<String, usize>>,
 }
 
 impl<'a> EnumRef<'a> {
@@ -52,21 +62,31 @@ impl<'a> EnumRef<'a> {
 
     /// The numbers in rising order.
     pub(crate) fn numbers(self) -> impl DoubleEndedIterator<Item = i32> {
-        self.order().iter().map(move |&index| self.def.values[index].number)
+        self.index().by_number.iter().map(move |&index| self.def.values[index].number)
     }
 
     /// The first value that has `number`.
     pub(crate) fn by_number(self, number: i32) -> Option<(&'a str, &'a EnumValue)> {
-        let (order, values) = (self.order(), &self.def.values);
+        let (order, values) = (&self.index().by_number, &self.def.values);
         let value = &values[*order.get(order.partition_point(|&index| values[index].number < number))?];
         (value.number == number).then(|| (self.unit.slice(value.name), value))
     }
 
-    fn order(self) -> &'a [usize] {
-        self.unit.enum_orders[self.id.index].get_or_init(|| {
-            let mut order: Vec<usize> = (0..self.def.values.len()).collect();
-            order.sort_by_key(|&index| self.def.values[index].number);
-            order
+    pub(crate) fn by_name(self, name: &str) -> Option<&'a EnumValue> {
+        let positions = || {
+            self.values()
+                .enumerate()
+                .map(|(position, (name, _))| (name.to_owned(), position))
+                .collect()
+        };
+        Some(&self.def.values[*self.index().by_name.get_or_init(positions).get(name)?])
+    }
+
+    fn index(self) -> &'a Index {
+        self.unit.enum_indexes[self.id.index].get_or_init(|| {
+            let mut by_number: Vec<usize> = (0..self.def.values.len()).collect();
+            by_number.sort_by_key(|&index| self.def.values[index].number);
+            Box::new(Index { by_number, by_name: OnceLock::new() })
         })
     }
 }

@@ -1,8 +1,8 @@
 use std::borrow::Cow;
 
-use super::{EnumRef, FieldId, MessageRef, Target, Unit};
-use crate::base::Location;
-use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, literal};
+use super::{EnumRef, FieldId, MessageRef, Target, Unit, WireField};
+use crate::base::{Location, PathStep, SchemaPath, Value};
+use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, camel_case, literal};
 
 #[derive(Clone, Copy)]
 pub(crate) struct FieldRef<'a> {
@@ -14,7 +14,7 @@ pub(crate) struct FieldRef<'a> {
 
 /// What a field holds.
 #[derive(Clone, Copy)]
-pub(crate) enum Shape<'a> {
+pub(crate) enum FieldType<'a> {
     Scalar(Scalar),
     Enum(EnumRef<'a>),
     /// Also a group's body and a map's entry.
@@ -50,8 +50,47 @@ impl<'a> FieldRef<'a> {
     }
 
     /// `Order.amount`; `Order.labels.value` for a map's value.
-    pub(crate) fn path(self) -> String {
-        format!("{}.{}", self.block.path(), self.name())
+    pub(crate) fn path(self) -> SchemaPath {
+        let outer = self
+            .block
+            .map_field()
+            .map_or_else(|| SchemaPath::named(self.block.path()), Self::path);
+        outer.then(self.step())
+    }
+
+    /// A map's key and value are no fields of a message: a path through the data steps over them.
+    pub(crate) fn step(self) -> PathStep {
+        match self.block.def.form {
+            Form::Map => PathStep::Declaration(self.name().into()),
+            _ => PathStep::Field(self.name().into()),
+        }
+    }
+
+    /// What it is, in full and whatever its spelling. Waivers store a digest of this.
+    pub(crate) fn facts(self) -> Value {
+        let label = self.label().map_or("", Label::name);
+        let names = [self.owner().full_name(), self.name().to_owned(), label.to_owned(), self.full_type_name()];
+        names
+            .into_iter()
+            .map(Value::from)
+            .chain([i64::from(self.def.tag).into()])
+            .collect()
+    }
+
+    fn full_type_name(self) -> String {
+        match self.field_type() {
+            FieldType::Enum(declared) => format!("enum {}", declared.full_name()),
+            FieldType::Message(entry) if entry.def.form == Form::Map => {
+                format!("map<{}>", entry.fields().map(Self::full_type_name).collect::<Vec<_>>().join(", "))
+            }
+            FieldType::Message(message) => message.full_name(),
+            FieldType::Scalar(_) | FieldType::Unresolved(_) => self.type_name(),
+        }
+    }
+
+    /// `None` if it cannot be sent: its number is out of range, or a later field has it too.
+    pub(crate) fn wire(self) -> Option<&'a WireField> {
+        self.owner().wire().by_number(self.def.tag).filter(|wire| wire.id == self.id())
     }
 
     /// The message that holds it on the wire, which for an extension is the one that it extends.
@@ -73,35 +112,39 @@ impl<'a> FieldRef<'a> {
         self.unit().at(self.def.type_span)
     }
 
-    pub(crate) fn shape(self) -> Shape<'a> {
+    pub(crate) fn field_type(self) -> FieldType<'a> {
         let (schema, unit) = (self.block.schema, self.unit());
         match self.def.written_type {
-            Type::Scalar(scalar) => Shape::Scalar(scalar),
-            Type::Inline(index) => Shape::Message(self.block.sibling(index)),
+            Type::Scalar(scalar) => FieldType::Scalar(scalar),
+            Type::Inline(index) => FieldType::Message(self.block.sibling(index)),
             Type::Named(name) => match unit.targets[name] {
-                Some(Target::Message(id)) => Shape::Message(schema.message(id)),
-                Some(Target::Enum(id)) => Shape::Enum(schema.enumeration(id)),
-                None => Shape::Unresolved(unit.file.type_names[name].name.text(unit.text())),
+                Some(Target::Message(id)) => FieldType::Message(schema.message(id)),
+                Some(Target::Enum(id)) => FieldType::Enum(schema.enumeration(id)),
+                None => FieldType::Unresolved(unit.file.type_names[name].name.text(unit.text())),
             },
         }
     }
 
     pub(crate) fn message(self) -> Option<MessageRef<'a>> {
-        if let Shape::Message(message) = self.shape() { Some(message) } else { None }
+        if let FieldType::Message(message) = self.field_type() {
+            Some(message)
+        } else {
+            None
+        }
     }
 
     /// Whether its type may come from an import that was not found. It may then be a message or an enum.
     pub(crate) fn has_external_type(self) -> bool {
-        self.unit().lacks_import && matches!(self.shape(), Shape::Unresolved(_))
+        self.unit().lacks_import && matches!(self.field_type(), FieldType::Unresolved(_))
     }
 
     /// The full name of its message or enum; of an unresolved type, each full name that it could have.
     pub(crate) fn possible_type_names(self) -> Vec<String> {
-        match self.shape() {
-            Shape::Scalar(_) => Vec::new(),
-            Shape::Enum(declared) => vec![declared.full_name()],
-            Shape::Message(message) => vec![message.full_name()],
-            Shape::Unresolved(name) => {
+        match self.field_type() {
+            FieldType::Scalar(_) => Vec::new(),
+            FieldType::Enum(declared) => vec![declared.full_name()],
+            FieldType::Message(message) => vec![message.full_name()],
+            FieldType::Unresolved(name) => {
                 if let Some(absolute) = name.strip_prefix('.') {
                     return vec![absolute.to_owned()];
                 }
@@ -114,15 +157,15 @@ impl<'a> FieldRef<'a> {
 
     /// The type for people to read, the same however its name is spelt.
     pub(crate) fn type_name(self) -> String {
-        match self.shape() {
-            Shape::Scalar(scalar) => scalar.name().to_owned(),
-            Shape::Enum(declared) => declared.path(),
-            Shape::Unresolved(name) => name.to_owned(),
-            Shape::Message(entry) if entry.def.form == Form::Map => {
+        match self.field_type() {
+            FieldType::Scalar(scalar) => scalar.name().to_owned(),
+            FieldType::Enum(declared) => declared.path(),
+            FieldType::Unresolved(name) => name.to_owned(),
+            FieldType::Message(entry) if entry.def.form == Form::Map => {
                 format!("map<{}>", entry.fields().map(Self::type_name).collect::<Vec<_>>().join(", "))
             }
-            Shape::Message(body) if body.def.form == Form::Group => format!("group {}", body.name()),
-            Shape::Message(message) => message.path(),
+            FieldType::Message(body) if body.def.form == Form::Group => format!("group {}", body.name()),
+            FieldType::Message(message) => message.path(),
         }
     }
 
@@ -170,6 +213,15 @@ impl<'a> FieldRef<'a> {
         }
     }
 
+    /// Whether it is not set while it is zero.
+    pub(crate) fn has_implicit_presence(self) -> bool {
+        let is_plain = self.def.label.is_none() && self.def.oneof.is_none() && self.block.def.form == Form::Message;
+        if !is_plain || !matches!(self.field_type(), FieldType::Scalar(_) | FieldType::Enum(_)) {
+            return false;
+        }
+        self.unit().file.syntax == Syntax::Proto3 || self.feature("field_presence") == Some("IMPLICIT")
+    }
+
     /// Whether a decoder refuses a string that is not UTF-8.
     pub(crate) fn verifies_utf8(self) -> bool {
         self.unit().file.syntax != Syntax::Proto2 && self.feature("utf8_validation") != Some("NONE")
@@ -194,21 +246,20 @@ impl<'a> FieldRef<'a> {
 
     /// Its key in Protobuf's JSON form.
     pub(crate) fn json_name(self) -> String {
-        if let Some(name) = self.setting("json_name") {
-            return literal::string(name);
+        match self.setting("json_name") {
+            Some(name) => literal::string(name),
+            None => camel_case(self.name()),
         }
-        let mut name = String::with_capacity(self.name().len());
-        let mut after_underscore = false;
-        for letter in self.name().chars() {
-            if letter != '_' {
-                name.push(if after_underscore { letter.to_ascii_uppercase() } else { letter });
-            }
-            after_underscore = letter == '_';
-        }
-        name
     }
 
     fn feature(self, name: &str) -> Option<&'a str> {
         self.unit().feature(&self.def.options, name)
     }
+}
+
+/// The [`FieldRef::facts`] of several fields, in the order of their numbers.
+pub(crate) fn facts_of<'a>(fields: impl IntoIterator<Item = FieldRef<'a>>) -> Value {
+    let mut fields: Vec<_> = fields.into_iter().collect();
+    fields.sort_by_key(|field| field.def.tag);
+    fields.into_iter().map(FieldRef::facts).collect()
 }

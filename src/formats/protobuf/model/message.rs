@@ -1,7 +1,11 @@
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
-use super::{FieldId, FieldRef, MessageId, Schema, Target, Unit};
-use crate::base::Location;
+use super::wire::{MAP_KEY, MAP_VALUE, WireMessage};
+use super::{FieldId, FieldRef, FieldType, MessageId, Schema, Target, Unit};
+use crate::base::{Location, PathStep, SchemaPath};
+use crate::formats::protobuf::syntax::camel_case;
 use crate::formats::protobuf::syntax::{Form, Message, Type};
 
 /// A message, or another block of fields: a group, a map's entry or an `extend` block.
@@ -13,10 +17,11 @@ pub(crate) struct MessageRef<'a> {
     pub(crate) def: &'a Message,
 }
 
-/// A message as a decoder sees it.
+/// A message's fields by their numbers on the wire.
 pub(super) struct Layout {
     by_tag: HashMap<i32, FieldId>,
     required: Vec<FieldId>,
+    wire: OnceLock<WireMessage>,
 }
 
 impl<'a> MessageRef<'a> {
@@ -31,7 +36,7 @@ impl<'a> MessageRef<'a> {
         self.def.parent.map(|index| self.sibling(index))
     }
 
-    /// Its own name, then those of the messages around it.
+    /// Its name, then those of the messages around it.
     pub(crate) fn names(self) -> impl Iterator<Item = &'a str> {
         let blocks = std::iter::successors(Some(self), |block| block.parent());
         blocks
@@ -57,6 +62,39 @@ impl<'a> MessageRef<'a> {
         if message.unit.builtin { message.full_name() } else { message.local_name() }
     }
 
+    /// The path of a name that the message declares, such as a oneof's.
+    pub(crate) fn declaration_path(self, name: &str) -> SchemaPath {
+        SchemaPath::named(self.path()).then(PathStep::Declaration(name.into()))
+    }
+
+    /// Whether it is a map's entry and has a map's two fields. An entry that is written by hand may have any.
+    pub(crate) fn has_key_and_value(self) -> bool {
+        if !self.is_map_entry() || self.wire_fields().count() != 2 {
+            return false;
+        }
+        let (Some(key), Some(value)) = (self.by_tag(MAP_KEY), self.by_tag(MAP_VALUE)) else { return false };
+        let is_key = matches!(key.field_type(), FieldType::Scalar(scalar) if scalar.can_be_map_key());
+        is_key && !key.is_repeated() && !value.is_repeated()
+    }
+
+    /// `path`, and then a step into this message.
+    pub(crate) fn enter(self, path: &SchemaPath) -> SchemaPath {
+        match &self.wire().step {
+            Some(step) => path.then(step.clone()),
+            None => path.clone(),
+        }
+    }
+
+    /// Like [`Self::local_name`], but a map's entry has the name that protoc gives it.
+    pub(crate) fn descriptor_name(self) -> String {
+        match (self.def.form, self.parent()) {
+            (Form::Map, Some(parent)) => {
+                format!("{}.{}Entry", parent.local_name(), camel_case(&format!("_{}", self.name())))
+            }
+            _ => self.local_name(),
+        }
+    }
+
     pub(crate) fn at(self) -> Location {
         self.unit.at(self.def.name)
     }
@@ -71,7 +109,10 @@ impl<'a> MessageRef<'a> {
 
     /// The field that `map<K, V>` declares this entry for.
     pub(crate) fn map_field(self) -> Option<FieldRef<'a>> {
-        let block = self.parent().filter(|_| self.def.form == Form::Map)?;
+        if self.def.form != Form::Map {
+            return None;
+        }
+        let block = self.parent()?;
         let index = block.def.fields.partition_point(|field| field.span.end() < self.def.span.end());
         let def = block
             .def
@@ -124,6 +165,10 @@ impl<'a> MessageRef<'a> {
         self.layout().required.iter().map(move |&id| self.schema.field(id))
     }
 
+    pub(crate) fn wire(self) -> &'a WireMessage {
+        self.layout().wire.get_or_init(|| WireMessage::of(self))
+    }
+
     pub(super) fn sibling(self, index: usize) -> Self {
         self.schema.message(MessageId { unit: self.id.unit, index })
     }
@@ -140,7 +185,7 @@ impl<'a> MessageRef<'a> {
             let required = self
                 .fields()
                 .filter(|field| field.is_required() && by_tag[&field.def.tag] == field.id());
-            Box::new(Layout { required: required.map(FieldRef::id).collect(), by_tag })
+            Box::new(Layout { required: required.map(FieldRef::id).collect(), by_tag, wire: OnceLock::new() })
         })
     }
 }

@@ -5,28 +5,28 @@ mod field;
 mod message;
 mod site;
 mod versions;
+mod wire;
 
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 pub(crate) use self::enums::EnumRef;
-pub(crate) use self::field::{FieldRef, Shape};
+pub(crate) use self::field::{FieldRef, FieldType, facts_of};
 pub(crate) use self::message::MessageRef;
 pub(crate) use self::site::Site;
 pub(crate) use self::versions::Versions;
+pub(crate) use self::wire::{Cardinality, MAP_KEY, MAP_VALUE, WireField, WireKind, WireType, text_or_bytes};
 use super::syntax::{self, File, Form, Import, Setting, Syntax, TypeName};
-use crate::base::finding::Side;
-use crate::base::{Location, Source, Span};
+use crate::base::{Both, Location, Profile, Source, Span};
 
 pub(crate) struct Schema {
     /// The main file first.
     pub(crate) units: Vec<Unit>,
-
     pub(crate) sources: Vec<Arc<Source>>,
     pub(crate) import_path: String,
-    /// The schema as the outside decoder has loaded it, if it can.
-    pub(crate) descriptors: OnceLock<Option<Vec<protobuf::reflect::FileDescriptor>>>,
+    /// The profile that it was loaded under.
+    pub(crate) profile: Profile,
     /// The `extend` blocks of each message that has any.
     extensions: HashMap<MessageId, Vec<MessageId>>,
 }
@@ -36,6 +36,8 @@ pub(crate) struct Unit {
     pub(crate) source: Arc<Source>,
     pub(crate) file: Arc<File>,
     pub(crate) builtin: bool,
+    /// Whether it is imported by the path of a built-in file, and so takes its place.
+    pub(crate) has_builtin_path: bool,
     /// The unit that answers each import, if one does.
     pub(crate) imports: Vec<Option<usize>>,
     /// Whether it, or a file that it imports however indirectly, has an import that was not found.
@@ -43,7 +45,7 @@ pub(crate) struct Unit {
     /// What each type name means. Only a map's value, or a type from an import that was not found, has no target.
     pub(crate) targets: Vec<Option<Target>>,
     layouts: Vec<OnceLock<Box<message::Layout>>>,
-    enum_orders: Vec<OnceLock<Vec<usize>>>,
+    enum_indexes: Vec<OnceLock<Box<enums::Index>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,15 +73,8 @@ pub(crate) enum Target {
     Enum(EnumId),
 }
 
-/// Something of the reader's, and its counterpart of the writer's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Both<T> {
-    pub(crate) reader: T,
-    pub(crate) writer: T,
-}
-
 impl Schema {
-    pub(crate) fn new(units: Vec<Unit>, import_path: String) -> Self {
+    pub(crate) fn new(units: Vec<Unit>, import_path: String, profile: Profile) -> Self {
         let mut extensions: HashMap<_, Vec<_>> = HashMap::default();
         for (unit, owner) in units.iter().enumerate() {
             for (index, block) in owner.file.messages.iter().enumerate() {
@@ -95,7 +90,7 @@ impl Schema {
             .filter(|unit| !unit.builtin)
             .map(|unit| Arc::clone(&unit.source))
             .collect();
-        Self { units, sources, import_path, descriptors: OnceLock::new(), extensions }
+        Self { units, sources, import_path, profile, extensions }
     }
 
     pub(crate) fn main(&self) -> &Unit {
@@ -119,17 +114,20 @@ impl Schema {
 
     /// The main file's top-level messages.
     pub(crate) fn top_level(&self) -> impl Iterator<Item = MessageRef<'_>> {
-        let blocks = self
-            .main()
+        self.top_level_of(0)
+    }
+
+    pub(crate) fn top_level_of(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
+        let blocks = self.units[unit]
             .file
             .top_level
             .iter()
-            .map(|&index| self.message(MessageId { unit: 0, index }));
+            .map(move |&index| self.message(MessageId { unit, index }));
         blocks.filter(|block| block.def.form == Form::Message)
     }
 
     /// The main file's messages, nested ones too.
-    pub(crate) fn own_messages(&self) -> impl Iterator<Item = MessageRef<'_>> {
+    pub(crate) fn main_messages(&self) -> impl Iterator<Item = MessageRef<'_>> {
         self.blocks(0).filter(|block| block.def.form == Form::Message)
     }
 
@@ -143,7 +141,7 @@ impl Schema {
     }
 
     /// The indexes of the units that are not built in.
-    pub(crate) fn own_units(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn tree_units(&self) -> impl Iterator<Item = usize> {
         (0..self.units.len()).filter(|&unit| !self.units[unit].builtin)
     }
 }
@@ -151,16 +149,17 @@ impl Schema {
 impl Unit {
     pub(crate) fn new(source: Arc<Source>, file: Arc<File>, builtin: bool) -> Self {
         let layouts = file.messages.iter().map(|_| OnceLock::new()).collect();
-        let enum_orders = file.enums.iter().map(|_| OnceLock::new()).collect();
+        let enum_indexes = file.enums.iter().map(|_| OnceLock::new()).collect();
         Self {
             source,
             file,
             builtin,
+            has_builtin_path: false,
             imports: Vec::new(),
             lacks_import: false,
             targets: Vec::new(),
             layouts,
-            enum_orders,
+            enum_indexes,
         }
     }
 
@@ -248,28 +247,6 @@ impl Target {
         match self {
             Self::Message(id) => id.unit,
             Self::Enum(id) => id.unit,
-        }
-    }
-}
-
-impl<T> Both<T> {
-    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U) -> Both<U> {
-        Both { reader: convert(self.reader), writer: convert(self.writer) }
-    }
-
-    pub(crate) fn all(self, test: impl Fn(T) -> bool) -> bool {
-        test(self.reader) && test(self.writer)
-    }
-
-    /// Whether both sides give the same `aspect`.
-    pub(crate) fn agree<U: PartialEq>(self, aspect: impl Fn(T) -> U) -> bool {
-        aspect(self.reader) == aspect(self.writer)
-    }
-
-    pub(crate) fn side(self, side: Side) -> T {
-        match side {
-            Side::Reader => self.reader,
-            Side::Writer => self.writer,
         }
     }
 }

@@ -1,4 +1,5 @@
-use super::{Both, FieldId, FieldRef, MessageId, MessageRef};
+use super::{FieldId, FieldRef, MessageId, MessageRef};
+use crate::base::Both;
 use crate::formats::protobuf::syntax::Form;
 
 /// A witness that is wrapped in more messages than this is no longer readable.

@@ -1,5 +1,5 @@
-use super::{Both, Schema};
-use crate::base::finding::Side;
+use super::Schema;
+use crate::base::{Both, Profile, Side};
 use crate::formats::traits::Pair;
 
 /// The two schemas of a comparison, and the one that the author can edit.
@@ -7,6 +7,7 @@ use crate::formats::traits::Pair;
 pub(crate) struct Versions<'a> {
     pub(crate) schemas: Both<&'a Schema>,
     pub(crate) candidate: Side,
+    pub(crate) profile: Profile,
 }
 
 impl Versions<'_> {
@@ -20,7 +21,7 @@ impl Versions<'_> {
 }
 
 impl<'a> From<Pair<'a, Schema>> for Versions<'a> {
-    fn from(Pair { reader, writer, candidate, .. }: Pair<'a, Schema>) -> Self {
-        Self { schemas: Both { reader, writer }, candidate }
+    fn from(Pair { reader, writer, candidate, profile, .. }: Pair<'a, Schema>) -> Self {
+        Self { schemas: Both { reader, writer }, candidate, profile }
     }
 }

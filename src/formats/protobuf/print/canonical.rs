@@ -15,7 +15,7 @@ pub(crate) fn canonical(schema: &Schema) -> String {
     }
     // Files of one package and syntax are printed as one, so that a schema equals its inlined form.
     let key = |&unit: &usize| (schema.units[unit].package(), schema.units[unit].file.syntax.describe());
-    let mut units: Vec<usize> = schema.own_units().collect();
+    let mut units: Vec<usize> = schema.tree_units().collect();
     units.sort_by_cached_key(|unit| (key(unit) != key(&0), key(unit)));
     for files in units.chunk_by(|left, right| key(left) == key(right)) {
         let (package, syntax) = key(&files[0]);
@@ -27,11 +27,11 @@ pub(crate) fn canonical(schema: &Schema) -> String {
 
 /// The imports that no file of the tree answers.
 pub(crate) fn outside_imports(schema: &Schema) -> BTreeSet<&str> {
-    let units = schema.own_units().map(|unit| &schema.units[unit]);
+    let units = schema.tree_units().map(|unit| &schema.units[unit]);
     let imports = units.flat_map(|unit| unit.file.imports.iter().zip(&unit.imports));
     imports
         .filter(|(_, unit)| unit.is_none_or(|unit| schema.units[unit].builtin))
-        .map(|(own, _)| &*own.path)
+        .map(|(import, _)| &*import.path)
         .collect()
 }
 

@@ -10,7 +10,7 @@ use crate::formats::traits::Registrable;
 
 pub(crate) fn registrable(schema: &Schema) -> Registrable {
     let (main, mut seen) = (schema.main(), HashSet::default());
-    let own = |index: &usize| Some(&schema.units[*index]).filter(|unit| !unit.builtin);
+    let in_tree = |index: &usize| Some(&schema.units[*index]).filter(|unit| !unit.builtin);
     let imports = main
         .file
         .imports
@@ -18,14 +18,14 @@ pub(crate) fn registrable(schema: &Schema) -> Registrable {
         .zip(&main.imports)
         .filter(|(import, _)| seen.insert(&import.path));
     let references =
-        imports.filter_map(|(import, unit)| Some((import.path.clone(), own(unit.as_ref()?)?.source.path.clone())));
+        imports.filter_map(|(import, unit)| Some((import.path.clone(), in_tree(unit.as_ref()?)?.source.path.clone())));
     Registrable { text: main.text().to_owned(), references: references.collect() }
 }
 
 /// The main file with the declarations of its imports after its own, so that its first message stays first.
 pub(crate) fn inlined(schema: &Schema) -> Result<String, String> {
     let main = schema.main();
-    let imported: Vec<&Unit> = schema.own_units().skip(1).map(|unit| &schema.units[unit]).collect();
+    let imported: Vec<&Unit> = schema.tree_units().skip(1).map(|unit| &schema.units[unit]).collect();
     let (Some(first_import), false) = (main.file.imports.first(), imported.is_empty()) else {
         return Ok(main.text().to_owned());
     };
@@ -36,8 +36,8 @@ pub(crate) fn inlined(schema: &Schema) -> Result<String, String> {
             return Err(format!("`{file}` is in another package, and one file can have only one"));
         }
         if unit.file.syntax != main.file.syntax {
-            let (theirs, ours) = (unit.file.syntax.describe(), main.file.syntax.describe());
-            return Err(format!("`{file}` is {theirs}, and would change its meaning in a file that is {ours}"));
+            let (syntax, main_syntax) = (unit.file.syntax.describe(), main.file.syntax.describe());
+            return Err(format!("`{file}` is {syntax}, and would change its meaning in a file that is {main_syntax}"));
         }
         if matches!(unit.file.syntax, Syntax::Edition(_)) && features(unit) != features(main) {
             return Err(format!("`{file}` sets other features than the file that imports it"));

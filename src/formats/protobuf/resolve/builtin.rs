@@ -2,12 +2,22 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::base::{RelPath, Source};
+use foldhash::HashSet;
+
+use crate::base::{Profile, Quirk, RelPath, Source};
 
 /// Each file follows a line `# <import path>`.
 const FILES: &str = include_str!("builtin.txt");
 
 pub(crate) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
+
+const VARIANT: &str = "confluent/type/variant.proto";
+
+/// The registry has `confluent.type.Variant` from 8.0.6, 8.1.4 and 8.2.2 (corpus: `version-variant-builtin`).
+const LACKS_VARIANT: Quirk = Quirk::of(&[Profile::Confluent79]);
+
+/// A built-in type beats a copy of it that is imported by another path (corpus: `minimal-vendored-builtin`).
+pub(super) const BEATS_COPIES: Quirk = Quirk::of(&[Profile::Confluent83, Profile::Confluent79]);
 
 struct Builtin {
     path: &'static str,
@@ -23,12 +33,31 @@ static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
 });
 
 fn find(path: &str) -> Option<&'static Builtin> {
-    let may_be = path.starts_with("google/") || path.starts_with("confluent/");
-    may_be.then(|| ALL.iter().find(|builtin| builtin.path == path))?
+    if !path.starts_with("google/") && !path.starts_with("confluent/") {
+        return None;
+    }
+    ALL.iter().find(|builtin| builtin.path == path)
 }
 
 pub(super) fn exists(path: &str) -> bool {
     find(path).is_some()
+}
+
+pub(super) fn is_withheld(path: &str, profile: Profile) -> bool {
+    path == VARIANT && profile.has(LACKS_VARIANT)
+}
+
+/// The built-in files that declare one of the top-level `names` of `package`.
+pub(super) fn declaring<'a>(package: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
+    if !matches!(package, "google.protobuf" | "google.type" | "confluent" | "confluent.type") {
+        return Vec::new();
+    }
+    let (folder, names) = (package.replace('.', "/"), names.collect::<HashSet<_>>());
+    let in_package = |path: &str| path.rsplit_once('/').is_some_and(|(parent, _)| parent == folder);
+    types()
+        .filter(|(path, name)| in_package(path) && names.contains(name))
+        .map(|(path, _)| path)
+        .collect()
 }
 
 pub(crate) fn source(path: &str) -> Option<Arc<Source>> {
@@ -52,5 +81,5 @@ pub(crate) fn types() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Whether `file` is a built-in, rather than a file of the tree, which may have the same path.
 pub(crate) fn is_source(file: &Arc<Source>) -> bool {
-    source(file.path.as_str()).is_some_and(|own| Arc::ptr_eq(&own, file))
+    source(file.path.as_str()).is_some_and(|builtin| Arc::ptr_eq(&builtin, file))
 }

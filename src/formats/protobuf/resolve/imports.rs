@@ -39,8 +39,8 @@ pub(super) fn locate(lookup: &dyn Lookup, from: &RelPath, root: Option<&RelPath>
         return Some(Located { source: lookup.read(&pinned)?, root: root_of(&pinned, path) });
     }
     // Modules of one workspace may hold the same path, so the importer's own module comes first.
-    let (own, others): (Vec<_>, Vec<_>) = lookup.roots().iter().partition(|root| from.below(root).is_some());
-    let mut folders = own.into_iter().chain(others).chain(root).cloned().chain(from.ancestors());
+    let (around, others): (Vec<_>, Vec<_>) = lookup.roots().iter().partition(|root| from.below(root).is_some());
+    let mut folders = around.into_iter().chain(others).chain(root).cloned().chain(from.ancestors());
     folders
         .find_map(|folder| below(lookup, &folder, path, from))
         .or_else(|| elsewhere(lookup, from, path))

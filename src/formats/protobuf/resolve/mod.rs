@@ -12,8 +12,7 @@ use foldhash::{HashMap, HashSet};
 use super::model::{Schema, Unit};
 use super::syntax::{self, File, SyntaxError};
 use crate::base::finding::Finding;
-use crate::base::limits;
-use crate::base::{Location, RelPath, Source};
+use crate::base::{Location, Profile, RelPath, Source, limits};
 use crate::formats::traits::{Lookup, Request};
 use crate::rules::protobuf::IMPORT_CYCLE;
 use crate::rules::schema::LIMIT_EXCEEDED;
@@ -22,8 +21,14 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     let (main, lookup) = (request.main, request.lookup);
     let file = syntax::parse(&main.text).map_err(|error| vec![validity::syntax_error(main, &error)])?;
     let root = imports::infer_root(lookup, &main.path, &file.imports);
-    let mut loader =
-        Loader { lookup, units: Vec::new(), known: HashMap::default(), order: Vec::new(), problems: vec![] };
+    let mut loader = Loader {
+        lookup,
+        profile: request.profile,
+        units: Vec::new(),
+        known: HashMap::default(),
+        order: Vec::new(),
+        problems: vec![],
+    };
     loader.add(Unit::new(Arc::clone(main), Arc::new(file), false), root.as_ref(), 0);
     if loader.problems.is_empty() {
         loader.resolve_names();
@@ -34,7 +39,7 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         return Err(loader.problems);
     }
     let import_path = imports::import_path(lookup, &main.path, root.as_ref(), loader.units[0].package());
-    Ok(Schema::new(loader.units, import_path))
+    Ok(Schema::new(loader.units, import_path, request.profile))
 }
 
 /// Parses a file that many subjects may share, once.
@@ -44,6 +49,7 @@ pub(super) fn parse_shared(source: &Source) -> Result<Arc<File>, SyntaxError> {
 
 struct Loader<'a> {
     lookup: &'a dyn Lookup,
+    profile: Profile,
     units: Vec<Unit>,
     /// Every file met so far, by its path and whether it is built in.
     known: HashMap<(RelPath, bool), State>,
@@ -65,11 +71,18 @@ impl Loader<'_> {
         self.units.push(unit);
         self.known.insert((source.path.clone(), is_builtin), State::Loading);
         for import in &file.imports {
-            let located = (!is_builtin).then(|| imports::locate(self.lookup, &source.path, root, &import.path));
-            let imported = match located.flatten().or_else(|| imports::external(self.lookup, &import.path)) {
+            let located = if is_builtin {
+                None
+            } else {
+                imports::locate(self.lookup, &source.path, root, &import.path)
+            };
+            let imported = match located.or_else(|| imports::external(self.lookup, &import.path)) {
                 Some(located) => self.add_import(located, source.at(import.span), depth + 1),
                 None => self.add_builtin(&import.path),
             };
+            if let Some(imported) = imported {
+                self.units[imported].has_builtin_path |= builtin::exists(&import.path);
+            }
             self.units[index].lacks_import |= imported.is_none_or(|imported| self.units[imported].lacks_import);
             self.units[index].imports.push(imported);
         }
@@ -101,6 +114,9 @@ impl Loader<'_> {
     }
 
     fn add_builtin(&mut self, path: &str) -> Option<usize> {
+        if builtin::is_withheld(path, self.profile) {
+            return None;
+        }
         let source = builtin::source(path)?;
         if let Some(State::Loaded(index)) = self.known.get(&(source.path.clone(), true)) {
             return Some(*index);
@@ -109,9 +125,22 @@ impl Loader<'_> {
         Some(self.add(Unit::new(source, file, true), None, 0))
     }
 
+    fn add_originals_of_copies(&mut self) {
+        let mut paths = Vec::new();
+        for unit in self.units.iter().skip(1).filter(|unit| !unit.builtin && !unit.has_builtin_path) {
+            paths.extend(builtin::declaring(unit.package(), unit.top_level_names().map(|name| unit.slice(name))));
+        }
+        for path in paths {
+            self.add_builtin(path);
+        }
+    }
+
     /// The registry knows built-in types without their import. Those files are loaded only when a name needs them.
     fn resolve_names(&mut self) {
-        let mut targets = names::resolve(&self.units, &self.order);
+        if self.profile.has(builtin::BEATS_COPIES) {
+            self.add_originals_of_copies();
+        }
+        let mut targets = names::resolve(&self.units, &self.order, self.profile);
         let unresolved = self.units.iter().zip(&targets).flat_map(|(unit, targets)| {
             let names = unit.file.type_names.iter().zip(targets).filter(|(_, target)| target.is_none());
             names.flat_map(|(used, _)| used.name.text(unit.text()).split('.'))
@@ -122,7 +151,7 @@ impl Loader<'_> {
             for (path, _) in wanted {
                 self.add_builtin(path);
             }
-            targets = names::resolve(&self.units, &self.order);
+            targets = names::resolve(&self.units, &self.order, self.profile);
         }
         for (unit, targets) in self.units.iter_mut().zip(targets) {
             unit.targets = targets;

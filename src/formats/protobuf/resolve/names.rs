@@ -2,6 +2,8 @@
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::builtin;
+use crate::base::Profile;
 use crate::formats::protobuf::model::{EnumId, MessageId, Target, Unit};
 use crate::formats::protobuf::syntax::Form;
 
@@ -14,29 +16,51 @@ struct Scopes<'a> {
 }
 
 /// The target of each type name of each file. `order` lists each file after those that it imports.
-pub(super) fn resolve(units: &[Unit], order: &[usize]) -> Vec<Vec<Option<Target>>> {
+pub(super) fn resolve(units: &[Unit], order: &[usize], profile: Profile) -> Vec<Vec<Option<Target>>> {
     let mut scopes = Scopes { children: HashMap::new(), parents: vec![0], types: vec![Vec::new()] };
-    let places: Vec<_> = units
+    let declared: Vec<_> = units
         .iter()
         .enumerate()
         .map(|(index, unit)| scopes.declare(index, unit))
         .collect();
     let reach = Reach::of(units, order);
-    let resolve_unit = |(index, (unit, (package, blocks))): (usize, (&Unit, &(usize, Vec<usize>)))| {
+    let mut targets = Vec::with_capacity(units.len());
+    for (index, (unit, (package, blocks))) in units.iter().zip(&declared).enumerate() {
         // The registry sees every direct and indirect reference and every built-in, imported or not.
-        let visible = |target: &&Target| units[target.unit()].builtin || reach.holds(index, target.unit());
-        let choose = |types: &[Target]| {
-            let rank = |target: &&Target| (target.unit() != index, units[target.unit()].builtin);
-            types.iter().rev().filter(visible).min_by_key(rank).copied()
-        };
-        let mut known = HashMap::new();
-        let names = unit.file.type_names.iter();
-        names
-            .map(|used| (used.scope.map_or(*package, |block| blocks[block]), used.name.text(unit.text())))
-            .map(|(scope, name)| *known.entry((scope, name)).or_insert_with(|| scopes.find(scope, name, choose)))
-            .collect()
-    };
-    units.iter().zip(&places).enumerate().map(resolve_unit).collect()
+        let is_visible = |target: &&Target| units[target.unit()].builtin || reach.holds(index, target.unit());
+        let precedence = |target: &&Target| Precedence::of(&units[target.unit()], target.unit() == index, profile);
+        let choose = |types: &[Target]| types.iter().rev().filter(is_visible).min_by_key(precedence).copied();
+        let uses = unit.file.type_names.iter().map(|used| {
+            let scope = used.scope.map_or(*package, |block| blocks[block]);
+            scopes.find(scope, used.name.text(unit.text()), choose)
+        });
+        targets.push(uses.collect());
+    }
+    targets
+}
+
+/// Which of several files that define one name is taken: the first of these.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    SameFile,
+    Import,
+    BuiltIn,
+    CopyOfBuiltIn,
+}
+
+impl Precedence {
+    fn of(unit: &Unit, is_same_file: bool, profile: Profile) -> Self {
+        if is_same_file {
+            Self::SameFile
+        } else if unit.builtin {
+            Self::BuiltIn
+        } else if unit.has_builtin_path || !profile.has(builtin::BEATS_COPIES) {
+            Self::Import
+        } else {
+            // Where no built-in has the name, all imports are alike in this.
+            Self::CopyOfBuiltIn
+        }
+    }
 }
 
 impl<'a> Scopes<'a> {
@@ -86,10 +110,10 @@ impl<'a> Scopes<'a> {
     fn find(&self, scope: usize, name: &str, choose: impl Fn(&[Target]) -> Option<Target>) -> Option<Target> {
         let (scope, name) = name.strip_prefix('.').map_or((scope, name), |absolute| (0, absolute));
         std::iter::successors(Some(scope), |&scope| (scope != 0).then(|| self.parents[scope])).find_map(|scope| {
-            let found = name
+            let named = name
                 .split('.')
                 .try_fold(scope, |scope, part| self.children.get(&(scope, part)).copied())?;
-            choose(&self.types[found])
+            choose(&self.types[named])
         })
     }
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::base::finding::Finding;
-use crate::base::limits;
-use crate::base::{Source, nearest};
+use crate::base::{Source, limits, nearest};
 use crate::formats::protobuf::model::Unit;
 use crate::formats::protobuf::syntax::{Form, Scalar, SyntaxError, TypeName};
 use crate::rules::protobuf::{DUPLICATE_NAME, SYNTAX_ERROR, UNKNOWN_TYPE};

@@ -3,8 +3,7 @@
 use super::lexer::{Kind, Lexer, Token};
 use super::literal;
 use super::tree::{Construct, File, Name, SyntaxError, Unsupported};
-use crate::base::limits;
-use crate::base::{Span, shorten};
+use crate::base::{Span, limits, shorten};
 
 pub(super) type Parsed<T> = Result<T, Box<SyntaxError>>;
 

@@ -1,4 +1,4 @@
-//! The values of numbers and strings as they are written in a file.
+//! The values of numbers, strings and names as they are written in a file.
 
 use super::lexer::{Kind, Lexer};
 
@@ -35,6 +35,19 @@ pub(crate) fn bytes(text: &str) -> Vec<u8> {
 
 pub(crate) fn string(text: &str) -> String {
     String::from_utf8_lossy(&bytes(text)).into_owned()
+}
+
+/// `orderId` for `order_id`, as protoc derives names.
+pub(crate) fn camel_case(name: &str) -> String {
+    let mut converted = String::with_capacity(name.len());
+    let mut after_underscore = false;
+    for letter in name.chars() {
+        if letter != '_' {
+            converted.push(if after_underscore { letter.to_ascii_uppercase() } else { letter });
+        }
+        after_underscore = letter == '_';
+    }
+    converted
 }
 
 /// Appends the escape that `text` starts with, after its backslash, and returns the rest.

@@ -10,6 +10,7 @@ mod scalar;
 pub(crate) mod sniff;
 mod tree;
 
+pub(crate) use self::literal::camel_case;
 pub(crate) use self::options::{feature, setting};
 pub(crate) use self::parser::parse;
 pub(crate) use self::scalar::Scalar;

@@ -111,6 +111,9 @@ impl Parser<'_> {
     fn import(&mut self) -> Parsed<()> {
         let start = self.advance();
         let public = self.peek() == "public";
+        if self.peek() == "weak" {
+            self.unsupported(Construct::WeakImport, self.token.span);
+        }
         if public || self.peek() == "weak" || (self.in_edition() && self.peek() == "option") {
             self.advance();
         }
@@ -359,7 +362,7 @@ impl Parser<'_> {
     fn map_entry(&mut self, start: Span, parent: usize) -> Parsed<usize> {
         let entry = self.add(Message { form: Form::Map, name: start, parent: Some(parent), ..Message::default() });
         self.advance();
-        if !Scalar::named(self.peek()).is_some_and(|key| key == Scalar::String || key.range().is_some()) {
+        if !Scalar::named(self.peek()).is_some_and(Scalar::can_be_map_key) {
             return self.expected("an integer type, `bool` or `string` as the map's key");
         }
         for (number, after) in [(1, b','), (2, b'>')] {

@@ -47,6 +47,10 @@ impl Scalar {
         }
     }
 
+    pub(crate) fn can_be_map_key(self) -> bool {
+        !matches!(self, Self::Float | Self::Double | Self::Bytes)
+    }
+
     /// The values of an integer or boolean.
     pub(crate) fn range(self) -> Option<RangeInclusive<i128>> {
         match self {

@@ -208,6 +208,7 @@ pub(crate) enum Construct {
     ListWithoutColon,
     EmptyStatement,
     TypeNamedMap,
+    WeakImport,
     FormFeed,
     CommentEndedByCr,
 }

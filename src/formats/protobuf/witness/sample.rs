@@ -1,8 +1,12 @@
 //! Small values that a writer can send.
 
-use crate::formats::protobuf::codec::value::{Fields, Value, values};
-use crate::formats::protobuf::model::{FieldRef, MessageRef, Shape};
-use crate::formats::protobuf::syntax::{MAX_NUMBER, Scalar};
+use crate::base::{Budget, Value, limits};
+use crate::formats::protobuf::codec::items::record;
+use crate::formats::protobuf::model::{FieldRef, FieldType, MessageRef};
+use crate::formats::protobuf::syntax::Scalar;
+
+/// The fields that are set in a message. A repeated field is there once for each item.
+pub(super) type SetFields<'a> = Vec<(FieldRef<'a>, Value)>;
 
 /// The most fields that a witness is filled up with; a larger one would help nobody.
 const FILLED_FIELDS: usize = 200;
@@ -11,74 +15,78 @@ const FILLED_FIELDS: usize = 200;
 const TRIED_FIELDS: usize = 16;
 const TRIED_LEVELS: usize = 2;
 
+/// How many of an enum's first values are tried, besides its lowest and its highest.
+const TRIED_ENUM_VALUES: usize = 4;
+
 /// Plain values first, then those at the edges. None is zero, which a reader cannot tell from a lost value.
 const INTEGERS: [i128; 7] = [3, 1, 7, -1, (1 << 32) + 5, u32::MAX as i128, u64::MAX as i128];
 
-/// Whether the field can be on the wire at all, which the registry does not make sure of.
-pub(super) fn can_send(field: FieldRef<'_>) -> bool {
-    let last = field.owner().by_tag(field.def.tag);
-    (1..=MAX_NUMBER).contains(&field.def.tag) && last.is_some_and(|last| last.id() == field.id())
-}
-
-/// Values of `field` that between them show most ways in which `reader` can misread it.
-pub(super) fn samples<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>) -> Vec<Value<'a>> {
+/// Items of `field` that between them show most ways in which `reader` can misread it.
+pub(super) fn samples<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>) -> Vec<Value> {
     samples_within(field, reader, TRIED_LEVELS)
 }
 
-fn samples_within<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>, levels: usize) -> Vec<Value<'a>> {
+fn samples_within<'a>(field: FieldRef<'a>, reader: Option<FieldRef<'a>>, levels: usize) -> Vec<Value> {
     let Some(message) = field.message() else { return scalars(field) };
     let reader = reader.and_then(FieldRef::message);
     let partner = |field: FieldRef<'_>| reader?.by_tag(field.def.tag);
-    let unchanged = |field: &FieldRef<'_>| partner(*field).is_some_and(|other| other.signature() == field.signature());
-    // Fields that look different come first, and scalars, which read best, before messages.
-    let mut inner: Vec<_> = message.fields().take(if levels == 0 { 0 } else { FILLED_FIELDS }).collect();
-    inner.retain(|field| can_send(*field));
-    inner.sort_by_cached_key(|field| (unchanged(field), field.message().is_some()));
-    let contents = inner.into_iter().take(TRIED_FIELDS).flat_map(|field| {
-        samples_within(field, partner(field), levels - 1)
-            .into_iter()
-            .map(move |value| vec![(field, value)])
-    });
-    let complete = |content| complete(message, reader, content, None).map(Value::Message);
-    contents.chain([Vec::new()]).filter_map(complete).collect()
+    let is_unchanged = |field: FieldRef<'_>| {
+        partner(field).is_some_and(|other| other.name() == field.name() && other.signature() == field.signature())
+    };
+    let mut messages = Vec::new();
+    if levels > 0 {
+        // Fields that look different come first, and scalars, which read best, before messages.
+        let mut inner: Vec<_> = message
+            .fields()
+            .take(FILLED_FIELDS)
+            .filter(|field| field.wire().is_some())
+            .collect();
+        inner.sort_by_cached_key(|&field| (is_unchanged(field), field.message().is_some()));
+        for field in inner.into_iter().take(TRIED_FIELDS) {
+            for value in samples_within(field, partner(field), levels - 1) {
+                messages.extend(complete(message, reader, vec![(field, value)], None));
+            }
+        }
+    }
+    messages.extend(complete(message, reader, Vec::new(), None));
+    messages
 }
 
-fn scalars(field: FieldRef<'_>) -> Vec<Value<'static>> {
-    match field.shape() {
-        Shape::Enum(declared) => {
-            let first = declared.def.values.iter().take(4).map(|value| value.number);
+fn scalars(field: FieldRef<'_>) -> Vec<Value> {
+    match field.field_type() {
+        FieldType::Enum(declared) => {
+            let first = declared.def.values.iter().take(TRIED_ENUM_VALUES).map(|value| value.number);
             let numbers = first.chain(declared.numbers().next()).chain(declared.numbers().next_back());
             numbers
                 .filter(|&number| number != 0)
-                .map(|number| Value::Integer(number.into()))
+                .map(|number| declared.value_of(number))
                 .collect()
         }
-        Shape::Scalar(Scalar::String) => ["hello", "world"].map(|text| Value::Bytes(text.into())).into(),
-        Shape::Scalar(Scalar::Bytes) => [0xff, 0xfe].map(|byte| Value::Bytes(vec![byte])).into(),
-        Shape::Scalar(scalar) => match scalar.range() {
-            Some(range) => INTEGERS
-                .into_iter()
-                .filter(|value| range.contains(value))
-                .map(Value::Integer)
-                .collect(),
-            None => [1.5, 2.5].map(Value::Float).into(),
-        },
-        Shape::Message(_) | Shape::Unresolved(_) => Vec::new(),
+        FieldType::Scalar(Scalar::String) => ["hello", "world"].map(Value::from).into(),
+        FieldType::Scalar(Scalar::Bytes) => [0xff, 0xfe].map(|byte| Value::Bytes(vec![byte])).into(),
+        FieldType::Scalar(Scalar::Bool) => vec![Value::Bool(true)],
+        FieldType::Scalar(Scalar::Float) => [1.5, 2.5].map(Value::Float).into(),
+        FieldType::Scalar(Scalar::Double) => [1.5, 2.5].map(Value::Double).into(),
+        FieldType::Scalar(scalar) => {
+            let fits = |integer: &i128| scalar.range().is_some_and(|range| range.contains(integer));
+            INTEGERS.into_iter().filter(fits).map(Value::Integer).collect()
+        }
+        FieldType::Message(_) | FieldType::Unresolved(_) => Vec::new(),
     }
 }
 
-/// Adds to `fields` what `message` requires and, but for the tag `omit`, what `reader` requires.
+/// The message with `fields`, with what it requires and, but for the number `omit`, with what `reader` requires.
 pub(super) fn complete<'a>(
     message: MessageRef<'a>,
     reader: Option<MessageRef<'a>>,
-    fields: Fields<'a>,
+    fields: SetFields<'a>,
     omit: Option<i32>,
-) -> Option<Fields<'a>> {
-    Filler { left: FILLED_FIELDS }.fill(message, reader, fields, omit)
+) -> Option<Value> {
+    Filler { budget: Budget::new(FILLED_FIELDS, limits::NESTING) }.fill(message, reader, fields, omit)
 }
 
 struct Filler {
-    left: usize,
+    budget: Budget,
 }
 
 impl Filler {
@@ -86,17 +94,20 @@ impl Filler {
         &mut self,
         message: MessageRef<'a>,
         reader: Option<MessageRef<'a>>,
-        mut fields: Fields<'a>,
+        mut fields: SetFields<'a>,
         omit: Option<i32>,
-    ) -> Option<Fields<'a>> {
+    ) -> Option<Value> {
         let entry_parts = message.fields().take(if message.is_map_entry() { 2 } else { 0 });
         let wanted = reader.into_iter().flat_map(MessageRef::required_fields).take(FILLED_FIELDS);
         let wanted = wanted
             .filter(|field| Some(field.def.tag) != omit)
             .filter_map(|field| message.by_tag(field.def.tag));
-        self.left = self.left.checked_sub(message.required_fields().len() + 1)?;
+        self.budget.spend(message.required_fields().len() + 1).ok()?;
         for field in message.required_fields().chain(entry_parts).chain(wanted) {
-            if values(&fields, field.def.tag).next().is_some() || fields.iter().any(|(set, _)| set.excludes(field)) {
+            if fields
+                .iter()
+                .any(|(set, _)| set.def.tag == field.def.tag || set.excludes(field))
+            {
                 continue;
             }
             let partner = reader.and_then(|reader| reader.by_tag(field.def.tag));
@@ -106,21 +117,23 @@ impl Filler {
                 None => {}
             }
         }
-        fields.sort_by_key(|(field, _)| field.def.tag);
-        Some(fields)
+        record(fields)
     }
 
-    fn plain_value<'a>(&mut self, field: FieldRef<'a>, reader: Option<FieldRef<'a>>) -> Option<Value<'a>> {
-        match field.shape() {
-            _ if !can_send(field) => None,
-            Shape::Message(inner) => {
-                // What only the reader requires is left out here, since it may require itself.
-                let reader = reader.and_then(FieldRef::message).filter(|_| field.is_required());
-                self.fill(inner, reader, Vec::new(), None).map(Value::Message)
+    fn plain_value<'a>(&mut self, field: FieldRef<'a>, reader: Option<FieldRef<'a>>) -> Option<Value> {
+        let wire = field.wire()?;
+        match field.field_type() {
+            FieldType::Message(inner) => {
+                // What only the reader requires is left out of an optional message, since it may require itself.
+                let reader = if field.is_required() { reader.and_then(FieldRef::message) } else { None };
+                self.fill(inner, reader, Vec::new(), None)
             }
-            Shape::Enum(declared) => declared.def.values.first().map(|value| Value::Integer(value.number.into())),
-            Shape::Scalar(Scalar::Bytes) => Some(Value::Bytes(b"a".into())),
-            _ => scalars(field).into_iter().next(),
+            FieldType::Enum(declared) => {
+                let mut values = declared.def.values.iter().map(|value| declared.value_of(value.number));
+                values.find(|value| !wire.omits(value))
+            }
+            FieldType::Scalar(Scalar::Bytes) => Some(Value::Bytes(b"a".into())),
+            FieldType::Scalar(_) | FieldType::Unresolved(_) => scalars(field).into_iter().next(),
         }
     }
 }

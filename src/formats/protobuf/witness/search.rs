@@ -1,38 +1,63 @@
 //! Finds witnesses by trial: builds a small message of the writer's, encodes it, and decodes it as the reader.
 //! A witness is given only where that shows the harm, so none rests on reasoning about types.
 
-use super::outside as confirm;
-use super::sample::{can_send, complete, samples};
+use super::outside;
+use super::sample::{SetFields, complete, samples};
 use crate::base::finding::{Effect, Witness};
-use crate::formats::protobuf::codec::value::{self, Fields, Value, show_field, values};
-use crate::formats::protobuf::codec::{decode, encode};
-use crate::formats::protobuf::model::{Both, FieldRef, MessageRef, Schema, Shape, Site};
+use crate::base::{Both, SchemaPath, Side, Value, shorten};
+use crate::formats::codec::LossKind;
+use crate::formats::protobuf::codec::decode::{self, Parsed, Route};
+use crate::formats::protobuf::codec::items::{Item, items};
+use crate::formats::protobuf::codec::resolve::{Comparison, Fate, Resolution, Sent, blame};
+use crate::formats::protobuf::codec::{encode, json};
+use crate::formats::protobuf::model::{FieldRef, MessageRef, Schema, Site, WireField, WireKind};
 use crate::formats::protobuf::syntax::Scalar;
+
+/// How many characters of a value an outcome shows.
+const SHOWN_CHARACTERS: usize = 60;
 
 /// Sends messages from the writer to the reader at one site.
 #[derive(Clone, Copy)]
 pub(crate) struct Probe<'a, 's> {
-    pub(crate) schemas: Both<&'a Schema>,
+    pub(crate) resolution: &'s Resolution<'a>,
     pub(crate) site: &'s Site,
+    /// Whether a value that the reader has no field for has come to harm.
+    pub(crate) counts_dropped: bool,
 }
 
 /// A message that came to harm.
 pub(crate) struct Harm<'a> {
-    reading: Reading<'a>,
+    exchange: Exchange<'a>,
+    /// The field at issue.
+    path: SchemaPath,
     /// Words that follow "the reader".
     outcome: String,
     /// Whether the harm is in what was sent. A changed default is not, so decoding cannot confirm it.
     is_sent: bool,
 }
 
-struct Reading<'a> {
+struct Exchange<'a> {
     root: Both<MessageRef<'a>>,
-    written: Fields<'a>,
+    written: Value,
     bytes: Vec<u8>,
-    read: Result<Fields<'a>, String>,
+    /// The error is the way to the field that the reader fails on.
+    read: Result<Parsed<'a>, Route<'a>>,
 }
 
 impl<'a> Probe<'a, '_> {
+    /// Tries each way in which one field can differ between the two sides.
+    pub(crate) fn any_harm(self, Both { reader, writer }: Both<FieldRef<'a>>) -> Option<Harm<'a>> {
+        let mut harm = None;
+        if writer.is_repeated() && !reader.is_repeated() {
+            harm = self.two_values(writer);
+        }
+        harm = harm.or_else(|| self.any_value(writer));
+        if harm.is_none() && reader.is_required() && !writer.is_required() {
+            harm = self.left_out(reader);
+        }
+        harm
+    }
+
     /// A value of `field` that the reader loses, changes or fails on.
     pub(crate) fn any_value(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
         let tries = samples(field, self.partner(field));
@@ -50,183 +75,214 @@ impl<'a> Probe<'a, '_> {
     pub(crate) fn both_set(self, mut fields: [FieldRef<'a>; 2]) -> Option<Harm<'a>> {
         fields.sort_by_key(|field| field.def.tag);
         let [first, second] = fields;
-        let harm = self.compare(first, vec![(first, self.sample(first)?), (second, self.sample(second)?)])?;
-        Some(harm.unless_failed(|outcome| format!("{outcome}, since `{}` is set too", second.name())))
-    }
-
-    /// A message without the field that the reader requires.
-    pub(crate) fn left_out(self, required: FieldRef<'a>) -> Option<Harm<'a>> {
-        let reading = self.send(Vec::new(), Some(required.def.tag))?;
-        let read = self.inside(reading.read.as_ref().ok()?, |fields| fields.reader)?;
-        let is_missing = values(read, required.def.tag).next().is_none();
-        is_missing.then(|| Harm::new(reading, lacks(required)))
-    }
-
-    /// A value of the writer's `field`, which the reader has under another number.
-    pub(crate) fn renumbered(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
-        let value = self.sample(field)?;
-        let shown = value.show(field);
-        let Some(other) = self.partner(field) else { return self.compare(field, vec![(field, value)]) };
-        let reading = self.send(vec![(field, value.clone())], None)?;
-        let outcome = format!("takes `{}` {shown} for `{}`", field.name(), other.name());
-        Some(
-            self.compare(field, vec![(field, value)])
-                .unwrap_or_else(|| Harm::new(reading, outcome)),
-        )
-    }
-
-    /// The enum value `number`, which the reader drops or knows by another name or by none.
-    pub(crate) fn enum_value(self, fields: Both<FieldRef<'a>>, number: i32) -> Option<Harm<'a>> {
-        let value = Value::Integer(number.into());
-        let reading = self.send(vec![(fields.writer, value.clone())], None)?;
-        let read = self.inside(reading.read.as_ref().ok()?, |fields| fields.reader)?;
-        let seen = values(read, fields.writer.def.tag)
-            .next()
-            .cloned()
-            .or_else(|| Value::default_of(fields.reader));
-        let (name, sent) = (fields.writer.name(), value.show(fields.writer));
-        let outcome = match seen.map(|seen| seen.show(fields.reader)) {
-            Some(seen) if seen == sent => return None,
-            Some(seen) => format!("reads `{name}` {sent} as {seen}"),
-            None => format!("loses `{name}` {sent}"),
-        };
-        Some(Harm::new(reading, outcome))
-    }
-
-    /// A message without a field that each side then fills in differently.
-    pub(crate) fn unset(self, fields: Both<FieldRef<'a>>, defaults: &Both<String>) -> Option<Harm<'a>> {
-        let reading = self.send(Vec::new(), Some(fields.writer.def.tag))?;
-        let Both { reader, writer } = defaults;
-        let outcome =
-            format!("reads the unset `{}` as {reader}, where the writer means {writer}", fields.writer.name());
-        let mut harm = Harm { is_sent: false, ..Harm::new(reading, outcome) };
-        if let (Ok(read), true) = (&mut harm.reading.read, self.site.route.is_empty()) {
-            read.push((fields.reader, Value::default_of(fields.reader)?));
+        let mut harm = self.compare(first, vec![(first, self.sample(first)?), (second, self.sample(second)?)])?;
+        if harm.exchange.read.is_ok() {
+            harm.outcome += &format!(", since `{}` is set too", second.name());
         }
         Some(harm)
     }
 
+    /// A message without the field that the reader requires.
+    pub(crate) fn left_out(self, required: FieldRef<'a>) -> Option<Harm<'a>> {
+        let exchange = self.send(Vec::new(), Some(required.def.tag))?;
+        if self.value_at(&exchange, Side::Reader, required)?.is_some() {
+            return None;
+        }
+        Some(self.harm(exchange, required, lacks(required.name())))
+    }
+
+    /// A value of the writer's `field`, whose number has another meaning for the reader.
+    pub(crate) fn renumbered(self, field: FieldRef<'a>) -> Option<Harm<'a>> {
+        let value = self.sample(field)?;
+        if let Some(harm) = self.compare(field, vec![(field, value.clone())]) {
+            return Some(harm);
+        }
+        // From these two versions alone, a number that was given up and taken again looks like a rename.
+        let sent =
+            Sent { field: field.wire()?, value: value.clone(), fate: Fate::TakenFor(self.partner(field)?.wire()?) };
+        Some(self.harm(self.send(vec![(field, value)], None)?, field, self.describe(&sent)))
+    }
+
+    /// The enum value `sent`, which the reader drops or knows by another name or by none.
+    pub(crate) fn enum_value(self, fields: Both<FieldRef<'a>>, sent: Value) -> Option<Harm<'a>> {
+        let exchange = self.send(vec![(fields.writer, sent.clone())], None)?;
+        let seen = match self.value_at(&exchange, Side::Reader, fields.reader)? {
+            Some(Value::List(items)) => items.first().cloned(),
+            Some(value) => Some(value.clone()),
+            None => fields.reader.default_value(),
+        };
+        let fate = match seen {
+            Some(seen) if seen == sent => return None,
+            Some(seen) => Fate::ReadAs(fields.reader.wire()?, seen),
+            None => Fate::Lost,
+        };
+        let outcome = self.describe(&Sent { field: fields.writer.wire()?, value: sent, fate });
+        Some(self.harm(exchange, fields.writer, outcome))
+    }
+
+    /// A message without a field that each side then fills in differently.
+    pub(crate) fn unset(self, fields: Both<FieldRef<'a>>, defaults: &Both<String>) -> Option<Harm<'a>> {
+        let mut exchange = self.send(Vec::new(), Some(fields.writer.def.tag))?;
+        if self.site.route.is_empty()
+            && let Ok(Parsed { value: Value::Record(read), .. }) = &mut exchange.read
+        {
+            read.push((fields.reader.wire()?.name.clone(), fields.reader.default_value()?));
+        }
+        let (name, Both { reader, writer }) = (fields.writer.name(), defaults);
+        let outcome = format!("reads the unset `{name}` as {reader}, where the writer means {writer}");
+        Some(Harm { is_sent: false, ..self.harm(exchange, fields.writer, outcome) })
+    }
+
+    fn route(self) -> impl DoubleEndedIterator<Item = Both<FieldRef<'a>>> {
+        self.site.route.iter().map(move |&step| self.resolution.schemas.fields(step))
+    }
+
+    /// The messages at the end of the route.
     fn messages(self) -> Option<Both<MessageRef<'a>>> {
-        let Some(&last) = self.site.route.last() else { return Some(self.schemas.messages(self.site.root)) };
-        let fields = self.schemas.fields(last);
-        Some(Both { reader: fields.reader.message()?, writer: fields.writer.message()? })
+        match self.route().next_back() {
+            Some(fields) => Some(Both { reader: fields.reader.message()?, writer: fields.writer.message()? }),
+            None => Some(self.resolution.schemas.messages(self.site.root)),
+        }
     }
 
     fn partner(self, field: FieldRef<'a>) -> Option<FieldRef<'a>> {
         self.messages()?.reader.by_tag(field.def.tag)
     }
 
-    fn sample(self, field: FieldRef<'a>) -> Option<Value<'a>> {
+    fn sample(self, field: FieldRef<'a>) -> Option<Value> {
         samples(field, self.partner(field)).into_iter().next()
     }
 
     /// Completes `set` to a message, wraps it along the route, and lets the reader decode it.
-    fn send(self, set: Fields<'a>, omit: Option<i32>) -> Option<Reading<'a>> {
-        let route = self.site.route.iter().map(|&step| self.schemas.fields(step));
-        let sendable = set.iter().all(|(field, _)| can_send(*field));
-        let messages = self.messages().filter(|_| sendable)?;
+    fn send(self, set: SetFields<'a>, omit: Option<i32>) -> Option<Exchange<'a>> {
+        let messages = self.messages()?;
         let mut written = complete(messages.writer, Some(messages.reader), set, omit)?;
-        for step in route.rev() {
+        for step in self.route().rev() {
             let outer = step.map(FieldRef::owner);
-            let set = can_send(step.writer).then(|| vec![(step.writer, Value::Message(written))])?;
-            written = complete(outer.writer, Some(outer.reader), set, None)?;
+            written = complete(outer.writer, Some(outer.reader), vec![(step.writer, written)], None)?;
         }
-        let (root, bytes) = (self.schemas.messages(self.site.root), encode::encode(&written));
-        Some(Reading { read: decode::decode(root.reader, &bytes), root, written, bytes })
+        let root = self.resolution.schemas.messages(self.site.root);
+        let bytes = encode::encode(root.writer, &written).ok()?;
+        let read = decode::parse(root.reader, &bytes).map_err(|failure| blame(failure.route, root.writer));
+        Some(Exchange { root, written, bytes, read })
     }
 
-    /// The part of a whole message that lies at the end of the route.
-    fn inside<'f>(self, root: &'f Fields<'a>, side: fn(Both<FieldRef<'a>>) -> FieldRef<'a>) -> Option<&'f Fields<'a>> {
-        self.site.route.iter().try_fold(root, |fields, &step| {
-            match values(fields, side(self.schemas.fields(step)).def.tag).next()? {
-                Value::Message(inner) => Some(inner),
-                _ => None,
-            }
-        })
+    /// What one side has for `field` at the end of the route. The outer `None` is for a side that does not get there.
+    fn value_at<'v>(self, exchange: &'v Exchange<'a>, side: Side, field: FieldRef<'a>) -> Option<Option<&'v Value>> {
+        let mut item = Item::Value(match side {
+            Side::Reader => &exchange.read.as_ref().ok()?.value,
+            Side::Writer => &exchange.written,
+        });
+        for step in self.route().map(|fields| fields.side(side)) {
+            item = *items(item.field(step.owner(), step.def.tag)?).first()?;
+        }
+        Some(item.field(self.messages()?.side(side), field.def.tag))
     }
 
     /// Sends `set`, and looks at what becomes of `field`.
-    fn compare(self, field: FieldRef<'a>, set: Fields<'a>) -> Option<Harm<'a>> {
-        let reading = self.send(set, None)?;
-        let outcome = match &reading.read {
-            Err(failure) => failure.clone(),
-            Ok(read) => {
-                let written = self.inside(&reading.written, |fields| fields.writer)?;
-                difference(field, self.messages()?.reader, written, self.inside(read, |fields| fields.reader)?)?
-            }
+    fn compare(self, field: FieldRef<'a>, set: SetFields<'a>) -> Option<Harm<'a>> {
+        let exchange = self.send(set, None)?;
+        let outcome = match &exchange.read {
+            Err(route) => describe_failure(self.resolution.schemas.reader, route),
+            Ok(parsed) => self.misreading(&exchange, field).or_else(|| self.lack_inside(parsed, field))?,
         };
-        Some(Harm::new(reading, outcome))
-    }
-}
-
-/// How the reader's view of `field` differs from the writer's.
-fn difference<'a>(
-    field: FieldRef<'a>,
-    reader: MessageRef<'a>,
-    written: &Fields<'a>,
-    read: &Fields<'a>,
-) -> Option<String> {
-    let (tag, partner) = (field.def.tag, reader.by_tag(field.def.tag));
-    let (sent, seen): (Vec<_>, Vec<_>) = (values(written, tag).collect(), values(read, tag).collect());
-    let name = field
-        .block
-        .map_field()
-        .map_or_else(|| field.name().to_owned(), |map| format!("{}.{}", map.name(), field.name()));
-    let misread = || format!("reads `{name}` {} as {}", show_field(written, tag), show_field(read, tag));
-    let Some(partner) = partner.filter(|_| !seen.is_empty()) else {
-        let default = partner.and_then(Value::default_of);
-        let goes_unnoticed = matches!((&sent[..], default), ([value], Some(default)) if value.same_scalar(&default));
-        return (!goes_unnoticed).then(|| format!("loses `{name}` {}", show_field(written, tag)));
-    };
-    if sent.len() != seen.len() {
-        return Some(misread());
-    }
-    sent.into_iter().zip(seen).find_map(|pair| match (pair, partner.shape()) {
-        ((Value::Message(sent), Value::Message(seen)), Shape::Message(inner)) => {
-            sent.iter().find_map(|(field, _)| difference(*field, inner, sent, seen))
-        }
-        // The reader gets the message's encoding whole.
-        ((Value::Message(_), _), Shape::Scalar(Scalar::Bytes)) => None,
-        ((sent, seen), _) => (!sent.same_scalar(seen)).then(misread),
-    })
-}
-
-fn lacks(required: FieldRef<'_>) -> String {
-    format!("fails: the required field `{}` is missing", required.name())
-}
-
-impl<'a> Harm<'a> {
-    fn new(reading: Reading<'a>, outcome: String) -> Self {
-        Self { reading, outcome, is_sent: true }
+        Some(self.harm(exchange, field, outcome))
     }
 
-    fn unless_failed(self, reword: impl FnOnce(String) -> String) -> Self {
-        if self.reading.read.is_err() {
-            self
-        } else {
-            Self { outcome: reword(self.outcome), ..self }
+    fn misreading(self, exchange: &Exchange<'a>, field: FieldRef<'a>) -> Option<String> {
+        let sent = self.value_at(exchange, Side::Writer, field)??;
+        let seen = self.value_at(exchange, Side::Reader, field)?;
+        let mut comparison = Comparison::new(self.resolution);
+        comparison.field(self.messages()?, field.wire()?, sent, seen, &SchemaPath::default());
+        let mut mismatches = comparison.mismatches.into_iter();
+        let sent = mismatches.find_map(|mismatch| match mismatch.loss.kind {
+            LossKind::Dropped if !self.counts_dropped => None,
+            _ => mismatch.sent,
+        })?;
+        Some(self.describe(&sent))
+    }
+
+    /// A required field that the reader misses inside the value of `field`.
+    fn lack_inside(self, parsed: &Parsed<'a>, field: FieldRef<'a>) -> Option<String> {
+        let Route(steps) = parsed.missing.as_ref()?;
+        let ((required, _), outer) = steps.split_first()?;
+        let (at_site, _) = outer.iter().rev().nth(self.site.route.len())?;
+        (at_site.number == field.def.tag).then(|| lacks(&required.name))
+    }
+
+    fn describe(self, Sent { field, value, fate }: &Sent<'_>) -> String {
+        let schemas = self.resolution.schemas;
+        let name = match schemas.writer.field(field.id).block.map_field() {
+            Some(map) => format!("{}.{}", map.name(), field.name),
+            None => field.name.to_string(),
+        };
+        let sent = brief(schemas.writer, field, value);
+        match fate {
+            Fate::Lost => format!("loses `{name}` {sent}"),
+            Fate::ReadAs(reader, seen) => format!("reads `{name}` {sent} as {}", brief(schemas.reader, reader, seen)),
+            Fate::TakenFor(reader) => format!("takes `{name}` {sent} for `{}`", reader.name),
         }
     }
 
-    /// `confirm` says whether to ask the outside decoder, which takes a millisecond or two.
+    fn harm(self, exchange: Exchange<'a>, field: FieldRef<'a>, outcome: String) -> Harm<'a> {
+        let fields = self.route().map(|fields| fields.writer).chain([field]);
+        let path = fields.fold(SchemaPath::default(), |path, field| field.owner().enter(&path).then(field.step()));
+        Harm { exchange, path, outcome, is_sent: true }
+    }
+}
+
+/// A field's value in a few characters.
+pub(crate) fn brief(schema: &Schema, field: &WireField, value: &Value) -> String {
+    match value {
+        Value::Symbol(name) => name.to_string(),
+        _ => shorten(&json::show_field(schema, field, value).to_string(), SHOWN_CHARACTERS),
+    }
+}
+
+fn describe_failure(reader: &Schema, Route(steps): &Route<'_>) -> String {
+    let Some((field, _)) = steps.first() else { return "cannot parse the message".to_owned() };
+    if field.kind == WireKind::Scalar(Scalar::String) {
+        format!("fails: `{}` is not UTF-8 text", field.name)
+    } else {
+        format!("fails: the bytes of `{}` do not parse as `{}`", field.name, reader.field(field.id).type_name())
+    }
+}
+
+fn lacks(required: &str) -> String {
+    format!("fails: the required field `{required}` is missing")
+}
+
+impl Harm<'_> {
+    /// `confirm` says whether to ask the outside decoder, which needs descriptors of both schemas.
     pub(crate) fn witness(self, confirm: bool) -> Witness {
-        let Self { reading: Reading { root, written, bytes, read }, mut outcome, is_sent } = self;
-        let missing = read.as_ref().ok().and_then(|read| decode::missing_required(root.reader, read));
-        if let Some(failure) = missing.map(lacks).filter(|failure| *failure != outcome) {
-            outcome = format!("{outcome}, and {failure}");
-        }
-        let read = read.ok().filter(|_| missing.is_none());
-        let confirmed =
-            confirm && is_sent && confirm::confirms(root, &bytes, read.as_ref().map(encode::encode).as_deref());
+        let Self { exchange: Exchange { root, written, bytes, read }, path, mut outcome, is_sent } = self;
+        let read = match read {
+            Ok(Parsed { value, missing: None, .. }) => Some(value),
+            Ok(Parsed { missing: Some(Route(steps)), .. }) => {
+                if let Some(failure) = steps.first().map(|(required, _)| lacks(&required.name))
+                    && failure != outcome
+                {
+                    outcome = format!("{outcome}, and {failure}");
+                }
+                None
+            }
+            Err(_) => None,
+        };
+        let is_writers_message = || {
+            decode::decode(root.writer, &bytes)
+                .is_ok_and(|sent| outside::agrees(root.writer, &bytes, Some(&sent.value)))
+        };
+        let is_confirmed =
+            confirm && is_sent && is_writers_message() && outside::agrees(root.reader, &bytes, read.as_ref());
         Witness {
             effect: if read.is_some() { Effect::Misread } else { Effect::Rejected },
             type_name: Some(root.writer.full_name()),
-            value: value::json(&written),
-            path: Default::default(),
-            read_as: read.as_ref().map(value::json),
+            value: json::show(root.writer, &written).to_json(),
+            path,
+            read_as: read.map(|read| json::show(root.reader, &read).to_json()),
             bytes: Some(bytes),
             outcome,
-            confirmed_by: confirmed.then_some(confirm::DECODER),
+            confirmed_by: is_confirmed.then_some(outside::DECODER),
         }
     }
 }

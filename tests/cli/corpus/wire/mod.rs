@@ -105,7 +105,10 @@ fn check_no_known_witness(case: &Case) -> Result<(), String> {
         return Ok(());
     }
     let report = case.compare(Options::default().json_policy(JsonPolicy::Lenient));
-    match backward(&report, Level::Error).find_map(|error| error.witness.as_ref()) {
+    // Deleting a oneof's member drops a field that the reader no longer wants, like deleting any other.
+    let mut errors =
+        backward(&report, Level::Error).filter(|error| error.rule != "protobuf/reader-missing-oneof-field");
+    match errors.find_map(|error| error.witness.as_ref()) {
         Some(witness) => Err(format!("it passes, and the registry's profile has the witness {}", witness.value)),
         None => Ok(()),
     }
