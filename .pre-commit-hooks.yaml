@@ -1,4 +1,5 @@
 # Both hooks always run and take no file names, since a commit that only deletes has none.
+# They are verbose, or pre-commit would hide the warnings of a run that passes.
 - id: schemaward
   name: schemaward
   description: Check staged Avro, Protobuf and JSON Schema changes for compatibility
@@ -7,6 +8,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: 3.2.0
 
@@ -17,5 +19,6 @@
   language: system
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: 3.2.0

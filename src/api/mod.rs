@@ -107,5 +107,5 @@ fn judge(earlier: &[Schema], candidate: &Schema, options: Options) -> crate::bas
     let plan = Plan { cases: vec![case], ..Plan::default() };
     let nowhere = Storage::new(Root::new(PathBuf::new(), Path::new("")), None);
     let check = check::Options { prove: options.evidence, ..Default::default() };
-    Report::of(&check::run(plan, &nowhere, check, || ())?)
+    Report::of(&check::judge(plan, &nowhere, check, || ())?.into_report(&nowhere, check)?)
 }

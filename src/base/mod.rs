@@ -38,4 +38,6 @@ pub(crate) use schema_id::SchemaId;
 pub(crate) use schema_path::{PathStep, SchemaPath};
 pub(crate) use source::{Location, Source, Span, Unreadable};
 pub(crate) use value::{Name, Value};
-pub(crate) use wording::{LOG_COMMAND, count, digest, is_control_or_bidi, listed, nearest, printable, shorten, width};
+pub(crate) use wording::{
+    count, defuse_log_commands, digest, is_control_or_bidi, listed, nearest, printable, shorten, width,
+};

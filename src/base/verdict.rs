@@ -77,8 +77,14 @@ impl Verdicts {
         Self(Mode::ALL.map(|mode| both([self.passes(mode), other.passes(mode)])))
     }
 
-    pub(crate) fn rollout(self) -> Rollout {
-        match (self.passes(Mode::Backward), self.passes(Mode::Forward)) {
+    /// The order that is safe for every version that `mode` reaches back to.
+    pub(crate) fn rollout(self, mode: Mode) -> Rollout {
+        let (backward, forward) = if mode.is_transitive() {
+            (Mode::BackwardTransitive, Mode::ForwardTransitive)
+        } else {
+            (Mode::Backward, Mode::Forward)
+        };
+        match (self.passes(backward), self.passes(forward)) {
             (Some(true), Some(true)) => Rollout::Either,
             (Some(true), _) => Rollout::ConsumersFirst,
             (_, Some(true)) => Rollout::ProducersFirst,
@@ -96,7 +102,7 @@ fn both(verdicts: [Option<bool>; 2]) -> Option<bool> {
     }
 }
 
-/// Who upgrades first, from the previous version to the candidate.
+/// Who upgrades to the candidate first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Rollout {

@@ -53,8 +53,23 @@ pub(crate) fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// GitHub's runner obeys a command that starts like this anywhere in a line of the log.
-pub(crate) const LOG_COMMAND: &str = "##[";
+/// CI runners obey `##[` (GitHub), `##vso[` (Azure) and `##teamcity[` anywhere in a line of the log. This puts
+/// `bracket` in the place of that `[`.
+pub(crate) fn defuse_log_commands(text: &str, bracket: &str) -> String {
+    let mut defused = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (at, _) in text.match_indices('[') {
+        if text[..at]
+            .trim_end_matches(|letter: char| letter.is_ascii_alphabetic())
+            .ends_with("##")
+        {
+            defused += &text[copied..at];
+            defused += bracket;
+            copied = at + 1;
+        }
+    }
+    defused + &text[copied..]
+}
 
 /// `text` with control and direction-changing characters spelled out, so that it cannot steer a terminal or a log.
 pub(crate) fn printable(text: &str) -> String {
@@ -62,7 +77,11 @@ pub(crate) fn printable(text: &str) -> String {
         true => character.escape_default().collect(),
         false => String::from(character),
     };
-    let text = text.replace(LOG_COMMAND, "##\\[");
+    let mut text = defuse_log_commands(text, "\\[");
+    // GitHub's runner also obeys a line that starts with `::`.
+    if text.trim_start().starts_with("::") {
+        text = text.replacen("::", ":\\:", 1);
+    }
     if text.contains(is_control_or_bidi) {
         text.chars().map(spell).collect()
     } else {

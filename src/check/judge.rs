@@ -1,10 +1,11 @@
 //! One subject: which versions it is compared with, and the status that results.
 
+use super::options::Options;
 use super::review::{Raised, top_of};
-use super::{Options, wire};
+use super::wire;
 use crate::base::Encoding;
 use crate::base::error::{Error, Result};
-use crate::base::finding::{Difference, Finding};
+use crate::base::finding::Finding;
 use crate::base::mode::Mode;
 use crate::base::verdict::{PairResult, Verdicts};
 use crate::baseline::{Basis, Case, Earlier, Requirements};
@@ -20,7 +21,6 @@ pub(super) struct Judged {
     pub(super) status: Status,
     pub(super) verdicts: Option<Verdicts>,
     pub(super) raised: Vec<Raised>,
-    pub(super) differences: Option<Vec<Difference>>,
     /// `None` if it did not load, or was not compared.
     pub(super) candidate: Option<Parsed>,
     /// Newest first; an index into it is a version's *age*.
@@ -45,7 +45,6 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         status: Status::New,
         verdicts: None,
         raised,
-        differences: None,
         candidate: None,
         earlier: Vec::new(),
     };
@@ -88,11 +87,10 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
             judged.status = if passes { Status::Compatible } else { Status::Incompatible };
             judged.verdicts = Some(verdicts);
         }
-        judged.differences = options.differences.then(|| differences(&schema, &previous.schema));
     }
     judged.raised.extend(raised);
     judged.mark_inherited();
-    judged.drop_second_accounts();
+    judged.drop_hazards_covered_by_rejections();
     Ok(Judged { candidate: Some(Parsed { version: candidate.version, schema }), ..judged })
 }
 
@@ -155,15 +153,6 @@ fn is_same_version(candidate: &Schema, previous: &Schema, result: PairResult) ->
     let files = [candidate, previous].map(|schema| schema.sources().len());
     let same_split = files == [1, 1] || (files[0] == files[1] && result.backward && result.forward);
     (candidate.format() == Format::Avro || same_split) && candidate.canonical() == previous.canonical()
-}
-
-fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
-    new.differences(old).unwrap_or_else(|| {
-        vec![Difference {
-            path: String::new(),
-            description: format!("changed the format from {} to {}", old.format(), new.format()),
-        }]
-    })
 }
 
 /// IDL and YAML are left out: the registry never sees their bytes.

@@ -1,102 +1,75 @@
-//! Levels and waivers. They may change the exit code, and never the verdict.
+//! From what a subject raised to the diagnostics that show it, each at its level. Levels may change the exit code,
+//! and never the verdict.
 
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
+use std::cmp::Reverse;
 
 use super::judge::Judged;
+use super::report::{Copies, Diagnostic, Excerpt};
 use super::review::Raised;
 use crate::base::finding::{Evidence, Finding, Mark, Side};
 use crate::base::mode::Direction;
-use crate::base::{RelPath, Source, Span, digest};
+use crate::base::{RelPath, Source, Span};
 use crate::baseline::Basis;
-use crate::baseline::waivers::{Break, Waivers};
-use crate::check::report::{Diagnostic, Excerpt};
-use crate::rules::{self, Class, Level};
-use crate::vfs::Storage;
+use crate::project::config::Settings;
+use crate::rules::{self, Class, Level, Rule};
 
-/// A diagnostic, with the index of the [`Raised`] that it shows.
-pub(super) struct Entry {
+/// A diagnostic in the making, with what it came from.
+pub(super) struct Entry<'a> {
+    pub(super) judged: &'a Judged,
+    pub(super) raised: &'a Raised,
     pub(super) diagnostic: Diagnostic,
-    pub(super) raised: usize,
-    /// The subject and entry that show the same edit first.
-    pub(super) leader: Option<(usize, usize)>,
+    /// The position, among all the run's entries, of the one that shows the same edit first.
+    pub(super) leader: Option<usize>,
 }
 
-/// The subject's findings that are not switched off, errors first. The waivers that apply are added to `used`.
-pub(super) fn entries(
-    judged: &Judged,
-    waivers: Option<&Waivers>,
-    storage: &Storage,
-    used: &mut BTreeSet<usize>,
-) -> Vec<Entry> {
-    let mut digests = HashMap::default();
-    let mut entry = |(index, raised): (usize, &Raised)| {
-        let mut diagnostic = compared(judged, raised)?;
-        if waivers.is_some() {
-            diagnostic.waivable = waivable(judged, raised, &mut digests);
+impl Entry<'_> {
+    pub(super) fn has_same_subject(&self, other: &Self) -> bool {
+        std::ptr::eq(self.judged, other.judged)
+    }
+}
+
+/// The subject's findings that are not switched off.
+pub(super) fn entries(judged: &Judged) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    for raised in &judged.raised {
+        let mut level = at_least_visible(raised.finding.rule, judged.level(raised));
+        if is_advisory(judged, raised) {
+            level = level.min(Level::Warning);
         }
-        if let Some((waivers, wanted)) = waivers.zip(diagnostic.waivable.as_ref()) {
-            let previous = judged
-                .earlier
-                .first()
-                .filter(|_| judged.basis == Basis::Git && raised.age.unwrap_or(0) == 0);
-            if let Some(index) =
-                waivers.find(wanted, &judged.subject.path, previous.map(|own| &own.version.path), storage)
-            {
-                used.insert(index);
-                diagnostic.level = Level::Note;
-                diagnostic.waived = Some(waivers.all[index].waiver.reason.clone());
-            }
+        // The author did not cause what is inherited, so it is told only where it stands in the way.
+        let is_obstacle =
+            level == Level::Error || (level == Level::Warning && raised.finding.rule.class == Class::Rejection);
+        if level != Level::Off && (is_obstacle || !raised.inherited) {
+            entries.push(Entry { judged, raised, diagnostic: compared(judged, raised, level), leader: None });
         }
-        Some(Entry { diagnostic, raised: index, leader: None })
-    };
-    let mut entries: Vec<Entry> = judged.raised.iter().enumerate().filter_map(&mut entry).collect();
-    entries.sort_by_cached_key(|Entry { diagnostic: own, .. }| {
-        (
-            std::cmp::Reverse(own.level),
-            own.at.source.path != judged.subject.path,
-            own.at.source.path.clone(),
-            own.at.span.start(),
-            own.direction,
-        )
-    });
+    }
     entries
 }
 
-/// The break that a waiver must name to cover `raised`. An invalid schema cannot be waived.
-fn waivable(judged: &Judged, raised: &Raised, digests: &mut HashMap<usize, String>) -> Option<Break> {
-    let Finding { rule, path, detail, .. } = &raised.finding;
-    let age = raised.age.unwrap_or(0);
-    let older = judged
-        .earlier
-        .get(age)
-        .filter(|_| !matches!(rule.class, Class::Invalid | Class::Workflow))?;
-    // Two version files can hold the same text, so the file's number is part of what is named.
-    let number =
-        || crate::project::config::VersionNumber::guess(&older.version.path).map(|(_, number)| number.to_string());
-    let against = digests.entry(age).or_insert_with(|| {
-        let number = (judged.basis == Basis::Series).then(number).flatten().unwrap_or_default();
-        digest(&[&older.schema.canonical(), &number])
+/// Puts one subject's errors first, and then its own file.
+pub(super) fn sort(entries: &mut [Entry<'_>]) {
+    entries.sort_by_cached_key(|Entry { judged, diagnostic, .. }| {
+        let file = &diagnostic.at.source.path;
+        let place = (*file != judged.subject.path, file.clone(), diagnostic.at.span.start());
+        (Reverse(diagnostic.level), place, diagnostic.direction)
     });
-    let subject = judged.subject.name.clone();
-    Some(Break {
-        subject,
-        rule: rule.id.to_owned(),
-        path: path.clone(),
-        detail: detail.clone(),
-        direction: raised.direction,
-        against: against.clone(),
-    })
 }
 
-fn compared(judged: &Judged, raised: &Raised) -> Option<Diagnostic> {
-    let finding = &raised.finding;
-    let advisory = judged.basis == Basis::Sibling && raised.age.is_some();
-    let level = judged.level(raised).min(if advisory { Level::Warning } else { Level::Error });
-    if level == Level::Off {
-        return None;
+fn is_advisory(judged: &Judged, raised: &Raised) -> bool {
+    judged.basis == Basis::Sibling && raised.age.is_some()
+}
+
+/// A file that was not checked is never passed over in silence, since the summary would then say that nothing changed.
+fn at_least_visible(rule: Rule, level: Level) -> Level {
+    if rule == rules::workflow::NOT_CHECKED {
+        level.max(Level::Note)
+    } else {
+        level
     }
+}
+
+fn compared(judged: &Judged, raised: &Raised, level: Level) -> Diagnostic {
+    let finding = &raised.finding;
     let against = raised.age.map(|age| judged.earlier[age].version.label.clone());
     let old_side = if raised.direction == Some(Direction::Forward) {
         Side::Reader
@@ -106,13 +79,28 @@ fn compared(judged: &Judged, raised: &Raised) -> Option<Diagnostic> {
     let mut diagnostic = diagnostic(finding, level, &judged.subject.path, |mark| {
         (mark.side == Some(old_side)).then(|| against.clone().unwrap_or_else(|| "earlier".to_owned()))
     });
-    if let Some(label) = against.as_ref().filter(|_| raised.inherited) {
-        diagnostic.notes.push(format!("inherited: the previous version conflicts with {label} in the same way; `since` in the config cuts the history"));
+    if let Some(label) = &against
+        && raised.inherited
+    {
+        let note = format!("inherited: the previous version conflicts with {label} in the same way");
+        diagnostic.notes.push(note);
     }
-    if advisory && finding.rule.class == Class::Rejection {
-        diagnostic.notes.push("only a warning, since a new version file is often a deliberate break; a `{version}` pattern in the config enforces it".to_owned());
+    if is_advisory(judged, raised) && finding.rule.class == Class::Rejection {
+        let note = "only a warning, since a new version file is often a deliberate break; \
+                    a `{version}` pattern in the config enforces it";
+        diagnostic.notes.push(note.to_owned());
     }
-    Some(Diagnostic { direction: raised.direction, against, ..diagnostic })
+    // `compare` reads no waivers.
+    let waivable = judged.basis != Basis::Files && !matches!(finding.rule.class, Class::Invalid | Class::Workflow);
+    Diagnostic { direction: raised.direction, against, waivable, ..diagnostic }
+}
+
+/// A finding that compares no versions, unless `settings` switch it off.
+pub(super) fn configured(finding: &Finding, settings: &Settings) -> Option<Diagnostic> {
+    match at_least_visible(finding.rule, settings.level(finding.rule)) {
+        Level::Off => None,
+        level => Some(plain(finding, level)),
+    }
 }
 
 /// A finding that compares no versions.
@@ -134,17 +122,19 @@ fn diagnostic(
     };
     let mut excerpts: Vec<Excerpt> = finding.marks.iter().map(excerpt).collect();
     excerpts.sort_by_key(|excerpt| excerpt.version.is_some());
-    let at = excerpts
-        .first()
-        .map_or_else(|| Source::new(file.clone(), String::new()).at(Span::default()), |own| own.at.clone());
+    let at = match excerpts.first() {
+        Some(first) => first.at.clone(),
+        None => Source::new(file.clone(), String::new()).at(Span::default()),
+    };
     // A mark with no label only says which file is meant.
     excerpts.retain(|excerpt| !excerpt.label.is_empty());
     Diagnostic {
         rule: finding.rule,
         level,
+        deny_warnings: false,
         message: finding.message.clone(),
         help: finding.help.clone(),
-        path: finding.path.clone(),
+        path: finding.schema_path.clone(),
         detail: finding.detail.clone(),
         direction: None,
         against: None,
@@ -154,35 +144,9 @@ fn diagnostic(
         evidence: finding.witness.clone().map(Evidence::Witness),
         fix: None,
         waived: None,
-        waivable: None,
+        waivable: false,
         notes: Vec::new(),
         repeat: false,
+        copies: Copies::Drawn(Vec::new()),
     }
-}
-
-/// Under a transitive mode a waiver is needed again at each later change, so it is stale only once its subject
-/// has been judged without it.
-pub(super) fn stale_waivers(waivers: &Waivers, used: &BTreeSet<usize>, judged: &[Judged]) -> Vec<Diagnostic> {
-    let unused = waivers
-        .all
-        .iter()
-        .enumerate()
-        .filter(|(index, filed)| filed.in_scope && !used.contains(index));
-    let stale = unused.map(|(_, filed)| filed).filter(|filed| {
-        let own = judged.iter().find(|own| own.subject.name == filed.waiver.covers.subject);
-        own.map_or(!filed.settings.mode().unwrap_or_default().is_transitive(), |own| own.candidate.is_some())
-    });
-    let note = |filed: &crate::baseline::waivers::Filed| {
-        let Break { subject, rule, .. } = &filed.waiver.covers;
-        let finding = Finding::new(
-            rules::workflow::STALE_WAIVER,
-            subject,
-            format!("the waiver of {rule} for `{subject}` is stale: it covers nothing"),
-        )
-        .detail(format!("{rule} {}", filed.waiver.covers.path))
-        .at(filed.at.clone(), "")
-        .help("its break has shipped or is gone; delete the waiver");
-        plain(&finding, filed.settings.level(finding.rule))
-    };
-    stale.map(note).collect()
 }

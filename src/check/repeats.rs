@@ -1,91 +1,122 @@
-//! One edit is shown once, though it may break both directions and many subjects.
+//! One edit is shown once, though it may break both directions and many subjects, or be made in many files.
 
 use std::collections::hash_map;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::judge::Judged;
 use super::policy::Entry;
-use crate::base::count;
+use super::report::{Copies, Diagnostic, subject_label};
+use crate::base::{PathStep, Root, count};
 use crate::rules::Class;
 
 const SUBJECTS_NAMED: usize = 5;
+/// The same edit in fewer files is drawn each time.
+const FEWEST_COPIES: usize = 3;
 
-pub(super) fn mark(judged: &[Judged], entries: &mut [Vec<Entry>]) {
-    mark_shared_causes(judged, entries);
-    for (subject, entries) in entries.iter_mut().enumerate() {
-        mark_other_direction(subject, entries);
-    }
+/// Each subject's entries must stand together.
+pub(super) fn mark(entries: &mut [Entry<'_>], root: &Root) {
+    mark_shared_causes(entries, root);
+    mark_other_direction(entries);
+    mark_copies(entries);
 }
 
 /// A change to a shared type is shown at the subject that owns the file, or else at the first that it breaks.
-fn mark_shared_causes(judged: &[Judged], entries: &mut [Vec<Entry>]) {
-    let mut places: Vec<(usize, usize)> = entries
-        .iter()
-        .enumerate()
-        .flat_map(|(subject, own)| (0..own.len()).map(move |index| (subject, index)))
-        .collect();
-    places.sort_by_key(|&(subject, index)| {
-        entries[subject][index].diagnostic.at.source.path != judged[subject].subject.path
+fn mark_shared_causes(entries: &mut [Entry<'_>], root: &Root) {
+    let mut positions: Vec<usize> = (0..entries.len()).collect();
+    positions.sort_by_key(|&position| {
+        let Entry { judged, diagnostic, .. } = &entries[position];
+        diagnostic.at.source.path != judged.subject.path
     });
     let mut leaders = HashMap::default();
-    let mut followers = HashMap::<_, Vec<&str>>::default();
-    for (subject, index) in places {
-        let own = &entries[subject][index].diagnostic;
-        let place = (own.at.source.path.clone(), own.at.span, last_name(&own.path).to_owned());
-        let first = *leaders
-            .entry((own.rule, own.level, own.direction, place, own.detail.clone()))
-            .or_insert((subject, index));
-        if first.0 != subject {
-            follow(&mut entries[subject][index], first);
-            let (ours, theirs) = (&judged[subject].subject, &judged[first.0].subject);
-            let is_other = (&ours.path, &ours.member) != (&theirs.path, &theirs.member);
-            followers
-                .entry(first)
-                .or_default()
-                .extend(is_other.then_some(ours.name.as_str()));
-        }
-    }
-    for ((subject, index), mut names) in followers.into_iter().filter(|(_, names)| !names.is_empty()) {
-        names.dedup();
-        let more = names.len().saturating_sub(SUBJECTS_NAMED);
-        let more = if more > 0 {
-            format!(" and {}", count(more, "more subject"))
-        } else {
-            String::new()
-        };
-        names.truncate(SUBJECTS_NAMED);
-        entries[subject][index]
-            .diagnostic
-            .notes
-            .push(format!("through references, this also affects {}{more}", names.join(", ")));
-    }
-}
-
-fn mark_other_direction(subject: usize, entries: &mut [Entry]) {
-    let mut leaders = HashMap::<_, usize>::default();
-    for index in 0..entries.len() {
-        let own = &entries[index].diagnostic;
-        let Some(direction) = own.direction.filter(|_| !own.repeat && own.rule.class == Class::Rejection) else {
+    let mut followers = HashMap::<usize, Vec<String>>::default();
+    for position in positions {
+        let Entry { judged, diagnostic, .. } = &entries[position];
+        let place = (diagnostic.at.source.path.clone(), diagnostic.at.span);
+        let leader = *leaders.entry((place, edit_of(diagnostic))).or_insert(position);
+        if entries[leader].has_same_subject(&entries[position]) {
             continue;
+        }
+        let (subject, first) = (&judged.subject, &entries[leader].judged.subject);
+        // A version file is judged twice, against its series and against its own history.
+        if (&subject.path, &subject.member) != (&first.path, &first.member) {
+            let label = subject_label(&subject.name, &subject.path, root);
+            followers.entry(leader).or_default().push(label);
+        }
+        follow(&mut entries[position], leader);
+    }
+    for (leader, mut labels) in followers {
+        labels.dedup();
+        let more = match labels.len().saturating_sub(SUBJECTS_NAMED) {
+            0 => String::new(),
+            hidden => format!(" and {}", count(hidden, "more subject")),
         };
-        match leaders.entry((own.path.clone(), own.level, own.at.source.path.clone(), own.at.span)) {
+        labels.truncate(SUBJECTS_NAMED);
+        let note = format!("through references, this also affects {}{more}", labels.join(", "));
+        entries[leader].diagnostic.notes.push(note);
+    }
+}
+
+fn mark_other_direction(entries: &mut [Entry<'_>]) {
+    let mut leaders = HashMap::<_, usize>::default();
+    for position in 0..entries.len() {
+        let Entry { judged, diagnostic, .. } = &entries[position];
+        let Some(direction) = diagnostic.direction else { continue };
+        if diagnostic.repeat || diagnostic.rule.class != Class::Rejection {
+            continue;
+        }
+        let place = (diagnostic.path.to_string(), diagnostic.at.source.path.clone(), diagnostic.at.span);
+        match leaders.entry((std::ptr::from_ref(*judged), diagnostic.level, diagnostic.is_counted(), place)) {
             hash_map::Entry::Occupied(first) if entries[*first.get()].diagnostic.direction != Some(direction) => {
-                let (first, note) = (first.remove(), format!("it also fails {}: {}", direction.name(), own.message));
-                follow(&mut entries[index], (subject, first));
-                entries[first].diagnostic.notes.push(note);
+                let note = format!("it also fails {}: {}", direction.name(), diagnostic.message);
+                let leader = first.remove();
+                follow(&mut entries[position], leader);
+                entries[leader].diagnostic.notes.push(note);
             }
-            place => drop(place.or_insert(index)),
+            hash_map::Entry::Occupied(_) => {}
+            hash_map::Entry::Vacant(slot) => {
+                slot.insert(position);
+            }
         }
     }
 }
 
-fn follow(entry: &mut Entry, leader: (usize, usize)) {
+fn mark_copies(entries: &mut [Entry<'_>]) {
+    let mut groups = HashMap::<_, Vec<usize>>::default();
+    for (position, Entry { diagnostic, .. }) in entries.iter().enumerate() {
+        if diagnostic.is_counted() {
+            // Only the message tells one mistake in a file, or one remark on the gate, from another.
+            let is_edit = !matches!(diagnostic.rule.class, Class::Invalid | Class::Workflow);
+            let message = if is_edit { None } else { Some(diagnostic.message.clone()) };
+            groups.entry((edit_of(diagnostic), message)).or_default().push(position);
+        }
+    }
+    for positions in groups.into_values() {
+        let places: Vec<_> = positions
+            .iter()
+            .map(|&position| entries[position].diagnostic.at.clone())
+            .collect();
+        let files: HashSet<_> = places.iter().map(|at| &at.source.path).collect();
+        if files.len() >= FEWEST_COPIES {
+            entries[positions[0]].diagnostic.copies = Copies::Drawn(places[1..].to_vec());
+            for &position in &positions[1..] {
+                entries[position].diagnostic.copies = Copies::DrawnElsewhere;
+            }
+        }
+    }
+}
+
+fn follow(entry: &mut Entry<'_>, leader: usize) {
     entry.leader = Some(leader);
     entry.diagnostic.repeat = true;
 }
 
-/// Each subject reaches a shared type by its own route, and only the end of the path is the same.
-fn last_name(path: &str) -> &str {
-    path.rsplit(['.', '/']).next().unwrap_or_default()
+/// What two findings share if they are the same edit, wherever it is. Each subject reaches a type by a route of
+/// its own, so only the path's last name is part of it.
+fn edit_of(diagnostic: &Diagnostic) -> impl Eq + std::hash::Hash + use<> {
+    let last_name = diagnostic.path.steps().into_iter().rev().find_map(|step| match step {
+        PathStep::Named(name) | PathStep::Field(name) | PathStep::Declaration(name) => Some(name.clone()),
+        _ => None,
+    });
+    let waiver = diagnostic.waived.as_ref().map(|waived| (waived.reason.clone(), waived.shipped));
+    (diagnostic.rule, diagnostic.level, diagnostic.direction, last_name, diagnostic.detail.clone(), waiver)
 }

@@ -1,16 +1,16 @@
 //! The result of a run. Wording, order, levels and repeats are settled here, so that every output agrees.
 
-use crate::base::finding::{Difference, Evidence, Fix, Side};
+use crate::base::change::Change;
+use crate::base::finding::{Evidence, Fix, Safety, Side};
 use crate::base::mode::{Direction, Mode};
 pub(crate) use crate::base::verdict::Status;
-use crate::base::verdict::{Rollout, Verdicts};
-use crate::base::{Location, Profile, RelPath, Root, count};
-use crate::baseline::waivers::Break;
+use crate::base::verdict::Verdicts;
+use crate::base::{Location, Profile, RelPath, Root, SchemaPath};
 use crate::formats::Format;
-use crate::rules::{Class, Level, Rule};
+use crate::rules::{Level, Rule};
 
 pub(crate) struct Report {
-    /// Paths in the report are relative to this place's root, which in git is the repository's.
+    /// Paths in the report are relative to it.
     pub(crate) root: Root,
     /// What the subjects were judged against, to follow the word "against".
     pub(crate) baseline: String,
@@ -22,6 +22,8 @@ pub(crate) struct Report {
     pub(crate) findings: Vec<Diagnostic>,
     /// What the reader should know about the run itself, one line each.
     pub(crate) notes: Vec<String>,
+    /// How many unchanged subjects `--all` found to be valid.
+    pub(crate) validated: usize,
     pub(crate) deny_warnings: bool,
 }
 
@@ -33,23 +35,20 @@ pub(crate) struct SubjectReport {
     /// Whose verdict is given.
     pub(crate) profile: Profile,
     pub(crate) status: Status,
-    /// `None` when nothing was compared.
+    /// `None` when nothing was compared, or only for advice.
     pub(crate) verdicts: Option<Verdicts>,
     /// Errors first, then by position.
     pub(crate) findings: Vec<Diagnostic>,
-    /// Every change from the previous version. Only `diff` asks for them.
-    pub(crate) differences: Option<Vec<Difference>>,
+    /// Only where an output lists them.
+    pub(crate) changes: Option<Changes>,
 }
 
-impl SubjectReport {
-    /// Who upgrades first. That follows from the registry's verdicts, and no order undoes a hazard.
-    pub(crate) fn advice(&self) -> Option<&'static str> {
-        let is_hazard = |found: &Diagnostic| found.rule.class == Class::Hazard && found.level >= Level::Warning;
-        self.verdicts.map(|verdicts| match verdicts.rollout() {
-            Rollout::Either if self.findings.iter().any(is_hazard) => "either order, but settle the hazard first",
-            rollout => rollout.advice(),
-        })
-    }
+/// How a subject differs from its previous version.
+pub(crate) struct Changes {
+    pub(crate) list: Vec<Change>,
+    pub(crate) own_file_changed: bool,
+    /// The files that it refers to and that are new or edited.
+    pub(crate) changed_references: Vec<RelPath>,
 }
 
 /// A finding, ready to show. All its text may come from a schema, so every output escapes it.
@@ -58,10 +57,11 @@ pub(crate) struct Diagnostic {
     pub(crate) rule: Rule,
     /// A waived finding is a note.
     pub(crate) level: Level,
+    /// Its config has `deny-warnings`.
+    pub(crate) deny_warnings: bool,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
-    /// The place in the schema, by names.
-    pub(crate) path: String,
+    pub(crate) path: SchemaPath,
     pub(crate) detail: String,
     pub(crate) direction: Option<Direction>,
     /// The earlier version: a commit, a file or a version number.
@@ -75,14 +75,29 @@ pub(crate) struct Diagnostic {
     pub(crate) evidence: Option<Evidence>,
     /// Re-checked already.
     pub(crate) fix: Option<Fix>,
-    /// The reason that a waiver gives.
-    pub(crate) waived: Option<String>,
-    /// What a waiver must name to cover it. Only `accept` asks for this.
-    pub(crate) waivable: Option<Break>,
+    pub(crate) waived: Option<Waived>,
+    /// `accept` can write a waiver for it.
+    pub(crate) waivable: bool,
     /// More to know, one line each, such as the other subjects that the same edit breaks.
     pub(crate) notes: Vec<String>,
-    /// An earlier diagnostic shows the same edit and names this one in its notes. Outputs for people skip it.
+    /// An earlier diagnostic shows this very edit, for another subject or direction, and names this one in its notes.
     pub(crate) repeat: bool,
+    pub(crate) copies: Copies,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Waived {
+    pub(crate) reason: String,
+    /// Both the break and its waiver are in the baseline, so they are no news to this change's reviewers.
+    pub(crate) shipped: bool,
+}
+
+/// The same edit made in many files is drawn once. Each still counts, and has its own annotation and fix.
+#[derive(Clone, Debug)]
+pub(crate) enum Copies {
+    /// It is drawn, and stands for the edits at these other places too.
+    Drawn(Vec<Location>),
+    DrawnElsewhere,
 }
 
 #[derive(Clone, Debug)]
@@ -95,59 +110,81 @@ pub(crate) struct Excerpt {
 }
 
 impl Report {
-    /// Every finding with its subject, repeats included, in the order to show them.
+    /// Every finding with its subject, in the order to show them.
     pub(crate) fn diagnostics(&self) -> impl Iterator<Item = (Option<&SubjectReport>, &Diagnostic)> {
         let of_subjects = self
             .subjects
             .iter()
-            .flat_map(|subject| subject.findings.iter().map(move |found| (Some(subject), found)));
-        of_subjects.chain(self.findings.iter().map(|found| (None, found)))
+            .flat_map(|subject| subject.findings.iter().map(move |finding| (Some(subject), finding)));
+        of_subjects.chain(self.findings.iter().map(|finding| (None, finding)))
     }
 
-    /// Repeats do not count.
-    pub(crate) fn count(&self, level: Level) -> usize {
-        self.diagnostics()
-            .filter(|(_, found)| found.level == level && !found.repeat)
-            .count()
+    /// The findings that are counted and annotated: no repeats, and no breaks that shipped under a waiver.
+    pub(crate) fn counted(&self) -> impl Iterator<Item = (Option<&SubjectReport>, &Diagnostic)> {
+        self.diagnostics().filter(|(_, finding)| finding.is_counted())
     }
 
-    pub(crate) fn fails_on(&self, found: &Diagnostic) -> bool {
-        found.level == Level::Error || (found.level == Level::Warning && self.deny_warnings)
+    /// The findings that a report for people draws, errors first.
+    pub(crate) fn drawn(&self) -> Vec<&Diagnostic> {
+        let mut drawn: Vec<&Diagnostic> = self.counted().map(|(_, finding)| finding).collect();
+        drawn.retain(|finding| matches!(finding.copies, Copies::Drawn(_)));
+        drawn.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+        drawn
+    }
+
+    /// The subjects that changed, worst first.
+    pub(crate) fn changed_subjects(&self) -> Vec<&SubjectReport> {
+        let mut subjects: Vec<&SubjectReport> = self.subjects.iter().collect();
+        subjects.retain(|subject| subject.status != Status::Unchanged);
+        subjects.sort_by_key(|subject| subject.status);
+        subjects
+    }
+
+    pub(crate) fn fails_on(&self, finding: &Diagnostic) -> bool {
+        match finding.level {
+            Level::Error => true,
+            Level::Warning => self.deny_warnings || finding.deny_warnings,
+            Level::Note | Level::Off => false,
+        }
     }
 
     pub(crate) fn passed(&self) -> bool {
-        !self.diagnostics().any(|(_, found)| self.fails_on(found))
+        !self.diagnostics().any(|(_, finding)| self.fails_on(finding))
     }
 
-    /// One line: "failed: 1 error, 2 warnings; 3 subjects checked against main (3f2a9c1)".
-    pub(crate) fn summary(&self) -> String {
-        let counts = [Level::Error, Level::Warning, Level::Note].map(|level| (self.count(level), level.name()));
-        let counts: Vec<String> = counts.iter().filter(|(n, _)| *n > 0).map(|&(n, name)| count(n, name)).collect();
-        let findings = if counts.is_empty() { String::new() } else { counts.join(", ") + "; " };
-        let checked = match self
-            .subjects
-            .iter()
-            .filter(|subject| subject.status != Status::Unchanged)
-            .count()
-        {
-            0 => "no schema changed".to_owned(),
-            number => format!("{} checked", count(number, "subject")),
-        };
-        let outcome = if self.passed() { "passed" } else { "failed" };
-        format!("{outcome}: {findings}{checked} against {}{}", self.baseline, self.profiles_named())
+    /// How to ship the change on purpose, if a waiver could lift one of its failures.
+    pub(crate) fn way_to_ship(&self) -> Option<&'static str> {
+        let advice = "if a break is intended, run `schemaward accept --reason TEXT` with the same paths and \
+                      baseline flags, and commit the waiver";
+        self.diagnostics()
+            .any(|(_, finding)| finding.waivable && self.fails_on(finding))
+            .then_some(advice)
+    }
+}
+
+impl SubjectReport {
+    pub(crate) fn label(&self, root: &Root) -> String {
+        subject_label(&self.name, &self.path, root)
+    }
+}
+
+/// Many subjects can share a name, so the path is always given, and the name only where it adds to that.
+pub(crate) fn subject_label(name: &str, path: &RelPath, root: &Root) -> String {
+    let path = root.show(path);
+    if path.contains(name) { path } else { format!("{name} ({path})") }
+}
+
+impl Diagnostic {
+    pub(crate) fn is_counted(&self) -> bool {
+        !self.repeat && !self.waived.as_ref().is_some_and(|waived| waived.shipped)
     }
 
-    /// " (profile wire)", or nothing where every verdict is the default profile's.
-    fn profiles_named(&self) -> String {
-        let mut profiles: Vec<Profile> = self.subjects.iter().map(|subject| subject.profile).collect();
-        profiles.sort();
-        profiles.dedup();
-        match profiles[..] {
-            [] | [_] if self.profile == Profile::default() => String::new(),
-            [] | [_] => format!(" (profile {})", self.profile),
-            _ => {
-                format!(" (profiles {})", profiles.iter().map(|profile| profile.name()).collect::<Vec<_>>().join(", "))
-            }
+    /// Whether `--fix` applies such a fix for this finding without `--unsafe-fixes`.
+    pub(crate) fn admits(&self, safety: Safety) -> bool {
+        match safety {
+            Safety::Safe => true,
+            Safety::Guesses => self.level == Level::Error,
+            Safety::LosesData => false,
         }
     }
 }

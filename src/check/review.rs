@@ -1,11 +1,12 @@
-//! What a candidate raises against its earlier versions. Here alone, reader and writer become old and new.
+//! What a candidate raises against its earlier versions. Here reader and writer become old and new.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::judge::Judged;
-use super::wire;
+use super::{key_schema, wire};
 use crate::base::finding::{Finding, Found, Side};
 use crate::base::mode::{Direction, Mode};
 use crate::base::parallel;
@@ -103,93 +104,161 @@ impl Judged {
         };
         let compared = parallel::map_quick(0..self.earlier.len().min(versions), compare);
         let (by_age, results): (Vec<_>, Vec<_>) = compared.into_iter().collect::<Result<_, Box<Finding>>>()?;
-        let mut raised = newest_of_each(by_age);
+        Ok((self.with_lints(candidate, newest_of_each(by_age)), results))
+    }
+
+    /// What [`Self::review`] raises, without the comparisons that only other modes' verdicts need.
+    pub(super) fn findings_of(&self, candidate: &Schema, versions: usize) -> Result<Vec<Raised>, Box<Finding>> {
+        let compare = |age: usize| {
+            let mut raised = Vec::new();
+            for direction in Direction::BOTH {
+                if self.requirements.reaches(direction, age) {
+                    raised.extend(self.review_pair(candidate, age, direction)?.1);
+                }
+            }
+            Ok(raised)
+        };
+        let by_age = parallel::map_quick(0..self.earlier.len().min(versions), compare);
+        let by_age = by_age.into_iter().collect::<Result<_, Box<Finding>>>()?;
+        Ok(self.with_lints(candidate, newest_of_each(by_age)))
+    }
+
+    /// How many of the earlier versions the mode looks at.
+    pub(super) fn versions_reached(&self) -> usize {
+        let is_transitive = self.requirements.modes().any(Mode::is_transitive);
+        if is_transitive { self.earlier.len() } else { self.earlier.len().min(1) }
+    }
+
+    /// The two versions that `raised` is about. A lint of a new subject has the candidate on both sides.
+    pub(super) fn pair_of(&self, raised: &Raised) -> Option<Pair<'_, Schema>> {
+        let candidate = &self.candidate.as_ref()?.schema;
+        let older = match self.earlier.get(raised.age.unwrap_or(0)) {
+            Some(older) if older.schema.format() == candidate.format() => &older.schema,
+            _ => candidate,
+        };
+        Some(self.pair(raised.direction.unwrap_or(Direction::Backward), candidate, older))
+    }
+
+    fn with_lints(&self, candidate: &Schema, mut raised: Vec<Raised>) -> Vec<Raised> {
+        let mut lints = self.new_lints(candidate);
+        lints.extend(self.lints_from_history(candidate));
+        lints.extend(self.key_hazard(candidate));
         // A lint that a pair has shown already, with its witness, is not told again.
-        let mut lints = self.lints(candidate);
         if !lints.is_empty() {
-            let shown: HashSet<_> = raised.iter().map(|own| own.finding.identity()).collect();
+            let shown: HashSet<_> = raised.iter().map(|raised| raised.finding.identity()).collect();
             lints.retain(|lint| !shown.contains(&lint.finding.identity()));
         }
         raised.extend(lints);
-        Ok((raised, results))
+        raised
     }
 
-    /// Only what this change introduces.
-    fn lints(&self, candidate: &Schema) -> Vec<Raised> {
+    /// Only those that this change introduces.
+    fn new_lints(&self, candidate: &Schema) -> Vec<Raised> {
         let mut lints = candidate.lints();
-        match self.earlier.first().filter(|_| !lints.is_empty()) {
-            Some(previous) => {
-                let old = previous.schema.lints();
-                let old: HashSet<_> = old.iter().map(|found| found.finding.identity()).collect();
-                lints.retain(|found| !old.contains(&found.finding.identity()));
-            }
-            None => lints.retain(|found| {
-                found
-                    .finding
-                    .marks
-                    .iter()
-                    .any(|mark| mark.at.source.path == candidate.main().path)
-            }),
+        if lints.is_empty() {
+            return Vec::new();
         }
-        let mut raised: Vec<Raised> = lints.into_iter().map(|found| Raised::new(found, None, None)).collect();
-        if self.requirements.modes().any(|mode| mode != Mode::None) {
-            let earlier: Vec<&Schema> = self.earlier.iter().map(|older| &older.schema).collect();
-            raised.extend(candidate.lints_since(&earlier).into_iter().map(|found| {
-                let old_source = found
-                    .finding
-                    .marks
-                    .iter()
-                    .find(|mark| mark.side == Some(Side::Writer))
-                    .map(|mark| &mark.at.source);
-                let holds = |schema: &&Schema| {
-                    schema
-                        .sources()
-                        .iter()
-                        .any(|own| old_source.is_some_and(|old| std::sync::Arc::ptr_eq(own, old)))
-                };
-                let direction = (found.finding.rule.class == Class::Hazard).then_some(Direction::Backward);
-                let age = earlier.iter().position(holds).unwrap_or(0);
-                Raised::new(found, direction, Some(age))
-            }));
+        if let Some(previous) = self.earlier.first() {
+            let old = previous.schema.lints();
+            let by_name: HashSet<_> = old.iter().map(|lint| lint.finding.identity()).collect();
+            let by_route: HashSet<_> = old.iter().filter_map(|lint| route_of(&lint.finding)).collect();
+            lints.retain(|lint| {
+                let is_on_old_route = route_of(&lint.finding).is_some_and(|route| by_route.contains(&route));
+                !by_name.contains(&lint.finding.identity()) && !is_on_old_route
+            });
+        } else {
+            let main = &candidate.main().path;
+            lints.retain(|lint| lint.finding.marks.iter().any(|mark| mark.at.source.path == *main));
+        }
+        lints.into_iter().map(|lint| Raised::new(lint, None, None)).collect()
+    }
+
+    /// What shows only beside earlier versions, such as a reused field number.
+    fn lints_from_history(&self, candidate: &Schema) -> Vec<Raised> {
+        if self.requirements.modes().all(|mode| mode == Mode::None) {
+            return Vec::new();
+        }
+        let earlier: Vec<&Schema> = self.earlier.iter().map(|older| &older.schema).collect();
+        let mut raised = Vec::new();
+        for lint in candidate.lints_since(&earlier) {
+            let old_mark = lint.finding.marks.iter().find(|mark| mark.side == Some(Side::Writer));
+            let age = old_mark.and_then(|mark| {
+                let holds_mark =
+                    |schema: &&Schema| schema.sources().iter().any(|file| Arc::ptr_eq(file, &mark.at.source));
+                earlier.iter().position(holds_mark)
+            });
+            let direction = (lint.finding.rule.class == Class::Hazard).then_some(Direction::Backward);
+            raised.push(Raised::new(lint, direction, Some(age.unwrap_or(0))));
         }
         raised
     }
 
+    fn key_hazard(&self, candidate: &Schema) -> Option<Raised> {
+        let previous = &self.earlier.first()?.schema;
+        let finding = key_schema::hazard(&self.subject, self.requirements, candidate, previous)?;
+        Some(Raised { age: Some(0), ..finding.into() })
+    }
+
     pub(super) fn mark_inherited(&mut self) {
-        let older = |own: &Raised| own.direction.zip(own.age).filter(|&(_, age)| age > 0);
-        let pairs: BTreeSet<(Direction, usize)> = self.raised.iter().filter_map(older).collect();
-        let of_previous = parallel::map_quick(pairs.iter().copied(), |(direction, age)| {
+        let older_pair = |raised: &Raised| match (raised.direction, raised.age) {
+            (Some(direction), Some(age @ 1..)) => Some((direction, age)),
+            _ => None,
+        };
+        // Hazards cost a witness each, so they are sought only where the candidate has one.
+        let mut has_hazard = BTreeMap::<(Direction, usize), bool>::new();
+        for raised in &self.raised {
+            if let Some(pair) = older_pair(raised) {
+                *has_hazard.entry(pair).or_default() |= raised.finding.rule.class != Class::Rejection;
+            }
+        }
+        let of_previous = parallel::map_quick(has_hazard, |((direction, age), has_hazard)| {
             let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
-            let found = pair.with_hazards(rejections(pair).unwrap_or_default()).into_iter();
-            found
-                .map(|Found { finding, .. }| (finding.rule, finding.path, finding.detail))
-                .collect::<HashSet<_>>()
+            let mut conflicts = rejections(pair).unwrap_or_default();
+            if has_hazard {
+                conflicts = pair.with_hazards(conflicts);
+            }
+            let identities: HashSet<_> = conflicts.iter().map(|conflict| owned_identity(&conflict.finding)).collect();
+            ((direction, age), identities)
         });
-        let of_previous: HashMap<_, _> = pairs.into_iter().zip(of_previous).collect();
-        for own in &mut self.raised {
-            let Finding { rule, path, detail, .. } = &own.finding;
-            let known = older(own).map(|pair| &of_previous[&pair]);
-            own.inherited = known.is_some_and(|known| known.contains(&(*rule, path.clone(), detail.clone())));
+        let of_previous: HashMap<_, _> = of_previous.into_iter().collect();
+        for raised in &mut self.raised {
+            let known = older_pair(raised).map(|pair| &of_previous[&pair]);
+            raised.inherited = known.is_some_and(|known| known.contains(&owned_identity(&raised.finding)));
         }
     }
 
     /// A hazard says nothing new where the registry rejects the same edit the other way round.
-    pub(super) fn drop_second_accounts(&mut self) {
-        let settings = &self.subject.settings;
-        let level = |own: &Raised| settings.configured_level(own.finding.rule).unwrap_or(own.default_level);
-        let rejections = self.raised.iter().filter(|own| own.finding.rule.class == Class::Rejection);
-        let rejected: HashMap<_, _> = rejections
-            .map(|own| ((own.finding.path.clone(), own.direction), level(own)))
-            .collect();
-        self.raised.retain(|own| {
-            let mut others = Direction::BOTH.into_iter().map(Some).filter(|&other| other != own.direction);
-            own.finding.rule.class != Class::Hazard
-                || !others.any(|other| {
-                    rejected
-                        .get(&(own.finding.path.clone(), other))
-                        .is_some_and(|&theirs| theirs >= level(own))
-                })
+    pub(super) fn drop_hazards_covered_by_rejections(&mut self) {
+        let mut raised = std::mem::take(&mut self.raised);
+        let mut rejected = HashMap::default();
+        for rejection in raised.iter().filter(|raised| raised.finding.rule.class == Class::Rejection) {
+            rejected.insert((rejection.finding.schema_path.to_string(), rejection.direction), self.level(rejection));
+        }
+        raised.retain(|hazard| {
+            let covers = |direction: Direction| {
+                let level = rejected.get(&(hazard.finding.schema_path.to_string(), Some(direction)));
+                Some(direction) != hazard.direction && level.is_some_and(|&level| level >= self.level(hazard))
+            };
+            let is_about_an_edit =
+                hazard.finding.rule.class == Class::Hazard && hazard.finding.rule != rules::schema::KEY_CHANGED;
+            !is_about_an_edit || !Direction::BOTH.into_iter().any(covers)
         });
+        self.raised = raised;
+    }
+}
+
+fn owned_identity(finding: &Finding) -> (Rule, String, String) {
+    let (rule, path, detail) = finding.identity();
+    (rule, path.to_owned(), detail.to_owned())
+}
+
+/// Identifies a lint by the fields that lead to it, which stay the same when a record on the way is renamed.
+fn route_of(finding: &Finding) -> Option<(Rule, String, &str)> {
+    let route = finding.schema_path.data_path();
+    if route.is_empty() {
+        None
+    } else {
+        Some((finding.rule, route, &finding.detail))
     }
 }
 
@@ -199,13 +268,13 @@ fn newest_of_each(by_age: Vec<Vec<Raised>>) -> Vec<Raised> {
     let is_first = by_age
         .iter()
         .flatten()
-        .map(|own| *first_ages.entry(own.key()).or_insert(own.age) == own.age);
+        .map(|raised| *first_ages.entry(raised.key()).or_insert(raised.age) == raised.age);
     let is_first: Vec<bool> = is_first.collect();
     by_age
         .into_iter()
         .flatten()
         .zip(is_first)
-        .filter_map(|(own, is_first)| is_first.then_some(own))
+        .filter_map(|(raised, is_first)| is_first.then_some(raised))
         .collect()
 }
 

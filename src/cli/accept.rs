@@ -4,18 +4,21 @@ use super::flags::BaselineArgs;
 use super::terminal::{self, Exit, ProgressBars};
 use crate::base::count;
 use crate::base::error::Result;
-use crate::commands::accept::{self, Chosen};
+use crate::commands::accept::{self, ChangedFile, Chosen};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Why the break is intended; it is printed whenever the waiver applies
-    #[arg(long, value_name = "TEXT")]
-    reason: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "prune")]
+    reason: Option<String>,
+    /// Remove the waivers that cover nothing
+    #[arg(long)]
+    prune: bool,
     /// Waive only findings of this rule, warnings included; repeatable
-    #[arg(long, value_name = "RULE")]
+    #[arg(long, value_name = "RULE", requires = "reason")]
     rule: Vec<String>,
-    /// Waive only findings of this subject; repeatable
-    #[arg(long, value_name = "NAME")]
+    /// Waive only findings of this subject, given by its name or its file; repeatable
+    #[arg(long, value_name = "NAME", requires = "reason")]
     subject: Vec<String>,
     /// Waive warnings too, for a gate that denies them
     #[arg(long)]
@@ -31,21 +34,28 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         rules: args.rule,
         subjects: args.subject,
         deny_warnings: args.deny_warnings,
+        prune: args.prune,
     };
     let accepted = accept::run(&options, &ProgressBars)?;
     let mut lines = Vec::new();
-    for Chosen { subject, rule, message, is_waived } in &accepted.findings {
+    for Chosen { label, rule, message, is_waived } in &accepted.findings {
         if *is_waived {
-            lines.push(format!("waived {subject}: {message}"));
+            lines.push(format!("waived {label}: {message}"));
         } else {
-            lines.push(format!("cannot waive {subject}: {message} [{}]", rule.id));
+            lines.push(format!("cannot waive {label}: {message} [{}]", rule.id));
         }
     }
-    for (file, waivers) in &accepted.written {
-        lines.push(format!("wrote {} to {file}; commit it with the change", count(*waivers, "waiver")));
+    for ChangedFile { path, added, removed } in &accepted.files {
+        if *removed > 0 {
+            lines.push(format!("removed {} from {path}", count(*removed, "stale waiver")));
+        }
+        if *added > 0 {
+            lines.push(format!("wrote {} to {path}; commit it with the change", count(*added, "waiver")));
+        }
     }
     if lines.is_empty() {
-        lines.push(format!("nothing to accept against {}", accepted.baseline));
+        let task = if options.reason.is_some() { "accept" } else { "prune" };
+        lines.push(format!("nothing to {task} against {}", accepted.baseline));
     }
     terminal::print_lines(&lines)?;
     Ok(Exit::passed_if(accepted.findings.iter().all(|finding| finding.is_waived)))

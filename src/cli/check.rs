@@ -4,12 +4,13 @@ use super::flags::{BaselineArgs, ReportArgs};
 use super::output;
 use super::terminal::{Exit, ProgressBars};
 use crate::base::error::Result;
-use crate::commands::check;
+use crate::commands::check::{self, Checked, FixOptions};
 use crate::render;
 
 const EXAMPLES: &str = "\
 Examples:
   schemaward check --staged
+  schemaward check --fix --dry-run
   schemaward check schemas --against origin/main --mode FULL_TRANSITIVE
   schemaward check --snapshot registry.json --output human --output sarif=schemaward.sarif";
 
@@ -20,16 +21,35 @@ pub(super) struct Args {
     baseline: BaselineArgs,
     #[command(flatten)]
     report: ReportArgs,
-    /// Apply the re-checked fixes to the work tree, then report what remains
+    /// Apply the fixes that lose no data, then report what remains
     #[arg(long, conflicts_with = "staged")]
     fix: bool,
+    /// With --fix: also apply the fixes that lose data, and the guesses that would end a warning
+    #[arg(long, requires = "fix")]
+    unsafe_fixes: bool,
+    /// With --fix: print the patch, and change no schema
+    #[arg(long, requires = "fix")]
+    dry_run: bool,
+    /// With --fix: apply only this rule's fixes; repeatable
+    #[arg(long, value_name = "RULE", requires = "fix")]
+    rule: Vec<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    output::validate(&args.report.output)?;
-    let options =
-        check::Options { baseline: args.baseline.options(), deny_warnings: args.report.deny_warnings, fix: args.fix };
-    let report = check::run(&options, &ProgressBars)?;
-    output::emit(&report, &args.report.output, render::render)?;
+    let outputs = &args.report.output;
+    output::validate(outputs)?;
+    let fix = FixOptions { unsafe_fixes: args.unsafe_fixes, dry_run: args.dry_run, rules: args.rule };
+    let options = check::Options {
+        baseline: args.baseline.options(),
+        deny_warnings: args.report.deny_warnings,
+        changes: output::lists_changes(outputs),
+        fix: args.fix.then_some(fix),
+    };
+    let Checked { report, unwritten } = check::run(&options, &ProgressBars)?;
+    if args.dry_run {
+        output::emit_with_patch(&report, outputs, &render::patch::unified(&unwritten))?;
+    } else {
+        output::emit(&report, outputs, render::render)?;
+    }
     Ok(Exit::passed_if(report.passed()))
 }

@@ -39,6 +39,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         format: args.format,
         overrides: args.requirements.overrides(),
         deny_warnings: args.report.deny_warnings,
+        changes: output::lists_changes(&args.report.output),
     };
     let report = compare::run(&options, &ProgressBars)?;
     output::emit(&report, &args.report.output, render::render)?;

@@ -1,6 +1,7 @@
 //! `--output`: which formats a report is written in, and where to.
 
-use std::io;
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -8,9 +9,9 @@ use clap::ValueEnum;
 
 use super::terminal;
 use crate::base::error::{Error, Result};
-use crate::base::save;
+use crate::base::{printable, save};
 use crate::check::report::Report;
-use crate::render::{OutputFormat, Style};
+use crate::render::{self, OutputFormat, Style};
 
 /// For a command whose result is not a report.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -50,24 +51,57 @@ pub(super) fn validate(outputs: &[Output]) -> Result<()> {
         return Err(Error::usage("several outputs would be mixed on standard output")
             .help("send one to a file: `--output FORMAT=FILE`"));
     }
+    let mut files = BTreeMap::new();
+    for Output { format, file } in outputs {
+        let Some(file) = file else { continue };
+        if files.insert(file, format).is_some_and(|other| other != format) && !save::is_stream(file) {
+            return Err(Error::usage(format!("two outputs would be written to {}", file.display()))
+                .help("give each format a file of its own"));
+        }
+        save::require_writable(file)?;
+    }
     Ok(())
 }
 
+/// Whether an output shows every change, and not only the findings.
+pub(super) fn lists_changes(outputs: &[Output]) -> bool {
+    outputs.iter().any(|output| output.format == OutputFormat::Markdown)
+}
+
+type Render = fn(&Report, OutputFormat, Style) -> String;
+
 /// Files are written first.
-pub(super) fn emit(
-    report: &Report,
-    outputs: &[Output],
-    render: fn(&Report, OutputFormat, Style) -> String,
-) -> Result<()> {
+pub(super) fn emit(report: &Report, outputs: &[Output], render: Render) -> Result<()> {
     validate(outputs)?;
+    write_files(report, outputs, render)?;
+    let style = terminal::style_of(&io::stdout());
+    for format in printed_formats(outputs) {
+        terminal::print(&render(report, format, style))?;
+    }
+    Ok(())
+}
+
+/// The patch has standard output to itself, so that it can be piped to `git apply`, unless a report for programs
+/// was asked for there.
+pub(super) fn emit_with_patch(report: &Report, outputs: &[Output], patch: &str) -> Result<()> {
+    let escaped: String = patch
+        .lines()
+        .map(|line| printable(&line.replace('\t', "    ")) + "\n")
+        .collect();
+    if printed_formats(outputs) != [OutputFormat::Human] {
+        terminal::print_aside(&escaped);
+        return emit(report, outputs, render::render);
+    }
+    write_files(report, outputs, render::render)?;
+    terminal::print_aside(&render::render(report, OutputFormat::Human, terminal::style_of(&io::stderr())));
+    terminal::print(if io::stdout().is_terminal() { &escaped } else { patch })
+}
+
+fn write_files(report: &Report, outputs: &[Output], render: Render) -> Result<()> {
     for Output { format, file } in outputs {
         if let Some(file) = file {
             save::replace(file, render(report, *format, Style::default()).as_bytes())?;
         }
-    }
-    let style = terminal::style_of(&io::stdout());
-    for format in printed_formats(outputs) {
-        terminal::print(&render(report, format, style))?;
     }
     Ok(())
 }

@@ -1,10 +1,11 @@
 //! Standard output, standard error, colour, progress and the exit status.
 
-use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::base::error::{Error, ErrorKind, Result};
@@ -30,17 +31,15 @@ impl Exit {
     }
 }
 
-pub(super) fn style_of(stream: &impl IsTerminal) -> Style {
-    let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
-    let terminal = stream.is_terminal();
-    let forced = set("CLICOLOR_FORCE").is_some_and(|value| value != "0");
-    let capable = terminal && set("TERM").is_none_or(|name| name != "dumb");
-    Style { colour: set("NO_COLOR").is_none() && (forced || capable), terminal }
+/// Colour follows `NO_COLOR`, `CLICOLOR`, `CLICOLOR_FORCE` and `TERM`.
+pub(super) fn style_of(stream: &impl RawStream) -> Style {
+    Style { colour: AutoStream::choice(stream) != ColorChoice::Never, terminal: stream.is_terminal() }
 }
 
 /// A reader that stops early, such as `head`, is no failure, and leaves the exit code as it is.
 pub(super) fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
+    // Text is coloured only where `style_of` allows it. The stream translates that for older Windows consoles.
+    let mut stdout = AutoStream::always(io::stdout().lock());
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::io(format!("cannot print: {error}"))),
         _ => Ok(()),
@@ -54,7 +53,7 @@ pub(super) fn print_lines(lines: &[String]) -> Result<()> {
 
 /// For what is no part of a report. There is nowhere left to say that it failed.
 pub(super) fn print_aside(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
 }
 
 pub(super) fn print_error(error: &Error) {

@@ -1,116 +1,179 @@
-//! `accept`: writes waivers for the current errors.
+//! `accept`: writes waivers for the current errors, and removes those that cover nothing.
 
 use std::collections::BTreeMap;
 
 use super::baseline::{self, BaselineOptions};
 use super::explain;
 use super::progress::Progress;
-use crate::base::RelPath;
 use crate::base::error::{Error, Result};
-use crate::baseline::waivers::{self, Waiver};
-use crate::check::report::{Diagnostic, SubjectReport};
+use crate::base::{RelPath, Root, save};
+use crate::baseline::waivers::{self, Filed, Waiver};
+use crate::check::Waivable;
+use crate::check::report::{Diagnostic, Report, subject_label};
 use crate::project::Project;
-use crate::project::config;
-use crate::rules::Rule;
+use crate::rules::{self, Rule};
 
 pub(crate) struct Options {
     pub(crate) baseline: BaselineOptions,
-    pub(crate) reason: String,
+    /// Nothing is waived without one.
+    pub(crate) reason: Option<String>,
     /// Rule ids or registry codes. If there are any, only their findings are waived, warnings included.
     pub(crate) rules: Vec<String>,
-    /// If there are any, only their findings are waived.
+    /// Names or files. If there are any, only their findings are waived.
     pub(crate) subjects: Vec<String>,
     pub(crate) deny_warnings: bool,
+    pub(crate) prune: bool,
 }
 
 pub(crate) struct Accepted {
     /// To follow the word "against".
     pub(crate) baseline: String,
     pub(crate) findings: Vec<Chosen>,
-    /// Each waiver file as the user would type it, and how many waivers it gained.
-    pub(crate) written: Vec<(String, usize)>,
+    pub(crate) files: Vec<ChangedFile>,
 }
 
 /// A finding that the options ask to waive.
 pub(crate) struct Chosen {
-    pub(crate) subject: String,
+    /// The subject, or the file where there is none.
+    pub(crate) label: String,
     pub(crate) rule: Rule,
     pub(crate) message: String,
     /// An invalid schema, for one, cannot be waived.
     pub(crate) is_waived: bool,
 }
 
-pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted> {
-    let reason = options.reason.trim();
-    if reason.is_empty() {
-        return Err(Error::usage("the reason is empty").help("say why the break is intended; reviewers will read it"));
-    }
-    let rules: Vec<Rule> = options
-        .rules
-        .iter()
-        .map(|name| explain::rules_named(name))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let project = Project::open(&options.baseline.paths)?;
-    let plan = baseline::plan(&project, &options.baseline, progress)?;
-    let baseline = plan.waivers.baseline.clone();
-    let check = crate::check::Options {
-        accepting: true,
-        deny_warnings: options.deny_warnings || !rules.is_empty(),
-        ..Default::default()
-    };
-    let report = baseline::run_plan(plan, &project.storage, check, progress)?;
-    if let Some(unknown) = options
-        .subjects
-        .iter()
-        .find(|name| report.subjects.iter().all(|subject| subject.name != **name))
-    {
-        return Err(
-            Error::usage(format!("no changed subject is called `{unknown}`")).help("`schemaward list` gives the names")
-        );
-    }
-    let chosen = |subject: &SubjectReport, found: &Diagnostic| {
-        report.fails_on(found)
-            && (rules.is_empty() || rules.contains(&found.rule))
-            && (options.subjects.is_empty() || options.subjects.contains(&subject.name))
-    };
-    let mut by_file = BTreeMap::<RelPath, Vec<Waiver>>::new();
-    let mut findings = Vec::new();
-    for subject in &report.subjects {
-        for found in subject.findings.iter().filter(|found| chosen(subject, found)) {
-            findings.push(Chosen {
-                subject: subject.name.clone(),
-                rule: found.rule,
-                message: found.message.clone(),
-                is_waived: found.waivable.is_some(),
-            });
-            let Some(covers) = found.waivable.clone() else { continue };
-            let path = waiver_file(&project, &subject.path);
-            let (finding, file) = (found.message.clone(), subject.path.seen_from(&path.folder()));
-            by_file.entry(path).or_default().push(Waiver {
-                reason: reason.to_owned(),
-                finding,
-                file,
-                covers,
-                baseline: baseline.clone(),
-            });
-        }
-    }
-    let mut written = Vec::new();
-    for (path, waivers) in &by_file {
-        waivers::append(&project.storage, path, waivers)?;
-        written.push((project.root().show(path), waivers.len()));
-    }
-    Ok(Accepted { baseline: report.baseline, findings, written })
+pub(crate) struct ChangedFile {
+    /// As the user would type it.
+    pub(crate) path: String,
+    pub(crate) added: usize,
+    pub(crate) removed: usize,
 }
 
-/// Beside the schema's config, or else at the root.
-fn waiver_file(project: &Project, schema: &RelPath) -> RelPath {
-    let configured = |folder: &RelPath| project.root().on_disk(folder).join(config::FILE_NAME).is_file();
-    schema
-        .ancestors()
-        .find(configured)
-        .unwrap_or_default()
-        .join(waivers::FILE_NAME)
-        .unwrap_or_default()
+/// The changes to make to each waiver file.
+#[derive(Default)]
+struct Updates(BTreeMap<RelPath, Update>);
+
+#[derive(Default)]
+struct Update {
+    remove: Vec<Waiver>,
+    add: Vec<Waiver>,
+}
+
+struct Choice<'a> {
+    report: &'a Report,
+    rules: Vec<Rule>,
+    subjects: &'a [String],
+}
+
+pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted> {
+    let reason = options.reason.as_deref().map(str::trim);
+    if reason == Some("") {
+        return Err(Error::usage("the reason is empty").help("say why the break is intended; reviewers will read it"));
+    }
+    let rules = explain::all_rules_named(&options.rules)?;
+    let project = Project::open(&options.baseline.paths)?;
+    let plan = baseline::plan(&project, &options.baseline, progress)?;
+    let deny_warnings = options.deny_warnings || !rules.is_empty();
+    let check = crate::check::Options { deny_warnings, ..Default::default() };
+    let judgement = baseline::judge(plan, &project.storage, check, progress)?;
+    let report = judgement.report(&project.storage, check)?;
+    let choice = Choice { report: &report, rules, subjects: &options.subjects };
+    choice.require_known_subjects()?;
+
+    let review = judgement.review_waivers(&project.storage);
+    let (mut updates, mut findings) = (Updates::default(), Vec::new());
+    if let Some(reason) = reason {
+        for waivable in review.waivable.into_iter().filter(|waivable| choice.includes(waivable)) {
+            let label = subject_label(&waivable.key.subject, &waivable.schema, project.root());
+            findings.push(Chosen::new(label, &waivable.diagnostic, true));
+            updates.waive(waivable, reason, project.root());
+        }
+        findings.extend(choice.unwaivable());
+    }
+    if options.prune {
+        updates.remove(review.unused);
+    }
+    let files = updates.write(project.root())?;
+    Ok(Accepted { baseline: report.baseline, findings, files })
+}
+
+impl Chosen {
+    fn new(label: String, finding: &Diagnostic, is_waived: bool) -> Self {
+        Self { label, rule: finding.rule, message: finding.message.clone(), is_waived }
+    }
+}
+
+impl Choice<'_> {
+    fn require_known_subjects(&self) -> Result<()> {
+        for wanted in self.subjects {
+            let mut subjects = self.report.subjects.iter();
+            if !subjects.any(|subject| self.is_called(wanted, &subject.name, &subject.path)) {
+                return Err(Error::usage(format!("no changed subject is called `{wanted}`"))
+                    .help("`schemaward list` gives the names"));
+            }
+        }
+        Ok(())
+    }
+
+    fn includes(&self, Waivable { schema, key, diagnostic, inherited, .. }: &Waivable) -> bool {
+        let has_rule =
+            self.has_rule(diagnostic.rule) || (*inherited && self.has_rule(rules::workflow::INHERITED_CONFLICT));
+        has_rule && self.report.fails_on(diagnostic) && self.has_subject(&key.subject, schema)
+    }
+
+    /// The chosen failures that no waiver can lift.
+    fn unwaivable(&self) -> Vec<Chosen> {
+        let mut chosen = Vec::new();
+        for (subject, finding) in self.report.diagnostics() {
+            if finding.waivable || !self.report.fails_on(finding) || !self.has_rule(finding.rule) {
+                continue;
+            }
+            let label = match subject {
+                Some(subject) if self.has_subject(&subject.name, &subject.path) => subject.label(&self.report.root),
+                None if self.subjects.is_empty() => self.report.root.show(&finding.at.source.path),
+                _ => continue,
+            };
+            chosen.push(Chosen::new(label, finding, false));
+        }
+        chosen
+    }
+
+    fn has_rule(&self, rule: Rule) -> bool {
+        self.rules.is_empty() || self.rules.contains(&rule)
+    }
+
+    fn has_subject(&self, name: &str, path: &RelPath) -> bool {
+        self.subjects.is_empty() || self.subjects.iter().any(|wanted| self.is_called(wanted, name, path))
+    }
+
+    fn is_called(&self, wanted: &str, name: &str, path: &RelPath) -> bool {
+        wanted == name || wanted == self.report.root.show(path)
+    }
+}
+
+impl Updates {
+    fn waive(&mut self, Waivable { schema, key, diagnostic, outdated, .. }: Waivable, reason: &str, root: &Root) {
+        let (path, file) = waivers::place_for(root, &key.subject, &schema);
+        let waiver = Waiver { reason: reason.to_owned(), finding: diagnostic.message, file, key };
+        self.0.entry(path).or_default().add.push(waiver);
+        self.remove(outdated);
+    }
+
+    fn remove(&mut self, waivers: Vec<Filed>) {
+        for Filed { file, waiver, .. } in waivers {
+            self.0.entry(file).or_default().remove.push(waiver);
+        }
+    }
+
+    fn write(&self, root: &Root) -> Result<Vec<ChangedFile>> {
+        for path in self.0.keys() {
+            save::require_writable(&root.on_disk(path))?;
+        }
+        let mut files = Vec::new();
+        for (path, Update { remove, add }) in &self.0 {
+            let waivers::Updated { added, removed } = waivers::update(root, path, remove, add)?;
+            files.push(ChangedFile { path: root.show(path), added, removed });
+        }
+        Ok(files)
+    }
 }

@@ -7,6 +7,7 @@ use super::progress::Progress;
 use crate::base::error::Result;
 use crate::baseline::registry::{Floor, Inventory, Matching};
 use crate::baseline::{self, Overrides, Plan};
+use crate::check::Judgement;
 use crate::check::report::Report;
 use crate::project::{Project, not_a_repository};
 use crate::registry::snapshot::Snapshot;
@@ -92,6 +93,15 @@ pub(super) fn run_plan(
     options: crate::check::Options,
     progress: &dyn Progress,
 ) -> Result<Report> {
+    judge(plan, storage, options, progress)?.into_report(storage, options)
+}
+
+pub(super) fn judge(
+    plan: Plan,
+    storage: &Storage,
+    options: crate::check::Options,
+    progress: &dyn Progress,
+) -> Result<Judgement> {
     let advance = progress.start("checking", plan.cases.len());
-    crate::check::run(plan, storage, options, advance)
+    crate::check::judge(plan, storage, options, advance)
 }

@@ -17,12 +17,15 @@ pub(crate) struct Options {
     pub(crate) format: Option<Format>,
     pub(crate) overrides: Overrides,
     pub(crate) deny_warnings: bool,
+    /// List every change too, for an output that shows them.
+    pub(crate) changes: bool,
 }
 
 pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Report> {
     let (plan, root) = files::plan(&options.files, options.format, options.overrides)?;
     let check = crate::check::Options {
         deny_warnings: options.deny_warnings,
+        changes: options.changes,
         prove: true,
         profile: options.overrides.profile,
         ..Default::default()

@@ -11,11 +11,7 @@ pub(crate) fn run(options: &BaselineOptions, progress: &dyn Progress) -> Result<
     let plan = baseline::plan(&project, options, progress)?;
     // All seven modes are given where the history is there; a shallow clone leaves the transitive ones unknown.
     let all_modes = options.all_modes || project.git().is_some_and(|git| !git.is_shallow());
-    let check = crate::check::Options {
-        all_modes,
-        differences: true,
-        profile: options.overrides.profile,
-        ..Default::default()
-    };
+    let check =
+        crate::check::Options { all_modes, changes: true, profile: options.overrides.profile, ..Default::default() };
     baseline::run_plan(plan, &project.storage, check, progress)
 }

@@ -17,3 +17,12 @@ pub(crate) fn rules_named(name: &str) -> Result<Vec<Rule>> {
     Err(Error::usage(format!("unknown rule `{name}`"))
         .help(near.unwrap_or_default() + "`schemaward explain` lists the rules"))
 }
+
+/// The rules that any of `names` stands for.
+pub(super) fn all_rules_named(names: &[String]) -> Result<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for name in names {
+        rules.extend(rules_named(name)?);
+    }
+    Ok(rules)
+}

@@ -7,7 +7,6 @@ pub(crate) mod compare;
 pub(crate) mod connection;
 pub(crate) mod diff;
 pub(crate) mod explain;
-mod fix;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 pub(crate) mod init;

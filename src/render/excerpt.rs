@@ -6,7 +6,7 @@ use miette::{
 };
 
 use super::Style;
-use crate::base::{LOG_COMMAND, Location, is_control_or_bidi, printable};
+use crate::base::{Location, defuse_log_commands, is_control_or_bidi, printable};
 
 /// A line is cut to twice as many bytes, around the place, so that a minified file cannot flood the terminal.
 const MARGIN: usize = 70;
@@ -66,7 +66,7 @@ pub(super) fn draw(at: &Location, title: &str, label: &str, style: Style) -> Str
     let _ = GraphicalReportHandler::new_themed(theme)
         .with_context_lines(0)
         .render_report(&mut drawn, diagnostic.as_ref());
-    let drawn = drawn.replace(LOG_COMMAND, "##\u{FFFD}");
+    let drawn = defuse_log_commands(&drawn, "\u{FFFD}");
     // The caller prints the message itself, so miette's empty heading goes.
     drawn
         .lines()

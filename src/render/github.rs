@@ -7,34 +7,28 @@ use crate::rules::Level;
 
 pub(super) fn render(report: &Report) -> String {
     let root = entry::repository_view(report);
-    let findings = report
-        .diagnostics()
-        .filter(|(_, found)| !found.repeat)
-        .map(|(_, found)| annotation(found, &root));
-    let notes = report
-        .notes
-        .iter()
-        .map(|note| format!("::notice title=schemaward::{}", data(&one_line(note))));
-    findings
-        .chain(notes)
-        .chain([one_line(&report.summary())])
-        .map(|line| line + "\n")
-        .collect()
+    let mut lines: Vec<String> = report.counted().map(|(_, finding)| annotation(finding, &root)).collect();
+    for note in &report.notes {
+        lines.push(format!("::notice title=schemaward::{}", data(&one_line(note))));
+    }
+    lines.extend(report.way_to_ship().map(|way_to_ship| format!("help: {way_to_ship}")));
+    lines.push(one_line(&report.summary().line()));
+    lines.join("\n") + "\n"
 }
 
-fn annotation(found: &Diagnostic, root: &Root) -> String {
-    let command = match found.level {
+fn annotation(finding: &Diagnostic, root: &Root) -> String {
+    let command = match finding.level {
         Level::Error => "error",
         Level::Warning => "warning",
         Level::Note | Level::Off => "notice",
     };
     format!(
         "::{command} file={},line={},col={},title={}::{}",
-        property(&root.show(&found.at.source.path)),
-        found.at.line(),
-        found.at.column(),
-        found.rule.id,
-        data(&entry::full_text(found, root)),
+        property(&root.show(&finding.at.source.path)),
+        finding.at.line(),
+        finding.at.column(),
+        finding.rule.id,
+        data(&entry::full_text(finding, root)),
     )
 }
 

@@ -11,29 +11,29 @@ use crate::rules::Level;
 pub(super) fn render(report: &Report) -> String {
     let root = entry::repository_view(report);
     let issues: Vec<Value> = entry::fingerprinted(report)
-        .map(|(_, found, id)| issue(found, &id, &root))
+        .map(|(_, finding, id)| issue(finding, &id, &root))
         .collect();
     pretty(&issues)
 }
 
-fn issue(found: &Diagnostic, fingerprint: &str, root: &Root) -> Value {
-    let severity = match found.level {
+fn issue(finding: &Diagnostic, fingerprint: &str, root: &Root) -> Value {
+    let severity = match finding.level {
         Level::Error => "major",
         Level::Warning => "minor",
         Level::Note | Level::Off => "info",
     };
-    let waived = found
+    let waived = finding
         .waived
         .as_ref()
-        .map(|reason| format!(" (waived: {reason})"))
+        .map(|waived| format!(" (waived: {})", waived.reason))
         .unwrap_or_default();
     json!({
         "type": "issue",
-        "check_name": found.rule.id,
-        "description": one_line(&format!("{}{waived}", found.message)),
+        "check_name": finding.rule.id,
+        "description": one_line(&format!("{}{waived}", finding.message)),
         "categories": ["Compatibility"],
         "severity": severity,
         "fingerprint": fingerprint,
-        "location": {"path": root.show(&found.at.source.path), "lines": {"begin": found.at.line()}},
+        "location": {"path": root.show(&finding.at.source.path), "lines": {"begin": finding.at.line()}},
     })
 }

@@ -1,44 +1,54 @@
 //! The report for a person at a terminal or reading a CI log.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Style, TEXT_WIDTH, excerpt, one_line, patch, witness};
+use anstyle::{AnsiColor, Style as Ink};
+
+use super::{Style, entry, excerpt, one_line, patch, witness};
 use crate::base::error::Error;
-use crate::base::finding::{Evidence, Fix, Side, Witness};
-use crate::base::{Root, count, printable, shorten};
-use crate::check::report::{Diagnostic, Excerpt, Report, Status, SubjectReport};
+use crate::base::finding::{Evidence, Fix};
+use crate::base::{Root, count, printable};
+use crate::check::report::{Copies, Diagnostic, Report, Status};
 use crate::rules::Level;
 
 /// Findings drawn in full, on a terminal and in a log. The rest are counted by rule.
 const DRAWN_ON_TERMINAL: usize = 20;
 const DRAWN_IN_LOG: usize = 100;
 const SUBJECTS_LISTED: usize = 20;
+const SUBJECTS_NAMED: usize = 3;
 
-const BOLD: &str = "1";
-const RED: &str = "1;31";
-const GREEN: &str = "1;32";
-const YELLOW: &str = "1;33";
-const CYAN: &str = "1;36";
+const BOLD: Ink = Ink::new().bold();
+const RED: Ink = AnsiColor::Red.on_default().bold();
+const GREEN: Ink = AnsiColor::Green.on_default().bold();
+const YELLOW: Ink = AnsiColor::Yellow.on_default().bold();
+const CYAN: Ink = AnsiColor::Cyan.on_default().bold();
+const REMOVED: Ink = AnsiColor::Red.on_default();
+const ADDED: Ink = AnsiColor::Green.on_default();
 
 pub(super) fn render(report: &Report, style: Style) -> String {
     let mut page = Page { text: String::new(), style };
-    let mut shown: Vec<_> = report.diagnostics().filter(|(_, found)| !found.repeat).collect();
+    let findings = report.drawn();
     let most = if style.terminal { DRAWN_ON_TERMINAL } else { DRAWN_IN_LOG };
-    if shown.len() > most {
-        shown.sort_by_key(|(_, found)| std::cmp::Reverse(found.level));
+    let (drawn, counted) = findings.split_at(findings.len().min(most));
+    for finding in drawn {
+        page.diagnostic(finding, &report.root);
     }
-    let (drawn, counted) = shown.split_at(shown.len().min(most));
-    for (_, found) in drawn {
-        page.diagnostic(found, &report.root);
-    }
-    page.tally(counted.iter().map(|(_, found)| *found));
-    if !shown.is_empty() {
+    page.tally(counted);
+    if !findings.is_empty() {
         page.subjects(report);
     }
     for note in &report.notes {
         page.line(0, CYAN, "note", note);
     }
-    page.summary(report);
+    if findings.is_empty() {
+        page.rollouts(report);
+    }
+    if let Some(way_to_ship) = report.way_to_ship() {
+        page.line(0, CYAN, "help", way_to_ship);
+    }
+    let summary = report.summary();
+    page.line(0, if summary.passed { GREEN } else { RED }, summary.outcome(), &summary.details());
     page.text
 }
 
@@ -64,73 +74,66 @@ struct Page {
 }
 
 impl Page {
-    fn paint(&self, colour: &str, text: &str) -> String {
-        if self.style.colour {
-            format!("\x1b[{colour}m{text}\x1b[0m")
-        } else {
-            text.to_owned()
-        }
+    fn paint(&self, ink: Ink, text: &str) -> String {
+        if self.style.colour { format!("{ink}{text}{ink:#}") } else { text.to_owned() }
     }
 
-    fn line(&mut self, indent: usize, colour: &str, heading: &str, text: &str) {
-        self.text += &format!("{:indent$}{}: {}\n", "", self.paint(colour, heading), one_line(text));
+    fn line(&mut self, indent: usize, ink: Ink, heading: &str, text: &str) {
+        self.text += &format!("{:indent$}{}: {}\n", "", self.paint(ink, heading), one_line(text));
     }
 
-    fn diagnostic(&mut self, found: &Diagnostic, root: &Root) {
-        let colour = match found.level {
+    fn diagnostic(&mut self, finding: &Diagnostic, root: &Root) {
+        let ink = match finding.level {
             Level::Error => RED,
             Level::Warning => YELLOW,
             Level::Note | Level::Off => CYAN,
         };
-        let heading = self.paint(colour, &format!("{}[{}]", found.level.name(), found.rule.id));
-        self.text += &format!("{heading}: {}\n", self.paint(BOLD, &one_line(&found.message)));
-        if found.excerpts.is_empty() || found.waived.is_some() {
-            self.line(2, CYAN, "at", &format!("{}:{}", root.show(&found.at.source.path), found.at.line()));
+        let heading = self.paint(ink, &format!("{}[{}]", finding.level.name(), finding.rule.id));
+        self.text += &format!("{heading}: {}\n", self.paint(BOLD, &one_line(&finding.message)));
+        if finding.excerpts.is_empty() || finding.waived.is_some() {
+            self.line(2, CYAN, "at", &entry::place(&finding.at, root));
         }
-        match &found.waived {
-            Some(reason) => self.line(2, CYAN, "waived", reason),
-            None => self.explanation(found, root),
+        match &finding.waived {
+            Some(waived) => self.line(2, CYAN, "waived", &waived.reason),
+            None => self.explanation(finding, root),
+        }
+        if let Some(copies) = entry::copies(finding, root, str::to_owned) {
+            self.line(2, ink, "also", &copies);
         }
         self.text.push('\n');
     }
 
-    fn explanation(&mut self, found: &Diagnostic, root: &Root) {
-        for own in &found.excerpts {
-            let file = root.show(&own.at.source.path);
-            self.text += &excerpt::draw(&own.at, &file, &label(own, &file), self.style);
+    fn explanation(&mut self, finding: &Diagnostic, root: &Root) {
+        for excerpt in &finding.excerpts {
+            let file = root.show(&excerpt.at.source.path);
+            self.text += &excerpt::draw(&excerpt.at, &file, &entry::label(excerpt, &file), self.style);
         }
-        match &found.evidence {
-            Some(Evidence::Witness(own)) => self.witness(own, &found.path),
-            other => other
-                .iter()
-                .flat_map(Evidence::absence)
-                .for_each(|why| self.line(2, CYAN, "witness", &why)),
+        if let Some(Evidence::Witness(witness)) = &finding.evidence {
+            self.line(2, CYAN, "witness", &format!("the writer sends {}", witness::sent(witness, &finding.path)));
+            self.text += &format!("           the reader {}\n", one_line(&witness::outcome(witness)));
+        } else if let Some(why) = finding.evidence.as_ref().and_then(Evidence::absence) {
+            self.line(2, CYAN, "witness", &why);
         }
-        for note in &found.notes {
+        for note in &finding.notes {
             self.line(2, CYAN, "note", note);
         }
-        if let Some(help) = &found.help {
+        if let Some(help) = &finding.help {
             self.line(2, CYAN, "help", help);
         }
-        if let Some(fix) = &found.fix {
-            self.fix(fix, found, root);
+        if let Some(fix) = &finding.fix {
+            self.fix(fix, finding, root);
         }
     }
 
-    fn witness(&mut self, own: &Witness, path: &str) {
-        self.line(2, CYAN, "witness", &format!("the writer sends {}", witness::sent(own, path)));
-        self.text += &format!("           the reader {}\n", one_line(&witness::outcome(own)));
-    }
-
-    fn fix(&mut self, fix: &Fix, found: &Diagnostic, root: &Root) {
-        self.line(2, GREEN, "fix", &format!("{} (re-checked)", fix.summary));
+    fn fix(&mut self, fix: &Fix, finding: &Diagnostic, root: &Root) {
+        self.line(2, GREEN, "fix", &entry::fix_summary(fix, finding));
         for (path, lines) in patch::changed_lines(fix) {
-            if path != found.at.source.path {
+            if path != finding.at.source.path {
                 self.text += &format!("       in {}\n", one_line(&root.show(&path)));
             }
             for line in lines.iter().take(patch::SHOWN_LINES) {
-                let colour = if line.starts_with('-') { "31" } else { "32" };
-                self.text += &format!("       {}\n", self.paint(colour, &printable(line)));
+                let ink = if line.is_removed { REMOVED } else { ADDED };
+                self.text += &format!("       {}\n", self.paint(ink, &printable(&line.to_string())));
             }
             if lines.len() > patch::SHOWN_LINES {
                 self.text += &format!("       and {}\n", count(lines.len() - patch::SHOWN_LINES, "more line"));
@@ -141,84 +144,61 @@ impl Page {
         }
     }
 
-    fn tally<'a>(&mut self, findings: impl Iterator<Item = &'a Diagnostic>) {
+    fn tally(&mut self, findings: &[&Diagnostic]) {
         let mut counts = BTreeMap::new();
-        for found in findings {
-            *counts.entry((std::cmp::Reverse(found.level), found.rule)).or_insert(0) += 1;
+        for finding in findings {
+            let copies = if let Copies::Drawn(places) = &finding.copies { places.len() } else { 0 };
+            *counts.entry((Reverse(finding.level), finding.rule)).or_insert(0) += 1 + copies;
         }
         if !counts.is_empty() {
             self.text += "not shown here; `--output json` lists every finding:\n";
-            for ((level, rule), number) in counts {
-                self.text += &format!("  {number:>6} {}[{}]\n", level.0.name(), rule.id);
+            for ((Reverse(level), rule), number) in counts {
+                self.text += &format!("  {number:>6} {}[{}]\n", level.name(), rule.id);
             }
             self.text.push('\n');
         }
     }
 
     fn subjects(&mut self, report: &Report) {
-        let mut subjects: Vec<&SubjectReport> = judged(report).collect();
-        subjects.sort_by_key(|subject| subject.status);
+        let subjects = report.changed_subjects();
         let listed = &subjects[..subjects.len().min(SUBJECTS_LISTED)];
         let width = listed.iter().map(|subject| subject.status.name().len()).max().unwrap_or(0);
         for subject in listed {
-            let colour = if subject.status <= Status::Incompatible { RED } else { GREEN };
-            let status = self.paint(colour, &format!("{:width$}", subject.status.name()));
-            let requirements = subject.advice().map(|advice| format!(" under {}: {advice}", subject.mode));
-            let path = report.root.show(&subject.path);
-            let name = if path.contains(&subject.name) {
-                path
-            } else {
-                format!("{} ({path})", subject.name)
-            };
-            self.text += &format!("{status}  {}{}\n", one_line(&name), requirements.unwrap_or_default());
+            let ink = if subject.status <= Status::Incompatible { RED } else { GREEN };
+            let status = self.paint(ink, &format!("{:width$}", subject.status.name()));
+            let advice = subject
+                .advice()
+                .map(|advice| format!(" under {}: {}", subject.mode, advice.text()));
+            self.text +=
+                &format!("{status}  {}{}\n", one_line(&subject.label(&report.root)), advice.unwrap_or_default());
         }
         if subjects.len() > listed.len() {
             self.text += &format!("and {}\n", count(subjects.len() - listed.len(), "more subject"));
         }
     }
 
-    fn summary(&mut self, report: &Report) {
-        if report.diagnostics().next().is_none() {
-            self.rollouts(report);
-        }
-        let summary = report.summary();
-        let (outcome, rest) = summary.split_once(": ").unwrap_or_default();
-        self.line(0, if report.passed() { GREEN } else { RED }, outcome, rest);
-    }
-
     /// A clean run gives the order of all its subjects in one line.
     fn rollouts(&mut self, report: &Report) {
-        let mut groups = BTreeMap::<_, Vec<&str>>::new();
-        for (subject, verdicts) in judged(report).filter_map(|subject| Some((subject, subject.verdicts?))) {
-            groups.entry(verdicts.rollout()).or_default().push(&subject.name);
+        let mut groups = BTreeMap::<_, Vec<String>>::new();
+        for subject in report.changed_subjects() {
+            // In a clean run, a subject is incompatible only by a break that shipped under a waiver.
+            if let Some(advice) = subject.advice()
+                && subject.status == Status::Compatible
+            {
+                groups.entry(advice).or_default().push(subject.label(&report.root));
+            }
         }
-        let named = |names: &[&str]| if names.len() > 3 { count(names.len(), "subject") } else { names.join(", ") };
-        let parts: Vec<String> = groups
-            .iter()
-            .rev()
-            .map(|(rollout, names)| format!("{} ({})", rollout.advice(), named(names)))
-            .collect();
+        let mut parts = Vec::new();
+        for (advice, labels) in groups.iter().rev() {
+            let subjects = if labels.len() > SUBJECTS_NAMED {
+                count(labels.len(), "subject")
+            } else {
+                labels.join(", ")
+            };
+            parts.push(format!("{} ({subjects})", advice.text()));
+        }
         if !parts.is_empty() {
             self.line(0, CYAN, "rollout", &parts.join("; "));
         }
-    }
-}
-
-fn judged(report: &Report) -> impl Iterator<Item = &SubjectReport> {
-    report.subjects.iter().filter(|subject| subject.status != Status::Unchanged)
-}
-
-/// "writer (old, 3f2a9c1): has `amount`".
-pub(super) fn label(excerpt: &Excerpt, file: &str) -> String {
-    let version = match &excerpt.version {
-        None => "new".to_owned(),
-        Some(version) if version == file => "old".to_owned(),
-        Some(version) => format!("old, {version}"),
-    };
-    let text = shorten(&excerpt.label, TEXT_WIDTH / 2);
-    match excerpt.side {
-        Some(Side::Reader) => format!("reader ({version}): {text}"),
-        Some(Side::Writer) => format!("writer ({version}): {text}"),
-        None => text,
     }
 }

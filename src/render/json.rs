@@ -5,10 +5,11 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::base::finding::{Edit, Effect, Evidence, Fix, Witness};
+use crate::base::change::Change;
+use crate::base::finding::{Edit, Effect, Evidence, Fix, Safety, Witness};
 use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
-use crate::base::{LOG_COMMAND, Profile, Root, is_control_or_bidi};
+use crate::base::{Profile, Root, defuse_log_commands, is_control_or_bidi};
 use crate::check::report::{Diagnostic, Report, Status, SubjectReport};
 use crate::formats::Format;
 use crate::rules::Level;
@@ -30,6 +31,13 @@ struct JsonCounts {
     errors: usize,
     warnings: usize,
     notes: usize,
+    waived: usize,
+    compared: usize,
+    invalid: usize,
+    new: usize,
+    retired: usize,
+    not_checked: usize,
+    validated: usize,
 }
 
 #[derive(Serialize)]
@@ -52,7 +60,7 @@ struct JsonSubject<'a> {
 #[derive(Serialize)]
 struct JsonChange<'a> {
     schema_path: &'a str,
-    description: &'a str,
+    description: String,
 }
 
 #[derive(Serialize)]
@@ -99,6 +107,7 @@ struct JsonFix<'a> {
     summary: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<&'a str>,
+    safety: Safety,
     edits: Vec<JsonEdit<'a>>,
 }
 
@@ -111,28 +120,59 @@ struct JsonEdit<'a> {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let json = JsonReport {
+    pretty(&report_json(report))
+}
+
+/// The report with each subject's changes.
+pub(crate) fn render_diff(report: &Report) -> String {
+    let mut json = report_json(report);
+    for (json, subject) in json.subjects.iter_mut().zip(&report.subjects) {
+        json.changes = subject
+            .changes
+            .as_ref()
+            .map(|changes| changes.list.iter().map(change_json).collect());
+    }
+    pretty(&json)
+}
+
+fn report_json(report: &Report) -> JsonReport<'_> {
+    let summary = report.summary();
+    JsonReport {
         version: 1,
-        passed: report.passed(),
+        passed: summary.passed,
         counts: JsonCounts {
-            errors: report.count(Level::Error),
-            warnings: report.count(Level::Warning),
-            notes: report.count(Level::Note),
+            errors: summary.errors,
+            warnings: summary.warnings,
+            notes: summary.notes,
+            waived: summary.waived,
+            compared: summary.compared,
+            invalid: summary.invalid,
+            new: summary.new,
+            retired: summary.retired,
+            not_checked: summary.not_checked,
+            validated: summary.validated,
         },
         baseline: &report.baseline,
         profile: report.profile,
-        subjects: report.subjects.iter().map(|own| subject(own, &report.root)).collect(),
-        findings: report.findings.iter().map(|own| finding(own, &report.root)).collect(),
+        subjects: report
+            .subjects
+            .iter()
+            .map(|subject| subject_json(subject, &report.root))
+            .collect(),
+        findings: report
+            .findings
+            .iter()
+            .map(|finding| finding_json(finding, &report.root))
+            .collect(),
         notes: &report.notes,
-    };
-    pretty(&json)
+    }
 }
 
 /// Indented JSON with a final newline. What could steer a terminal or a log is written as a JSON escape.
 pub(crate) fn pretty(value: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
     let mut escaped = String::with_capacity(json.len() + 1);
-    for character in json.replace(LOG_COMMAND, "##\\u005b").chars() {
+    for character in defuse_log_commands(&json, "\\u005b").chars() {
         match character != '\n' && is_control_or_bidi(character) {
             true => escaped += &format!("\\u{:04x}", u32::from(character)),
             false => escaped.push(character),
@@ -141,7 +181,7 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
     escaped + "\n"
 }
 
-fn subject<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> {
+fn subject_json<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> {
     let modes = |verdicts: Verdicts| {
         Mode::ALL
             .iter()
@@ -156,44 +196,43 @@ fn subject<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> {
         profile: subject.profile,
         status: subject.status,
         modes: subject.verdicts.map(modes),
-        rollout: subject.verdicts.map(Verdicts::rollout),
-        changes: subject.differences.as_ref().map(|differences| {
-            differences
-                .iter()
-                .map(|one| JsonChange { schema_path: &one.path, description: &one.description })
-                .collect()
-        }),
-        findings: subject.findings.iter().map(|own| finding(own, root)).collect(),
+        rollout: subject.verdicts.map(|verdicts| verdicts.rollout(subject.mode)),
+        changes: None,
+        findings: subject.findings.iter().map(|finding| finding_json(finding, root)).collect(),
     }
 }
 
-fn finding<'a>(found: &'a Diagnostic, root: &Root) -> JsonFinding<'a> {
+fn change_json(change: &Change) -> JsonChange<'_> {
+    JsonChange { schema_path: change.path.as_str(), description: change.to_string() }
+}
+
+fn finding_json<'a>(finding: &'a Diagnostic, root: &Root) -> JsonFinding<'a> {
     JsonFinding {
-        rule: found.rule.id,
-        severity: found.level,
-        message: &found.message,
-        direction: found.direction,
-        against: found.against.as_deref(),
-        registry_codes: &found.registry_codes,
-        file: root.show(&found.at.source.path),
-        line: found.at.line(),
-        column: found.at.column(),
-        schema_path: &found.path,
-        help: found.help.as_deref(),
-        notes: &found.notes,
-        waived: found.waived.as_deref(),
-        repeat: found.repeat,
-        witness: if let Some(Evidence::Witness(own)) = &found.evidence {
-            Some(witness(own))
+        rule: finding.rule.id,
+        severity: finding.level,
+        message: &finding.message,
+        direction: finding.direction,
+        against: finding.against.as_deref(),
+        registry_codes: &finding.registry_codes,
+        file: root.show(&finding.at.source.path),
+        line: finding.at.line(),
+        column: finding.at.column(),
+        schema_path: finding.path.as_str(),
+        help: finding.help.as_deref(),
+        notes: &finding.notes,
+        waived: finding.waived.as_ref().map(|waived| waived.reason.as_str()),
+        repeat: finding.repeat,
+        witness: if let Some(Evidence::Witness(witness)) = &finding.evidence {
+            Some(witness_json(witness))
         } else {
             None
         },
-        no_witness: found.evidence.as_ref().and_then(Evidence::absence),
-        fix: found.fix.as_ref().map(|own| fix(own, root)),
+        no_witness: finding.evidence.as_ref().and_then(Evidence::absence),
+        fix: finding.fix.as_ref().map(|fix| fix_json(fix, root)),
     }
 }
 
-fn witness(witness: &Witness) -> JsonWitness<'_> {
+fn witness_json(witness: &Witness) -> JsonWitness<'_> {
     JsonWitness {
         effect: witness.effect,
         type_name: witness.type_name.as_deref(),
@@ -205,12 +244,17 @@ fn witness(witness: &Witness) -> JsonWitness<'_> {
     }
 }
 
-fn fix<'a>(fix: &'a Fix, root: &Root) -> JsonFix<'a> {
+fn fix_json<'a>(fix: &'a Fix, root: &Root) -> JsonFix<'a> {
     let edit = |Edit { at, text }: &'a Edit| JsonEdit {
         file: root.show(&at.source.path),
         start: at.source.disk_offset(at.span.start()),
         end: at.source.disk_offset(at.span.end()),
         text,
     };
-    JsonFix { summary: &fix.summary, cost: fix.cost.as_deref(), edits: fix.edits.iter().map(edit).collect() }
+    JsonFix {
+        summary: &fix.summary,
+        cost: fix.cost.as_deref(),
+        safety: fix.safety,
+        edits: fix.edits.iter().map(edit).collect(),
+    }
 }

@@ -19,18 +19,18 @@ pub(super) fn render(report: &Report) -> String {
         file: Some(root.show(&subject.path)),
         findings: &subject.findings,
         remarks: vec![match subject.advice() {
-            Some(advice) => format!("{} under {}: {advice}", subject.status.name(), subject.mode),
+            Some(advice) => format!("{} under {}: {}", subject.status.name(), subject.mode, advice.text()),
             None => subject.status.name().to_owned(),
         }],
     });
     let notes = report.notes.iter().map(|note| format!("note: {note}"));
-    let remarks = notes.chain([report.summary()]).map(|line| one_line(&line)).collect();
+    let remarks = notes.chain([report.summary().line()]).map(|line| one_line(&line)).collect();
     let run = Case { name: "repository", file: None, findings: &report.findings, remarks };
     let cases: Vec<Case> = subjects.chain([run]).collect();
 
     let failures = cases
         .iter()
-        .filter(|case| case.findings.iter().any(|found| report.fails_on(found)))
+        .filter(|case| case.findings.iter().any(|finding| report.fails_on(finding)))
         .count();
     let totals = format!(r#"name="schemaward" tests="{}" failures="{failures}" errors="0""#, cases.len());
     let body: String = cases.iter().map(|case| test_case(case, report, &root)).collect();
@@ -41,11 +41,11 @@ pub(super) fn render(report: &Report) -> String {
 }
 
 fn test_case(case: &Case, report: &Report, root: &Root) -> String {
-    let describe = |found: &Diagnostic| {
-        let at = format!("{}:{}", printable(&root.show(&found.at.source.path)), found.at.line());
-        format!("{}[{}] {at}: {}", found.level.name(), found.rule.id, entry::full_text(found, root))
+    let describe = |finding: &Diagnostic| {
+        let at = printable(&entry::place(&finding.at, root));
+        format!("{}[{}] {at}: {}", finding.level.name(), finding.rule.id, entry::full_text(finding, root))
     };
-    let (failing, others): (Vec<_>, Vec<_>) = case.findings.iter().partition(|found| report.fails_on(found));
+    let (failing, others): (Vec<_>, Vec<_>) = case.findings.iter().partition(|finding| report.fails_on(finding));
     let origin = match case.file.as_deref().map(attribute) {
         Some(file) => format!(r#"classname="{file}" file="{file}""#),
         None => r#"classname="schemaward""#.to_owned(),

@@ -22,8 +22,8 @@ const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
 
 pub(super) fn render(report: &Report) -> String {
     let root = entry::repository_view(report);
-    let rules: BTreeSet<Rule> = report.diagnostics().map(|(_, found)| found.rule).collect();
-    let results = entry::fingerprinted(report).map(|(subject, found, id)| result(subject, found, &id, &root));
+    let rules: BTreeSet<Rule> = report.diagnostics().map(|(_, finding)| finding.rule).collect();
+    let results = entry::fingerprinted(report).map(|(subject, finding, id)| result(subject, finding, &id, &root));
     let notes = report
         .notes
         .iter()
@@ -55,30 +55,30 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-fn result(subject: Option<&SubjectReport>, found: &Diagnostic, fingerprint: &str, root: &Root) -> Value {
+fn result(subject: Option<&SubjectReport>, finding: &Diagnostic, fingerprint: &str, root: &Root) -> Value {
     let mut result = json!({
-        "ruleId": found.rule.id,
-        "level": level(found.level),
-        "message": message(&entry::full_text(found, root)),
+        "ruleId": finding.rule.id,
+        "level": level(finding.level),
+        "message": message(&entry::full_text(finding, root)),
         "locations": [{"physicalLocation": {
-            "artifactLocation": artifact(&found.at.source.path, root),
-            "region": region(&found.at),
+            "artifactLocation": artifact(&finding.at.source.path, root),
+            "region": region(&finding.at),
         }}],
         "partialFingerprints": {"schemaward/v1": fingerprint},
         "properties": {
             "subject": subject.map(|subject| &subject.name),
             "mode": subject.map(|subject| subject.mode),
-            "schemaPath": found.path,
-            "direction": found.direction,
-            "against": found.against,
-            "registryCodes": found.registry_codes,
+            "schemaPath": finding.path.as_str(),
+            "direction": finding.direction,
+            "against": finding.against,
+            "registryCodes": finding.registry_codes,
         },
     });
-    if let Some(reason) = &found.waived {
-        result["suppressions"] = json!([{"kind": "external", "justification": one_line(reason)}]);
+    if let Some(waived) = &finding.waived {
+        result["suppressions"] = json!([{"kind": "external", "justification": one_line(&waived.reason)}]);
     }
-    if let Some(own) = &found.fix {
-        result["fixes"] = json!([fix(own, root)]);
+    if let Some(offered) = &finding.fix {
+        result["fixes"] = json!([fix(offered, root)]);
     }
     result
 }

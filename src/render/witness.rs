@@ -1,25 +1,26 @@
-//! A witness in a few words. A long message is cut down to the members that its finding speaks of.
+//! A witness in a few words. A long message is cut down to the field at issue.
 
 use serde_json::Value;
 
 use crate::base::finding::Witness;
-use crate::base::shorten;
+use crate::base::{SchemaPath, shorten, width};
 
 /// In characters.
 const WIDTH: usize = 160;
+const ELLIPSIS: &str = "…";
 
-/// What follows "the writer sends". `path` is the finding's.
-pub(super) fn sent(witness: &Witness, path: &str) -> String {
+/// What follows "the writer sends". `place` is the finding's, and serves where the witness names no field.
+pub(super) fn sent(witness: &Witness, place: &SchemaPath) -> String {
     let whole = witness.value.to_string();
     if whole.chars().count() <= WIDTH {
         return whole;
     }
-    let quoted = witness.outcome.split('`').skip(1).step_by(2);
-    let names: Vec<&str> = quoted
-        .chain([path])
-        .flat_map(|name| name.split(['.', '[', ']', '(', ')']))
-        .collect();
-    shorten(&abridged(&witness.value, &names).unwrap_or(whole), WIDTH)
+    let routes = [witness.path.fields(), place.fields()];
+    match routes.iter().find_map(|route| abridged(&witness.value, route)) {
+        // The field at issue comes last, so a way that is too long loses its beginning.
+        Some(text) => keep_end(&text, width::TEXT),
+        None => shorten(&whole, WIDTH),
+    }
 }
 
 /// What follows "the reader".
@@ -28,23 +29,39 @@ pub(super) fn outcome(witness: &Witness) -> String {
     format!("{}{}", witness.outcome, confirmed.unwrap_or_default())
 }
 
-/// `value` with only the members that have one of `names` or hold such a member, if there are any.
-fn abridged(value: &Value, names: &[&str]) -> Option<String> {
+/// `value` with only the members on the `route`, as far as it has them. Lists, maps and unions are stepped through.
+/// `None` if it does not hold the first.
+fn abridged(value: &Value, route: &[&str]) -> Option<String> {
+    let (field, rest) = route.split_first()?;
     let (parts, open, close): (Vec<Option<String>>, _, _) = match value {
-        Value::Array(items) => (items.iter().map(|item| abridged(item, names)).collect(), '[', ']'),
+        Value::Array(items) => (items.iter().map(|item| abridged(item, route)).collect(), '[', ']'),
         Value::Object(members) => {
+            let holds_field = members.contains_key(*field);
             let member = |(key, inner): (&String, &Value)| {
-                let text = abridged(inner, names).or_else(|| names.contains(&key.as_str()).then(|| inner.to_string()));
-                Some(format!("{}:{}", Value::from(key.as_str()), text?))
+                let text = if key == field {
+                    abridged(inner, rest).unwrap_or_else(|| shorten(&inner.to_string(), width::NAME))
+                } else if holds_field {
+                    return None;
+                } else {
+                    abridged(inner, route)?
+                };
+                Some(format!("{}:{text}", Value::from(key.as_str())))
             };
             (members.iter().map(member).collect(), '{', '}')
         }
         _ => return None,
     };
-    let mut shown: Vec<&str> = parts.iter().map(|part| part.as_deref().unwrap_or("…")).collect();
-    shown.dedup_by(|later, first| (*later, *first) == ("…", "…"));
-    parts
-        .iter()
-        .any(Option::is_some)
-        .then(|| format!("{open}{}{close}", shown.join(",")))
+    if parts.iter().all(Option::is_none) {
+        return None;
+    }
+    let mut shown: Vec<&str> = parts.iter().map(|part| part.as_deref().unwrap_or(ELLIPSIS)).collect();
+    shown.dedup_by(|later, first| *later == ELLIPSIS && *first == ELLIPSIS);
+    Some(format!("{open}{}{close}", shown.join(",")))
+}
+
+fn keep_end(text: &str, most: usize) -> String {
+    match text.char_indices().nth_back(most) {
+        Some((start, _)) => format!("{ELLIPSIS}{}", &text[start..]),
+        None => text.to_owned(),
+    }
 }

@@ -5,4 +5,5 @@ rules! {
     LIMIT_EXCEEDED = "schema/limit-exceeded", Invalid, Error, [];
     FORMAT_CHANGED = "schema/format-changed", Rejection, Error, [];
     ENCODING = "schema/encoding", Workflow, Warning, [];
+    KEY_CHANGED = "schema/key-changed", Hazard, Warning, [];
 }

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use super::Git;
-use crate::base::RelPath;
 use crate::base::error::{Error, Fetch, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,15 +55,6 @@ impl Git {
         let Some(first) = self.commit_named(since) else { return Ok(None) };
         let later = self.lines(&["rev-list", base, &format!("^{first}"), "--"])?;
         Ok(Some(later.into_iter().chain([first]).collect()))
-    }
-
-    /// Whether it is certain that no commit after `from`, up to `to`, touches `path`.
-    pub(crate) fn untouched_between(&self, from: &str, to: &str, path: &RelPath) -> bool {
-        self.commit_named(from).is_some_and(|from| {
-            let args =
-                ["rev-list", "-1", "--first-parent", &format!("{from}..{to}"), "--", &format!(":(literal){path}")];
-            self.answer(&args).is_some_and(|touching| touching.is_empty())
-        })
     }
 
     pub(crate) fn is_shallow(&self) -> bool {

@@ -5,6 +5,7 @@ mod blobs;
 mod ci;
 mod commits;
 mod listing;
+mod touched;
 
 use std::env;
 use std::io::{self, Write};
@@ -14,6 +15,7 @@ use std::process::{Child, Command, Output, Stdio};
 use self::blobs::Blobs;
 pub(crate) use self::commits::{Chain, HistoryKind, short};
 pub(crate) use self::listing::{Change, Checkout, Entry, ObjectId};
+pub(crate) use self::touched::Touch;
 use crate::base::error::{Error, Result};
 
 const DESCRIBE: [&str; 7] =

@@ -170,7 +170,7 @@ fn markdown_lists_subjects_then_findings() {
     assert_eq!(
         lines_with(&run, "| `"),
         [
-            "| `order` | `events/order.avsc` | BACKWARD | **incompatible** | upgrade producers first |",
+            "| `order` | `events/order.avsc` | BACKWARD | **incompatible** | it would pass FORWARD, where producers upgrade first |",
             "| `user` | `events/user.avsc` | BACKWARD | compatible | upgrade consumers first |",
         ]
     );
@@ -180,6 +180,7 @@ fn markdown_lists_subjects_then_findings() {
             "## Schema check failed",
             "### error: writer missing reader field `currency`, which has no default",
             "### warning: reader missing writer field `currency`",
+            "### What changed",
         ]
     );
     assert_eq!(lines_with(&run, "+ "), [r#"+ {"name": "currency", "type": "string", "default": ""}"#]);
@@ -188,18 +189,21 @@ fn markdown_lists_subjects_then_findings() {
 #[test]
 fn markdown_fits_a_comment_and_counts_the_rest() {
     let repo = Scratch::repo();
-    let write_all = |fields: &[&str]| {
-        for number in 0..300 {
-            repo.write(&format!("order{number}.avsc"), record(&format!("Order{number}"), fields));
-        }
-    };
-    write_all(&[ID]);
+    let name = |number: usize| (format!("order{number}.avsc"), format!("Order{number}"));
+    for (file, name) in (0..300).map(name) {
+        repo.write(&file, record(&name, &[ID]));
+    }
     repo.commit();
-    write_all(&[ID, CURRENCY]);
+    for (file, name) in (0..300).map(name) {
+        repo.write(&file, record(&name, &[ID, &CURRENCY.replace("currency", &format!("currency_of_{name}"))]));
+    }
     let run = check(&repo, "markdown");
     assert!(run.stdout.len() <= 65_536);
     let left_out = |start: &str, noun: &str| {
         format!("And {} more {noun}; `--output json` lists them all.", 300 - lines_with(&run, start).len())
     };
-    assert_eq!(lines_with(&run, "And "), [left_out("| `", "subjects"), left_out("### ", "findings")]);
+    assert_eq!(
+        lines_with(&run, "And "),
+        [left_out("| `", "subjects"), left_out("### error", "findings"), left_out("In ", "lists")]
+    );
 }

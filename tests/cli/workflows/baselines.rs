@@ -309,7 +309,7 @@ fn a_shallow_clone_cannot_pass_a_transitive_mode() {
     assert_eq!(clone.run(&["check"]).code, 0);
     let transitive = ["check", "--mode", "BACKWARD_TRANSITIVE"];
     mend(&clone, &clone.report(&transitive));
-    assert_eq!(clone.report(&transitive).rules(), [RETYPED]);
+    assert_eq!(clone.report(&transitive).rules(), [INHERITED]);
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn colour_follows_the_environment_and_a_schema_cannot_steer_the_terminal() {
     repo.write("order.avsc", order(&["id:string", "a:\\u001b[2J"]).replace("\n]", "/* \x1b[2J */]"));
     assert!(!repo.run(&["check"]).stdout.contains('\x1b'));
     let coloured = Run::of(repo.command(&["check"]).env("CLICOLOR_FORCE", "1")).stdout;
-    assert!(coloured.contains("\x1b[1;31m") && !coloured.contains("\x1b[2J"));
+    assert!(coloured.contains("\x1b[31m") && !coloured.contains("\x1b[2J"));
     assert!(
         !Run::of(repo.command(&["check"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"))
             .stdout

@@ -19,7 +19,12 @@ fn fix_mends_every_finding_and_says_what_it_invented() {
 fn two_fixes_do_not_take_the_same_field_number() {
     let proto = |kind: &str| format!("syntax = \"proto3\";\nmessage M {{\n  {kind} a = 1;\n  {kind} b = 2;\n}}\n");
     let repo = Scratch::repo_with(&[("m.proto", &proto("string"))]);
-    assert_eq!(repo.write("m.proto", proto("double")).run(&["check", "--fix"]).code, 0);
+    assert_eq!(
+        repo.write("m.proto", proto("double"))
+            .run(&["check", "--fix", "--unsafe-fixes"])
+            .code,
+        0
+    );
     let fixed = repo.read("m.proto");
     let numbers: Vec<&str> = fixed
         .lines()
@@ -71,13 +76,15 @@ fn diff_gives_each_change_its_modes_and_the_rollout_order() {
     let rest = [
         "  passes: BACKWARD, BACKWARD_TRANSITIVE, NONE",
         "  fails: FORWARD, FORWARD_TRANSITIVE, FULL, FULL_TRANSITIVE",
-        "  rollout: upgrade consumers first",
+        "  rollout: it would pass BACKWARD, where consumers upgrade first",
         "",
         &format!("1 subject changed against main ({})", commits[0]),
     ];
     assert_eq!(lines[2..], rest);
-    let checked =
-        format!("rollout: upgrade consumers first (order)\npassed: 1 subject checked against main ({})\n", commits[0]);
+    let checked = format!(
+        "rollout: upgrade consumers first (order.avsc)\npassed: 1 subject compared against main ({})\n",
+        commits[0]
+    );
     assert_eq!(repo.run(&["check"]).stdout, checked);
 }
 

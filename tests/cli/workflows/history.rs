@@ -33,7 +33,7 @@ fn work_in_progress_counts_only_under_history_all() {
     repo.git(&["merge", "--quiet", "--no-ff", "--no-edit", "topic"]);
     repo.write("order.avsc", order(&["id:string", "a:long=0", "b:long=0"]));
     assert_eq!(transitive(&repo, &[]).rules(), NOTHING);
-    assert_eq!(transitive(&repo, &["--history", "all"]).rules(), [RETYPED]);
+    assert_eq!(transitive(&repo, &["--history", "all"]).rules(), [INHERITED]);
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn under_history_tags_only_tagged_commits_are_versions() {
     repo.git(&["tag", "--message=release", "v2", &commits[2]]);
     assert_eq!(transitive(&repo, &["--history", "tags"]).statuses(), ["order.avsc: compatible"]);
     repo.git(&["tag", "v1.5", &commits[1]]);
-    assert_eq!(transitive(&repo, &["--history", "tags"]).rules(), [RETYPED]);
+    assert_eq!(transitive(&repo, &["--history", "tags"]).rules(), [INHERITED]);
 }
 
 #[test]
@@ -56,8 +56,13 @@ fn an_old_break_is_left_alone_then_called_inherited_and_since_cuts_it() {
     assert_eq!(transitive(&repo, &[]).statuses(), NOTHING, "reformatting makes no version");
     repo.write("order.avsc", order(&["id:string", "a:long=0"]));
     let run = transitive(&repo, &[]);
-    assert_eq!(run.rules(), [RETYPED]);
-    assert!(run.raw_findings()[0]["notes"][0].as_str().unwrap().starts_with("inherited:"));
+    assert_eq!(run.rules(), [INHERITED]);
+    assert!(
+        run.raw_findings()[0]["help"]
+            .as_str()
+            .unwrap()
+            .contains(&format!("`since = \"{}\"`", commits[1]))
+    );
     repo.write("schemaward.toml", format!("[[subjects]]\nfiles = \"order.avsc\"\nsince = \"{}\"\n", commits[1]));
     assert_eq!(transitive(&repo, &[]).rules(), ["warning gate/weakened"]);
     repo.write("schemaward.toml", "since = \"no-such-tag\"\n");
@@ -100,7 +105,7 @@ fn a_shared_type_rechecks_its_dependants_and_is_shown_once() {
     assert_eq!(repo.report(&["check", "events/order.avsc"]).statuses(), all[1..2]);
     let shown = repo.run(&["check"]).stdout;
     assert_eq!(shown.matches("error[").count(), 1, "{shown}");
-    assert!(shown.contains("through references, this also affects order, refund"), "{shown}");
+    assert!(shown.contains("through references, this also affects events/order.avsc, events/refund.avsc"), "{shown}");
 }
 
 #[test]
@@ -157,6 +162,28 @@ fn a_long_history_keeps_its_order() {
     );
     repo.git(&["reset", "--quiet", "--hard"]);
     let run = transitive(repo.write("order.avsc", order(&["id:string", "total:long=0"])), &[]);
-    assert_eq!(run.rules(), [RETYPED]);
+    assert_eq!(run.rules(), [INHERITED]);
     assert_eq!(run.raw_findings()[0]["against"], repo.git(&["rev-parse", "main~459"])[..7]);
+}
+
+#[test]
+fn inherited_conflicts_are_one_finding_beside_those_of_the_change() {
+    let (repo, commits) = order_history(&[
+        &["a:string", "b:string"],
+        &["a:long", "b:string"],
+        &["a:long", "b:long"],
+        &["a:long", "b:long", "c:long=0"],
+    ]);
+    repo.write("order.avsc", order(&["a:long", "b:long", "c:string=\"\""]));
+    let run = transitive(&repo, &[]);
+    assert_eq!(run.rules(), [INHERITED, RETYPED]);
+    let inherited = &run.raw_findings()[0];
+    let note = format!(
+        "2 conflicts inherited; the latest is with {}: reader type `long` cannot read writer type `string` at `Order.b` [avro/type-mismatch]",
+        commits[1]
+    );
+    assert_eq!(inherited["notes"][0], note);
+    assert!(inherited["help"].as_str().unwrap().contains(&commits[2]));
+    repo.run(&["accept", "--reason", "Old", "--mode", "BACKWARD_TRANSITIVE", "--rule", "history/inherited-conflict"]);
+    assert_eq!(transitive(&repo, &[]).rules(), [RETYPED, "note avro/type-mismatch", "note avro/type-mismatch"]);
 }

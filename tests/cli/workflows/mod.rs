@@ -6,16 +6,21 @@ mod config;
 mod discovery;
 mod encodings;
 mod evidence;
+mod fixing;
 mod history;
 mod moves;
+mod reviewing;
 mod series;
 mod staged;
+mod waiver_files;
+mod waiver_scope;
 mod waivers;
 
 use crate::support::Scratch;
 
 const RETYPED: &str = "error avro/type-mismatch";
 const NO_DEFAULT: &str = "error avro/writer-missing-reader-field";
+const INHERITED: &str = "error history/inherited-conflict";
 const NOTHING: [&str; 0] = [];
 
 /// An Avro record, one field a line from line 2 on. A field is `name:type`, or `name:type=default`.

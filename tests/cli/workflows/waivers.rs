@@ -40,11 +40,11 @@ fn it_covers_no_other_break() {
 fn it_never_covers_the_same_break_made_again_later() {
     let repo = accepted();
     repo.commit();
-    assert_eq!(repo.report(&["check"]).rules(), [STALE]);
+    assert_eq!(repo.report(&["check"]).rules(), NOTHING);
     repo.write("order.avsc", order(&["id:string"])).commit();
-    assert_eq!(break_order(&repo).report(&["check"]).rules(), [RETYPED, STALE]);
+    assert_eq!(break_order(&repo).report(&["check"]).rules(), [RETYPED]);
     repo.run(&["accept", "--reason", "Once more"]);
-    assert_eq!(repo.report(&["check"]).rules(), [WAIVED, STALE]);
+    assert_eq!(repo.report(&["check"]).rules(), [WAIVED]);
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_stored_file_of_format_1_keeps_working_and_a_later_format_is_refused() {
     let repo = order_repo();
     let stored = include_str!("../../fixtures/waivers-format-1.toml");
     assert_eq!(break_order(&repo).write(FILE, stored).report(&["check"]).rules(), [WAIVED]);
-    let run = repo.write(FILE, stored.replace("version = 1", "version = 2")).run(&["check"]);
+    let run = repo.write(FILE, stored.replace("version = 1", "version = 3")).run(&["check"]);
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("upgrade schemaward"), "{}", run.stderr);
 }

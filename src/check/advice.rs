@@ -1,0 +1,68 @@
+//! Who upgrades first, in words that agree with the subject's status under its mode.
+
+use super::report::{Status, SubjectReport};
+use crate::base::mode::{Direction, Mode, Reach};
+use crate::base::verdict::{Rollout, Verdicts};
+use crate::rules::{Class, Level};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Advice {
+    Order(Rollout),
+    /// The verdicts allow either order, and no order undoes a hazard.
+    HazardFirst,
+    /// The verdicts are no obstacle, and something else fails the subject.
+    ErrorsFirst,
+    /// The mode refuses the change, and the other direction alone would not.
+    OnlyUnder(Direction),
+    /// The previous version is no obstacle, and older ones are.
+    OlderVersions,
+    /// The mode passes anything, and neither direction works.
+    Unguarded,
+}
+
+impl SubjectReport {
+    pub(crate) fn advice(&self) -> Option<Advice> {
+        let verdicts = self.verdicts?;
+        let rollout = verdicts.rollout(self.mode);
+        if self.status == Status::Incompatible {
+            return Some(match rollout {
+                _ if fails_only_on_older_versions(verdicts, self.mode) => Advice::OlderVersions,
+                Rollout::ConsumersFirst => Advice::OnlyUnder(Direction::Backward),
+                Rollout::ProducersFirst => Advice::OnlyUnder(Direction::Forward),
+                Rollout::NewSubject => Advice::Order(rollout),
+                Rollout::Either => Advice::ErrorsFirst,
+            });
+        }
+        let mut findings = self.findings.iter();
+        let has_error = findings.clone().any(|finding| finding.level == Level::Error);
+        let has_hazard = findings.any(|finding| finding.rule.class == Class::Hazard && finding.level == Level::Warning);
+        Some(match rollout {
+            _ if has_error => Advice::ErrorsFirst,
+            Rollout::NewSubject => Advice::Unguarded,
+            Rollout::Either if has_hazard => Advice::HazardFirst,
+            _ => Advice::Order(rollout),
+        })
+    }
+}
+
+fn fails_only_on_older_versions(verdicts: Verdicts, mode: Mode) -> bool {
+    let passes_previous = |(direction, plain): (Direction, Mode)| {
+        mode.reach(direction) == Reach::Nothing || verdicts.passes(plain) == Some(true)
+    };
+    let directions = [(Direction::Backward, Mode::Backward), (Direction::Forward, Mode::Forward)];
+    verdicts.passes(mode) == Some(false) && directions.into_iter().all(passes_previous)
+}
+
+impl Advice {
+    pub(crate) fn text(self) -> &'static str {
+        match self {
+            Self::Order(rollout) => rollout.advice(),
+            Self::HazardFirst => "either order, but settle the hazard first",
+            Self::ErrorsFirst => "settle the errors before any upgrade",
+            Self::OnlyUnder(Direction::Backward) => "it would pass BACKWARD, where consumers upgrade first",
+            Self::OnlyUnder(Direction::Forward) => "it would pass FORWARD, where producers upgrade first",
+            Self::OlderVersions => "it conflicts with older versions, which may still be in use",
+            Self::Unguarded => "this mode refuses nothing, and no upgrade order is safe",
+        }
+    }
+}

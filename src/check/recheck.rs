@@ -1,0 +1,127 @@
+//! A format proposes fixes. One is offered only after the subject and its dependants have been checked with it.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::judge::Judged;
+use super::policy::Entry;
+use super::review::Raised;
+use crate::base::finding::{Edit, Fix};
+use crate::base::{RelPath, Source};
+use crate::baseline::Basis;
+use crate::formats::Schema;
+use crate::rules::{Class, Level};
+
+pub(super) struct Fixer<'a> {
+    /// The subjects that reach each file.
+    users: HashMap<&'a RelPath, Vec<&'a Judged>>,
+}
+
+impl<'a> Fixer<'a> {
+    pub(super) fn new(everyone: &'a [Judged]) -> Self {
+        let mut users = HashMap::<_, Vec<_>>::default();
+        for judged in everyone {
+            for source in judged.candidate.iter().flat_map(|candidate| candidate.schema.sources()) {
+                users.entry(&source.path).or_default().push(judged);
+            }
+        }
+        Self { users }
+    }
+
+    /// The first proposal that holds and that plain `--fix` applies, or else the least risky that holds.
+    pub(super) fn best_fix(&self, Entry { judged, raised, diagnostic, .. }: &Entry<'_>) -> Option<Fix> {
+        let mut best: Option<Fix> = None;
+        for proposal in judged.pair_of(raised)?.fixes(&raised.cause) {
+            if best.as_ref().is_some_and(|best| best.safety <= proposal.safety) {
+                continue;
+            }
+            let Some(fix) = self.verified(judged, raised, proposal) else { continue };
+            if diagnostic.admits(fix.safety) {
+                return Some(fix);
+            }
+            if best.as_ref().is_none_or(|best| fix.safety < best.safety) {
+                best = Some(fix);
+            }
+        }
+        best
+    }
+
+    /// The fix, if it ends the finding, keeps some of the change, and breaks nothing here or in a dependant.
+    fn verified(&self, judged: &Judged, raised: &Raised, mut fix: Fix) -> Option<Fix> {
+        let (before, edited): (Vec<_>, Vec<_>) = Edit::apply(&fix.edits)?.into_iter().unzip();
+        if !before.iter().all(|file| self.may_edit(judged, file)) {
+            return None;
+        }
+        let fixed = load_edited(judged, &edited)?;
+        let previous = judged.earlier.first().map(|previous| &previous.schema);
+        // Most proposals that fail do so against the previous version, which spares a long history.
+        let mut remaining = mends(judged, raised, &fixed, 1)?;
+        if judged.versions_reached() > 1 {
+            remaining = mends(judged, raised, &fixed, judged.versions_reached())?;
+        }
+        if previous.is_some_and(|previous| previous.canonical() == fixed.canonical()) {
+            return None;
+        }
+        for dependant in self.users_of(&edited) {
+            if !std::ptr::eq(dependant, judged) {
+                harmless_findings(dependant, &load_edited(dependant, &edited)?, dependant.versions_reached())?;
+            }
+        }
+        if fix.cost.is_none() {
+            let mut brought = newly_raised(judged, &remaining);
+            fix.cost = brought
+                .find(|new| judged.level(new) >= Level::Warning)
+                .map(|new| new.finding.message.clone());
+        }
+        Some(fix)
+    }
+
+    fn users_of(&self, files: &[Arc<Source>]) -> impl Iterator<Item = &'a Judged> {
+        files.iter().filter_map(|file| self.users.get(&file.path)).flatten().copied()
+    }
+
+    /// The dependants of a shared file are known only if that file has changed. An inlined text is no file at all.
+    fn may_edit(&self, judged: &Judged, file: &Arc<Source>) -> bool {
+        let Some(candidate) = &judged.candidate else { return false };
+        let is_on_disk = candidate.version.path == judged.subject.path
+            && candidate.schema.sources().iter().any(|source| source.path == file.path);
+        let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
+        let dependants_are_known = judged.basis == Basis::Files
+            || file.path == judged.subject.path
+            || !previous.iter().any(|old| old.same_text(file));
+        is_on_disk && dependants_are_known
+    }
+}
+
+/// The candidate with some files replaced, if it stays valid.
+pub(super) fn load_edited(judged: &Judged, edited: &[Arc<Source>]) -> Option<Schema> {
+    let candidate = judged.candidate.as_ref()?;
+    let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
+    (schema.refusals().len() <= candidate.schema.refusals().len()).then_some(schema)
+}
+
+/// What `fixed` raises, if that is harmless and `raised` is gone, in both directions.
+fn mends(judged: &Judged, raised: &Raised, fixed: &Schema, versions: usize) -> Option<Vec<Raised>> {
+    let remaining = harmless_findings(judged, fixed, versions)?;
+    let is_same_edit = |other: &Raised| {
+        let is_other_direction = other.finding.rule.class == Class::Rejection
+            && other.finding.schema_path == raised.finding.schema_path
+            && other.direction != raised.direction;
+        other.key() == raised.key() || is_other_direction
+    };
+    if remaining.iter().any(is_same_edit) { None } else { Some(remaining) }
+}
+
+/// What `edited` raises against so many `versions`, if it brings no new rejection or error.
+fn harmless_findings(judged: &Judged, edited: &Schema, versions: usize) -> Option<Vec<Raised>> {
+    let raised = judged.findings_of(edited, versions).ok()?;
+    let harms = |new: &Raised| new.finding.rule.class == Class::Rejection || judged.level(new) == Level::Error;
+    let is_harmful = newly_raised(judged, &raised).any(harms);
+    if is_harmful { None } else { Some(raised) }
+}
+
+fn newly_raised<'a>(judged: &'a Judged, after: &'a [Raised]) -> impl Iterator<Item = &'a Raised> {
+    let before: HashSet<_> = judged.raised.iter().map(Raised::key).collect();
+    after.iter().filter(move |raised| !before.contains(&raised.key()))
+}

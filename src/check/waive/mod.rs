@@ -1,0 +1,205 @@
+//! Applies the waivers to a run's findings, and keeps account of which were used.
+
+mod cover;
+mod edit;
+
+use foldhash::HashMap;
+
+use self::cover::{Claimant, Cover, History, Link};
+use super::judge::Judged;
+use super::policy::{self, Entry};
+use super::report::{Diagnostic, Status, Waived};
+use crate::base::finding::Finding;
+use crate::base::{RelPath, Root, SchemaPath};
+use crate::baseline::waivers::{Filed, Key, Origin, Waivers};
+use crate::rules::{self, Level};
+use crate::vfs::Storage;
+
+/// A finding that `accept` could waive.
+pub(crate) struct Waivable {
+    pub(crate) schema: RelPath,
+    pub(crate) key: Key,
+    pub(crate) diagnostic: Diagnostic,
+    pub(crate) inherited: bool,
+    /// The change's own waivers for this place that no longer fit it.
+    pub(crate) outdated: Vec<Filed>,
+}
+
+/// What a run has learnt of one waiver. It only ever moves down this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Usage {
+    /// Its subject was not judged.
+    Unseen,
+    /// Its subject was compared without it.
+    Idle,
+    /// Its subject has a finding at its place that it does not cover.
+    Outdated,
+    /// Its subject could not be compared.
+    Undecided,
+    Used,
+}
+
+pub(super) struct Ledger<'a> {
+    waivers: &'a Waivers,
+    root: &'a Root,
+    history: History<'a>,
+    usage: Vec<Usage>,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(waivers: &'a Waivers, storage: &'a Storage) -> Self {
+        let history = History { git: storage.git.as_ref(), touched_since: HashMap::default() };
+        Self { waivers, root: &storage.root, history, usage: vec![Usage::Unseen; waivers.all.len()] }
+    }
+
+    pub(super) fn root(&self) -> &Root {
+        self.root
+    }
+
+    /// Turns the subject's `entries` that a waiver covers into notes.
+    pub(super) fn apply(&mut self, judged: &Judged, entries: &mut [Entry<'_>]) {
+        if self.waivers.all.is_empty() {
+            return;
+        }
+        let mut claimant = Claimant::new(judged, self.waivers);
+        let linked = claimant.linked_waivers();
+        for &(index, link) in &linked {
+            match judged.status {
+                Status::Unchanged => {}
+                _ if judged.candidate.is_none() => self.record(index, Usage::Undecided),
+                _ if link == Link::OwnFile => self.record(index, Usage::Idle),
+                _ => {}
+            }
+        }
+        let by_place = by_place(self.waivers, linked);
+        for Entry { raised, diagnostic, .. } in entries.iter_mut().filter(|entry| entry.diagnostic.waivable) {
+            let place = (raised.finding.rule.id, raised.finding.schema_path.as_str());
+            let mut near_miss = None;
+            for &(index, link) in by_place.get(&place).into_iter().flatten() {
+                let filed = &self.waivers.all[index];
+                if filed.waiver.key.direction != raised.direction {
+                    continue;
+                }
+                match claimant.cover(filed, link, raised, &mut self.history) {
+                    None => {}
+                    Some(cover @ (Cover::Covers | Cover::CoversShipped)) => {
+                        self.record(index, Usage::Used);
+                        let shipped = cover == Cover::CoversShipped;
+                        diagnostic.level = Level::Note;
+                        diagnostic.waived = Some(Waived { reason: filed.waiver.reason.clone(), shipped });
+                        break;
+                    }
+                    Some(miss) => near_miss = Some((index, miss)),
+                }
+            }
+            if let (None, Some((index, miss))) = (&diagnostic.waived, near_miss) {
+                self.record(index, Usage::Outdated);
+                diagnostic.notes.push(self.why_not(index, miss));
+            }
+        }
+    }
+
+    /// The subject's `entries` that are not waived yet and could be. [`Self::apply`] must have seen them.
+    pub(super) fn waivable(&self, judged: &Judged, entries: &[Entry<'_>]) -> Vec<Waivable> {
+        let mut claimant = Claimant::new(judged, self.waivers);
+        let by_place = by_place(self.waivers, claimant.linked_waivers());
+        let mut waivable = Vec::new();
+        for Entry { raised, diagnostic, .. } in entries {
+            if !diagnostic.waivable || diagnostic.waived.is_some() {
+                continue;
+            }
+            let mut outdated = Vec::new();
+            let place = (raised.finding.rule.id, raised.finding.schema_path.as_str());
+            for &(index, link) in by_place.get(&place).into_iter().flatten() {
+                let filed = &self.waivers.all[index];
+                let is_replaced = link == Link::OwnFile && filed.waiver.key.direction == raised.direction;
+                if is_replaced && filed.origin == Origin::Change && self.usage[index] != Usage::Used {
+                    outdated.push(filed.clone());
+                }
+            }
+            waivable.push(Waivable {
+                schema: judged.subject.path.clone(),
+                key: claimant.key(raised),
+                diagnostic: diagnostic.clone(),
+                inherited: raised.inherited,
+                outdated,
+            });
+        }
+        waivable
+    }
+
+    /// The waivers that are known to cover nothing.
+    pub(super) fn unused(&self) -> impl Iterator<Item = &'a Filed> {
+        (0..self.usage.len())
+            .filter(|&index| self.is_unused(index))
+            .map(|index| &self.waivers.all[index])
+    }
+
+    /// Notes on the unused waivers that this change adds. Those that have shipped are nobody's fault, so they are
+    /// listed only if `all` is asked for.
+    pub(super) fn stale_notes(&self, all: bool) -> Vec<Diagnostic> {
+        let mut notes = Vec::new();
+        for (index, filed) in self.waivers.all.iter().enumerate() {
+            let concerns_this_change = match filed.origin {
+                Origin::Change => true,
+                Origin::Baseline => false,
+                Origin::Unknown => self.usage[index] != Usage::Unseen,
+            };
+            if !self.is_unused(index) || !(all || concerns_this_change) {
+                continue;
+            }
+            let Key { subject, rule, path, .. } = &filed.waiver.key;
+            let help = if self.usage[index] == Usage::Outdated {
+                "it no longer fits the break; if that is still intended, run `schemaward accept` again"
+            } else {
+                "`schemaward accept --prune` removes it"
+            };
+            let message = format!("the waiver of {rule} for `{subject}` covers nothing");
+            let finding = Finding::new(rules::workflow::STALE_WAIVER, SchemaPath::named(subject.as_str()), message)
+                .detail(format!("{rule} {path}"))
+                .at(filed.at.clone(), "")
+                .help(help);
+            notes.extend(policy::configured(&finding, &filed.settings));
+        }
+        notes
+    }
+
+    fn is_unused(&self, index: usize) -> bool {
+        let filed = &self.waivers.all[index];
+        filed.in_scope
+            && match self.usage[index] {
+                Usage::Idle | Usage::Outdated => true,
+                Usage::Undecided | Usage::Used => false,
+                // Under a transitive mode it is needed again at the subject's next change.
+                Usage::Unseen => !filed.settings.mode().unwrap_or_default().is_transitive(),
+            }
+    }
+
+    fn record(&mut self, index: usize, usage: Usage) {
+        self.usage[index] = self.usage[index].max(usage);
+    }
+
+    fn why_not(&self, index: usize, miss: Cover) -> String {
+        let at = &self.waivers.all[index].at;
+        let why = match miss {
+            Cover::OtherVersion => "was written against another version of the schema",
+            Cover::Spent => "is already merged, and covers no later break",
+            _ => "was written for another edit of this place",
+        };
+        let file = self.root.show(&at.source.path);
+        format!("the waiver at {file}:{} {why}; if this is intended, run `schemaward accept` again", at.line())
+    }
+}
+
+/// The `linked` waivers by their rule and path.
+fn by_place(waivers: &Waivers, linked: Vec<(usize, Link)>) -> HashMap<(&str, &str), Vec<(usize, Link)>> {
+    let mut by_place = HashMap::<_, Vec<_>>::default();
+    for (index, link) in linked {
+        let key = &waivers.all[index].waiver.key;
+        by_place
+            .entry((key.rule.as_str(), key.path.as_str()))
+            .or_default()
+            .push((index, link));
+    }
+    by_place
+}
