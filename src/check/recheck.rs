@@ -68,6 +68,10 @@ impl<'a> Fixer<'a> {
                 harmless_findings(dependant, &load_edited(dependant, &edited)?, dependant.versions_reached())?;
             }
         }
+        let candidate = &judged.candidate.as_ref()?.schema;
+        for old in judged.earlier.iter().take(judged.versions_reached()) {
+            fix.safety = fix.safety.max(Schema::fix_safety(&old.schema, candidate, &fixed));
+        }
         if fix.cost.is_none() {
             let mut brought = newly_raised(judged, &remaining);
             fix.cost = brought

@@ -18,7 +18,7 @@ use self::codec::{Codec, NoCodec, Resolver, RootType};
 pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::change::{Change, ChangeKind};
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Safety};
 use crate::base::{Both, Location, SchemaPath, Source};
 
 /// A schema language. `Json` is JSON Schema.
@@ -235,6 +235,14 @@ impl Schema {
                 let kind = ChangeKind::FormatChanged { from: old.format().to_string(), to: self.format().to_string() };
                 vec![Change::new(SchemaPath::default(), kind)]
             }
+        })
+    }
+
+    pub(crate) fn fix_safety(old: &Self, candidate: &Self, fixed: &Self) -> Safety {
+        in_format!(candidate.format(), S => match [old, candidate, fixed].map(S::unwrap_schema) {
+            [Some(old), Some(candidate), Some(fixed)] => S::fix_safety(old, candidate, fixed),
+            // No message of another format was readable before the fix.
+            _ => Safety::Safe,
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::codec::{Codec, NoCodec, Resolver, RootType};
 use crate::base::change::{Change, ChangeKind};
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Side};
+use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Safety, Side};
 use crate::base::mode::JsonPolicy;
 use crate::base::{Both, Location, Profile, RelPath, Source, Unreadable};
 
@@ -103,6 +103,12 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     /// A lint gets the candidate as the reader, and as the writer the previous version, or itself if it is new.
     fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix>;
 
+    /// What a fix does to messages of the `old` version, seen on the `fixed` schema. The caller takes the worse of
+    /// this and what the fix says of itself.
+    fn fix_safety(_old: &Self, _candidate: &Self, _fixed: &Self) -> Safety {
+        Safety::Safe
+    }
+
     /// Every change from `old` to this schema.
     fn changes(&self, old: &Self) -> Vec<Change> {
         let typed = |Difference { path, description }| Change::new(path.into(), ChangeKind::Described(description));
@@ -155,7 +161,7 @@ impl<S> Clone for Pair<'_, S> {
 impl<S> Copy for Pair<'_, S> {}
 
 /// How a file links to others. Links are *keys*: words that stand in the text of both files, so that a plain text
-/// search finds the few files worth parsing. They are Avro names without their namespace, and for a path or URI
+/// search finds the few files worth parsing. They are Avro's full names, and for a path or URI
 /// its [`RelPath::file_prefix`]. Too many keys cost only time; one too few hides a dependant.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outline {

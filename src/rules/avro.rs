@@ -1,5 +1,14 @@
 //! The rules for Avro.
 
+registry_codes! {
+    TypeMismatch = "TYPE_MISMATCH",
+    NameMismatch = "NAME_MISMATCH",
+    FixedSizeMismatch = "FIXED_SIZE_MISMATCH",
+    MissingEnumSymbols = "MISSING_ENUM_SYMBOLS",
+    ReaderFieldMissingDefaultValue = "READER_FIELD_MISSING_DEFAULT_VALUE",
+    MissingUnionBranch = "MISSING_UNION_BRANCH",
+}
+
 rules! {
     SYNTAX = "avro/syntax-error", Invalid, Error, [];
     MALFORMED = "avro/malformed-schema", Invalid, Error, [];
@@ -14,12 +23,12 @@ rules! {
     UNRESOLVED_IMPORT = "avro/unresolved-import", Invalid, Error, [];
 
     WRITER_MISSING_READER_FIELD = "avro/writer-missing-reader-field", Rejection, Error,
-        ["READER_FIELD_MISSING_DEFAULT_VALUE"];
-    TYPE_MISMATCH = "avro/type-mismatch", Rejection, Error, ["TYPE_MISMATCH"];
-    NAME_MISMATCH = "avro/name-mismatch", Rejection, Error, ["NAME_MISMATCH"];
-    FIXED_SIZE_MISMATCH = "avro/fixed-size-mismatch", Rejection, Error, ["FIXED_SIZE_MISMATCH"];
-    READER_MISSING_ENUM_SYMBOL = "avro/reader-missing-enum-symbol", Rejection, Error, ["MISSING_ENUM_SYMBOLS"];
-    READER_MISSING_UNION_BRANCH = "avro/reader-missing-union-branch", Rejection, Error, ["MISSING_UNION_BRANCH"];
+        [ReaderFieldMissingDefaultValue];
+    TYPE_MISMATCH = "avro/type-mismatch", Rejection, Error, [TypeMismatch];
+    NAME_MISMATCH = "avro/name-mismatch", Rejection, Error, [NameMismatch];
+    FIXED_SIZE_MISMATCH = "avro/fixed-size-mismatch", Rejection, Error, [FixedSizeMismatch];
+    READER_MISSING_ENUM_SYMBOL = "avro/reader-missing-enum-symbol", Rejection, Error, [MissingEnumSymbols];
+    READER_MISSING_UNION_BRANCH = "avro/reader-missing-union-branch", Rejection, Error, [MissingUnionBranch];
     AMBIGUOUS_FIELD_ALIAS = "avro/ambiguous-field-alias", Rejection, Error, [];
 
     READER_MISSING_WRITER_FIELD = "avro/reader-missing-writer-field", Hazard, Warning, [];

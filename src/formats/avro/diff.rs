@@ -1,180 +1,211 @@
-//! Every change between two versions, in plain words. The new version takes the reader's place.
+//! Every change between two versions, harmless ones too. The new version takes the reader's place.
 
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value as Json};
 
-use crate::base::finding::{Difference, Side};
-use crate::base::limits;
-use crate::base::mode::JsonPolicy;
-use crate::base::{listed, shorten};
-use crate::formats::avro::compat::wording::brief;
-use crate::formats::avro::model::resolution;
-use crate::formats::avro::model::trail::{Step, Trail, Via};
-use crate::formats::avro::model::{Field, Kind, Schema, Slot, Type, TypeId, Word};
-use crate::formats::avro::{Versions, print};
+use super::compat::resolution;
+use super::model::trail::{Step, Trail, Via};
+use super::model::{Field, Kind, Place, Schema, Slot, Type, TypeId, Versions, Word};
+use super::print;
+use crate::base::change::{Change, ChangeKind, Element, ElementKind, Property};
+use crate::base::{Both, SchemaPath, Side, Value, limits};
 use crate::formats::document::Member;
+
+pub(super) fn changes(new: &Schema, old: &Schema) -> Vec<Change> {
+    let pair = Versions::new(Both { reader: new, writer: old }, Side::Reader);
+    let mut diff = Diff { pair, visited: HashSet::default(), changes: Vec::new() };
+    diff.slot(&Trail::start(pair.roots()), 0);
+    diff.changes
+}
 
 struct Diff<'a> {
     pair: Versions<'a>,
-    visited: HashSet<(TypeId, TypeId)>,
-    found: Vec<Difference>,
-}
-
-pub(super) fn differences(new: &Schema, old: &Schema) -> Vec<Difference> {
-    let pair = Versions {
-        reader: new,
-        writer: old,
-        candidate: Side::Reader,
-        policy: JsonPolicy::default(),
-        profile: Default::default(),
-    };
-    let mut diff = Diff { pair, visited: HashSet::default(), found: Vec::new() };
-    diff.slot(&Trail::root(pair), 0);
-    diff.found
+    visited: HashSet<Both<TypeId>>,
+    changes: Vec<Change>,
 }
 
 impl Diff<'_> {
     /// Compares what is written in one place, then the types there that belong together.
     fn slot(&mut self, trail: &Arc<Trail>, depth: usize) {
-        let (pair, Step { reader, writer, .. }) = (self.pair, trail.step);
-        let (new, old) = (&pair.reader[reader], &pair.writer[writer]);
-        let is_renamed = new.named.is_some() && new.base() == old.base();
-        let (news, olds) = (alternatives(new, &reader), alternatives(old, &writer));
-        let same_list = new.is_union() == old.is_union()
-            && news
-                .iter()
-                .map(|&it| pair.reader[it].short_key())
-                .eq(olds.iter().map(|&it| pair.writer[it].short_key()));
-        if !same_list && !is_renamed {
-            let (path, from, to) = (trail.path(pair), pair.writer.describe(writer), pair.reader.describe(reader));
-            self.note(&path, format!("changed the type of {} from `{from}` to `{to}`", subject(&path)));
+        let (pair, slots) = (self.pair, trail.slots);
+        let types = pair.types(slots);
+        let is_same_kind_of_named = types.reader.named.is_some() && types.agree(Type::base);
+        let choices = types.zip(slots.as_ref()).map(|(held, slot)| alternatives(held, slot));
+        let keys = pair
+            .schemas()
+            .zip(choices)
+            .map(|(schema, slots)| slots.iter().map(|&slot| schema[slot].short_key()));
+        let is_same_list = types.agree(Type::is_union) && keys.reader.eq(keys.writer);
+        if !is_same_list && !is_same_kind_of_named {
+            let (from, to) = (pair.writer.describe(slots.writer), pair.reader.describe(slots.reader));
+            let change = Change::new(trail.path(pair).clone(), ChangeKind::TypeChanged { from, to });
+            let located = change
+                .in_old(pair.writer.locate_type(slots.writer))
+                .in_new(pair.reader.locate_type(slots.reader));
+            self.changes.push(located);
         }
-        for &writer in olds {
-            let reader = match new.is_union() {
-                true => resolution::chosen_branch(pair, reader, writer).map(|position| news[position]),
-                false => (is_renamed || resolution::is_counterpart(new, &pair.writer[writer])).then_some(reader),
-            };
-            if let Some(reader) = reader {
-                self.content(&trail.then(Step { via: Via::ReaderBranch, reader, writer }), depth + 1);
+        for &writer in choices.writer {
+            let mut inner = Both { writer, ..slots };
+            if let Some(position) = resolution::chosen_branch(pair, inner) {
+                inner.reader = choices.reader[position];
+            } else if !is_same_kind_of_named && !resolution::is_counterpart(pair.types(inner)) {
+                continue;
             }
+            self.content(&trail.then(Step { via: Via::ReaderBranch, slots: inner }), depth + 1);
         }
     }
 
     fn content(&mut self, trail: &Arc<Trail>, depth: usize) {
-        let (pair, Step { reader, writer, .. }) = (self.pair, trail.step);
         let is_past_limit = depth > limits::COMPARISON_DEPTH || self.visited.len() > limits::COMPARISON_STEPS;
-        if is_past_limit || !self.visited.insert((reader.id, writer.id)) {
+        if is_past_limit || !self.visited.insert(trail.slots.map(|slot| slot.id)) {
             return;
         }
-        let (new, old) = (&pair.reader[reader], &pair.writer[writer]);
-        let path = || if new.named.is_some() { trail.type_path(pair) } else { trail.path(pair) };
-        if new.named.is_some() && new.key() != old.key() {
-            self.note(&path(), format!("renamed {} `{}` to `{}`", new.base(), old.key(), new.key()));
+        let pair = self.pair;
+        let types = pair.types(trail.slots);
+        let mut kinds = Vec::new();
+        if types.reader.named.is_some() && !types.agree(Type::key) {
+            let kind = match types.reader.kind {
+                Kind::Enum(_) => ElementKind::Enum,
+                Kind::Fixed(_) => ElementKind::Fixed,
+                _ => ElementKind::Record,
+            };
+            kinds.push(ChangeKind::Renamed { kind, from: types.writer.key().into(), to: types.reader.key().into() });
         }
-        self.attributes(path, &type_attributes(new), &type_attributes(old));
-        match (&new.kind, &old.kind) {
-            (Kind::Array(reader), Kind::Array(writer)) | (Kind::Map(reader), Kind::Map(writer)) => {
-                self.slot(&trail.then(Step { via: Via::Element, reader: *reader, writer: *writer }), depth);
-            }
-            (Kind::Enum(_), Kind::Enum(_)) => self.symbols(&path(), new, old),
-            (Kind::Record(_), Kind::Record(_)) => self.fields(trail, depth),
-            _ => {}
+        kinds.extend(attribute_changes(types.map(type_attributes)));
+        kinds.extend(symbol_changes(types));
+        for kind in kinds {
+            self.note(trail.type_path(pair), kind, types.map(Type::name_place));
         }
-    }
-
-    fn symbols(&mut self, path: &str, new: &Type, old: &Type) {
-        let before = self.found.len();
-        for (verb, link, without, with) in [("added", "to", old, new), ("removed", "from", new, old)] {
-            if let Some(missing) = resolution::missing_symbols(without, with) {
-                let noun = if missing.len() == 1 { "symbol" } else { "symbols" };
-                let shown = listed(missing.iter().map(|&position| &*with.symbols()[position].text));
-                self.note(path, format!("{verb} {noun} {shown} {link} `{path}`"));
-            }
+        if let Some(step) = Step::element(types) {
+            self.slot(&trail.then(step), depth);
         }
-        if self.found.len() == before && texts(new.symbols()) != texts(old.symbols()) {
-            self.note(path, format!("reordered the symbols of `{path}`"));
-        }
+        self.fields(trail, depth);
     }
 
     fn fields(&mut self, trail: &Arc<Trail>, depth: usize) {
         let pair = self.pair;
-        let (new, Kind::Record(old)) = (&pair.reader[trail.step.reader], &pair.writer[trail.step.writer].kind) else {
-            return;
-        };
-        let (mut kept, mut sources) = (vec![false; old.fields.len()], Vec::new());
-        for (position, field) in new.fields().iter().enumerate() {
-            let path = || trail.field_path(pair, field);
-            let Some(source) = resolution::matches(field, old).next() else {
-                self.note(&path(), format!("added field {}", summary(pair.reader, field)));
+        let records = pair.types(trail.slots);
+        let Kind::Record(old) = &records.writer.kind else { return };
+        let mut is_kept = vec![false; old.fields.len()];
+        let mut sources = Vec::new();
+        for (position, field) in records.reader.fields().iter().enumerate() {
+            let Some(source) = resolution::matching_fields(field, old).next() else {
+                let added = Change::new(trail.field_path(pair, field), ChangeKind::Added(element(pair.reader, field)));
+                self.changes.push(added.in_new(pair.reader.locate(field.name_place())));
                 continue;
             };
-            let before = &old.fields[source];
-            kept[source] = true;
+            is_kept[source] = true;
             sources.push(source);
-            if before.name.text != field.name.text {
-                self.note(&path(), format!("renamed field `{}` to `{}`", before.name.text, field.name.text));
+            let fields = Both { reader: field, writer: &old.fields[source] };
+            for kind in field_changes(fields) {
+                self.note(trail.field_path(pair, field), kind, fields.map(Field::name_place));
             }
-            self.attributes(path, &field_attributes(field), &field_attributes(before));
-            let via = Via::Field { reader: position, writer: source };
-            self.slot(&trail.then(Step { via, reader: field.slot, writer: before.slot }), depth);
+            self.slot(&trail.then(Step::field(records, Both { reader: position, writer: source })), depth);
         }
-        for (field, _) in old.fields.iter().zip(kept).filter(|(_, kept)| !kept) {
-            self.note(&trail.field_path(pair, field), format!("removed field {}", summary(pair.writer, field)));
+        for (field, _) in old.fields.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
+            let removed = Change::new(trail.field_path(pair, field), ChangeKind::Removed(element(pair.writer, field)));
+            self.changes.push(removed.in_old(pair.writer.locate(field.name_place())));
         }
         if !sources.is_sorted() {
-            let path = trail.type_path(pair);
-            self.note(&path, format!("reordered the fields of `{path}`"));
+            self.note(trail.type_path(pair), ChangeKind::Reordered(ElementKind::Field), records.map(Type::name_place));
         }
     }
 
-    fn attributes(&mut self, path: impl Fn() -> String, new: &Map<String, Value>, old: &Map<String, Value>) {
-        let keys = new.keys().chain(old.keys().filter(|key| !new.contains_key(*key)));
-        for key in keys.filter(|key| new.get(*key) != old.get(*key)) {
-            let path = path();
-            let (owner, shown) = (subject(&path), shorten(key, 40));
-            let description = match (old.get(key).map(brief), new.get(key).map(brief)) {
-                _ if key == "doc" => format!("changed the doc of {owner}"),
-                (Some(from), Some(to)) => format!("changed `{shown}` of {owner} from {from} to {to}"),
-                (None, Some(to)) => format!("set `{shown}` of {owner} to {to}"),
-                _ => format!("removed `{shown}` from {owner}"),
-            };
-            self.note(&path, description);
-        }
-    }
-
-    fn note(&mut self, path: &str, description: String) {
-        self.found.push(Difference { path: path.to_owned(), description });
+    fn note(&mut self, path: SchemaPath, kind: ChangeKind, places: Both<Place>) {
+        let at = self.pair.schemas().zip(places).map(|(schema, place)| schema.locate(place));
+        self.changes.push(Change::new(path, kind).in_old(at.writer).in_new(at.reader));
     }
 }
 
 /// A union's branches, or else the type itself.
-fn alternatives<'a>(own: &'a Type, slot: &'a Slot) -> &'a [Slot] {
-    if own.is_union() { own.branches() } else { std::slice::from_ref(slot) }
+fn alternatives<'a>(held: &'a Type, slot: &'a Slot) -> &'a [Slot] {
+    if held.is_union() { held.branches() } else { std::slice::from_ref(slot) }
 }
 
-fn type_attributes(own: &Type) -> Map<String, Value> {
-    let mut all = attributes(&own.properties, own.aliases(), own.named.as_ref().and_then(|named| named.doc.as_deref()));
-    all.extend(match &own.kind {
+fn symbol_changes(enums: Both<&Type>) -> Vec<ChangeKind> {
+    let only_in_writer = |enums: Both<&Type>| -> Vec<Value> {
+        let positions = resolution::missing_symbols(enums).into_iter();
+        positions
+            .map(|position| Value::Symbol(enums.writer.symbols()[position].text.clone()))
+            .collect()
+    };
+    let added = only_in_writer(Both { reader: enums.writer, writer: enums.reader });
+    let removed = only_in_writer(enums);
+    let mut kinds = Vec::new();
+    if !added.is_empty() {
+        kinds.push(ChangeKind::SymbolsAdded(added));
+    }
+    if !removed.is_empty() {
+        kinds.push(ChangeKind::SymbolsRemoved(removed));
+    }
+    if kinds.is_empty() && !enums.agree(|side| texts(side.symbols())) {
+        kinds.push(ChangeKind::Reordered(ElementKind::Symbol));
+    }
+    kinds
+}
+
+fn field_changes(fields: Both<&Field>) -> Vec<ChangeKind> {
+    let mut kinds = Vec::new();
+    let names = fields.map(|field| &*field.name.text);
+    if names.reader != names.writer {
+        kinds.push(ChangeKind::Renamed {
+            kind: ElementKind::Field,
+            from: names.writer.into(),
+            to: names.reader.into(),
+        });
+    }
+    kinds.extend(attribute_changes(fields.map(field_attributes)));
+    kinds
+}
+
+type Attributes = Map<String, Json>;
+
+fn attribute_changes(Both { reader: new, writer: old }: Both<Attributes>) -> Vec<ChangeKind> {
+    let mut kinds = Vec::new();
+    for name in new.keys().chain(old.keys().filter(|name| !new.contains_key(*name))) {
+        let (from, to) = (old.get(name), new.get(name));
+        if from == to {
+            continue;
+        }
+        let text = |doc: &Json| doc.as_str().map(str::to_owned);
+        kinds.push(match name.as_str() {
+            "doc" => ChangeKind::DocChanged { from: from.and_then(text), to: to.and_then(text) },
+            "default" => ChangeKind::DefaultChanged { from: from.map(Value::from), to: to.map(Value::from) },
+            _ => ChangeKind::AttributeChanged {
+                name: name.clone(),
+                from: from.map(Value::from),
+                to: to.map(Value::from),
+            },
+        });
+    }
+    kinds
+}
+
+fn type_attributes(held: &Type) -> Attributes {
+    let mut all = attributes(&held.properties, held.aliases(), held.doc());
+    all.extend(match &held.kind {
         Kind::Fixed(size) => Some(("size".into(), (*size).into())),
-        Kind::Enum(it) => it.default.map(|default| ("default".into(), (*it.symbols[default].text).into())),
+        Kind::Enum(enumeration) => enumeration.default_symbol().map(|symbol| ("default".into(), (**symbol).into())),
         Kind::Record(record) if record.is_error => Some(("type".into(), "error".into())),
         _ => None,
     });
     all
 }
 
-fn field_attributes(field: &Field) -> Map<String, Value> {
+fn field_attributes(field: &Field) -> Attributes {
     let mut all = attributes(&field.properties, &field.aliases, field.doc.as_deref());
     all.extend(field.default.as_ref().map(|default| ("default".into(), default.to_json())));
     all.extend(field.order.map(|order| ("order".into(), order.into())));
     all
 }
 
-fn attributes(properties: &[Member], aliases: &[Word], doc: Option<&str>) -> Map<String, Value> {
+fn attributes(properties: &[Member], aliases: &[Word], doc: Option<&str>) -> Attributes {
     let mut all = print::plain(properties);
-    all.extend((!aliases.is_empty()).then(|| ("aliases".into(), texts(aliases).into())));
+    if !aliases.is_empty() {
+        all.insert("aliases".into(), texts(aliases).into());
+    }
     all.extend(doc.map(|doc| ("doc".into(), doc.into())));
     all
 }
@@ -183,14 +214,12 @@ fn texts(words: &[Word]) -> Vec<&str> {
     words.iter().map(|word| &*word.text).collect()
 }
 
-fn summary(schema: &Schema, field: &Field) -> String {
-    let default = field
-        .default
-        .as_ref()
-        .map_or("no default".to_owned(), |it| format!("default {}", brief(&it.to_json())));
-    format!("`{}` ({}, {default})", field.name.text, schema.describe(field.slot))
-}
-
-fn subject(path: &str) -> String {
-    if path.is_empty() { "the schema".to_owned() } else { format!("`{path}`") }
+fn element(schema: &Schema, field: &Field) -> Element {
+    let default = match &field.default {
+        Some(default) => Property::Default(default.to_value()),
+        None => Property::NoDefault,
+    };
+    Element::new(ElementKind::Field, &*field.name.text)
+        .with(Property::Type(schema.describe(field.slot)))
+        .with(default)
 }

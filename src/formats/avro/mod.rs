@@ -12,21 +12,21 @@ mod model;
 mod print;
 mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod witness;
 
 use std::sync::Arc;
 
-use self::hazards::lints::Misfit;
+use self::codec::{AvroCodec, AvroResolver};
 pub(crate) use self::model::Schema;
-use self::model::resolution::Fault;
-use self::model::trail::Trail;
-use self::model::{Slot, TypeId};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
-use crate::base::Source;
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
-use crate::base::limits;
-
-type Versions<'a> = Pair<'a, Schema>;
+use self::model::Versions;
+use self::model::cause::Reason;
+use super::codec::{Codec, NoCodec, Resolver, RootType};
+use super::traits::{Outline, Registrable, Request, SchemaFormat, Shape};
+use crate::base::change::Change;
+use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
+use crate::base::{Both, Source, limits};
 
 #[derive(Clone)]
 pub(crate) struct Cause {
@@ -35,48 +35,12 @@ pub(crate) struct Cause {
     steps: usize,
 }
 
-#[derive(Clone)]
-enum Reason {
-    /// `was` is the writer's field that a missing reader field seems to be.
-    Fault {
-        trail: Arc<Trail>,
-        fault: Fault,
-        was: Option<usize>,
-    },
-    /// The reader's field seems to be the one that the writer calls `alias`.
-    Rename {
-        record: TypeId,
-        field: usize,
-        alias: Box<str>,
-    },
-    /// The reader's record is the one that the writer calls `alias`, in another namespace.
-    Move {
-        record: TypeId,
-        alias: Box<str>,
-    },
-    Misfit(Misfit),
-    /// The default belongs to this branch of the reader's union.
-    LaterBranch {
-        union: Slot,
-        branch: usize,
-    },
-    StrayLogicalType {
-        record: TypeId,
-        field: usize,
-    },
-    /// Nothing short of undoing the change mends it.
-    Other,
-}
-
-fn budgeted(found: Vec<Found<Reason>>) -> Vec<Found<Cause>> {
-    let numbered = found
-        .into_iter()
-        .zip(1..)
-        .map(|(Found { finding, cause: reason }, number): (_, usize)| {
-            let steps = limits::WITNESS_STEPS / number.min(limits::PROVEN_FINDINGS);
-            Found { finding, cause: Cause { reason, steps } }
-        });
-    numbered.collect()
+fn with_budgets(findings: Vec<Found<Reason>>) -> Vec<Found<Cause>> {
+    let with_budget = |(index, Found { finding, cause: reason })| {
+        let steps = limits::WITNESS_STEPS / limits::PROVEN_FINDINGS.min(index + 1);
+        Found { finding, cause: Cause { reason, steps } }
+    };
+    findings.into_iter().enumerate().map(with_budget).collect()
 }
 
 impl SchemaFormat for Schema {
@@ -98,6 +62,10 @@ impl SchemaFormat for Schema {
         syntax::outline::outline(source)
     }
 
+    fn link_keys(name: &str) -> Vec<String> {
+        syntax::outline::link_keys(name)
+    }
+
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
         resolve::load(request)
     }
@@ -107,7 +75,7 @@ impl SchemaFormat for Schema {
     }
 
     fn record_name(&self) -> Option<String> {
-        self[self.root].named.as_ref().map(|named| named.full.text.to_string())
+        self[self.root].full_name().map(str::to_owned)
     }
 
     fn reference_name(&self) -> Option<String> {
@@ -115,45 +83,32 @@ impl SchemaFormat for Schema {
     }
 
     fn canonical(&self) -> String {
-        let mut whole = print::whole(self);
-        whole.sort_all_objects();
-        whole.to_string()
+        print::canonical(self)
     }
 
     fn registrable(&self) -> Registrable {
-        // The main file is linked last, and IDL not at all.
-        let Some(main) = self.links.last() else {
-            return Registrable { text: print::whole(self).to_string(), references: Vec::new() };
-        };
-        let references = main
-            .references
-            .iter()
-            .map(|(name, file)| (name.clone(), self.sources[*file].path.clone()));
-        Registrable { text: self.sources[main.file].text.clone(), references: references.collect() }
+        print::registrable(self)
     }
 
     fn inlined(&self) -> Result<String, String> {
-        if self.reached().any(|(_, depth)| depth > limits::NESTING) {
-            return Err(format!("as one text it would nest deeper than the limit of {} levels", limits::NESTING));
-        }
-        Ok(format!("{:#}", print::whole(self)))
+        print::inlined(self)
     }
 
     fn lints(&self) -> Vec<Found<Cause>> {
-        budgeted(hazards::lints::lints(self))
+        with_budgets(hazards::lints(self))
     }
 
     fn rejections(pair: Versions<'_>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
-        compat::messages::rejections(pair).map(budgeted)
+        compat::rejections::rejections(pair).map(with_budgets)
     }
 
     fn hazards(pair: Versions<'_>, rejected: &[&Cause]) -> Vec<Found<Cause>> {
-        budgeted(hazards::hazards(pair, rejected.is_empty()))
+        with_budgets(hazards::hazards(pair, rejected.is_empty()))
     }
 
     fn evidence(pair: Versions<'_>, cause: &Cause) -> Evidence {
         match &cause.reason {
-            Reason::Fault { trail, fault, .. } => witness::search::of_rejection(pair, trail, fault, cause.steps),
+            Reason::Fault { trail, fault, .. } => witness::search::for_rejection(pair, trail, fault, cause.steps),
             _ => Evidence::NotFound,
         }
     }
@@ -161,13 +116,24 @@ impl SchemaFormat for Schema {
     fn fixes(pair: Versions<'_>, cause: &Cause) -> Vec<Fix> {
         // Each fix is re-checked on the whole schema.
         if pair.reader.types.len() > 2 * cause.steps {
-            Vec::new()
-        } else {
-            fixes::fixes(pair, &cause.reason)
+            return Vec::new();
         }
+        fixes::fixes(pair, &cause.reason)
     }
 
-    fn differences(&self, old: &Self) -> Vec<Difference> {
-        diff::differences(self, old)
+    fn fix_safety(old: &Self, candidate: &Self, fixed: &Self) -> Safety {
+        fixes::safety(old, candidate, fixed)
+    }
+
+    fn changes(&self, old: &Self) -> Vec<Change> {
+        diff::changes(self, old)
+    }
+
+    fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
+        Ok(Box::new(AvroCodec::of_type(self, root)?))
+    }
+
+    fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
+        Ok(Box::new(AvroResolver::new(schemas, root)?))
     }
 }

@@ -4,7 +4,7 @@ use crate::support::compare;
 const ID: &str = r#"{"name": "id", "type": "boolean"}"#;
 
 /// The field `new` after its fix, where the old version has the fields `old`.
-fn mended(old: &[&str], new: &str) -> String {
+fn fixed_field(old: &[&str], new: &str) -> String {
     let text = fixed("order.avsc", &order(&[&[ID], old].concat()), &order(&[ID, new]));
     text.lines().nth(2).unwrap().trim().to_owned()
 }
@@ -21,14 +21,14 @@ fn a_new_field_gets_a_default() {
         ),
     ];
     for (new, expected) in cases {
-        assert_eq!(mended(&[], new), expected);
+        assert_eq!(fixed_field(&[], new), expected);
     }
 }
 
 #[test]
 fn a_rename_gets_an_alias() {
     assert_eq!(
-        mended(&[r#"{"name": "amount", "type": "long"}"#], r#"{"name": "total", "type": "long"}"#),
+        fixed_field(&[r#"{"name": "amount", "type": "long"}"#], r#"{"name": "total", "type": "long"}"#),
         r#"{"name": "total", "aliases": ["amount"], "type": "long"}"#
     );
     let record = |name: &str| format!(r#"{{"type": "record", "name": {name}, "fields": []}}"#);
@@ -56,16 +56,24 @@ fn a_new_type_joins_the_old_one_and_undoing_is_no_fix() {
 }
 
 #[test]
-fn lints_are_mended() {
+fn lints_are_fixed_field() {
     assert_eq!(
-        mended(&[], r#"{"name": "at", "type": "long", "logicalType": "timestamp-millis", "default": 0}"#),
+        fixed_field(&[], r#"{"name": "at", "type": "long", "logicalType": "timestamp-millis", "default": 0}"#),
         r#"{"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}, "default": 0}"#
     );
     let price = |default| {
         let decimal = r#"{"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}"#;
         format!(r#"{{"name": "price", "type": {decimal}, "default": "{default}"}}"#)
     };
-    assert_eq!(mended(&[], &price("2.5")), price(r"\u0000\u00fa"));
+    assert_eq!(fixed_field(&[], &price("2.5")), price(r"\u0000\u00fa"));
+}
+
+#[test]
+fn a_quoted_null_loses_its_quotes_and_another_default_gets_its_branch_first() {
+    let note = |branches, default| format!(r#"{{"name": "note", "type": [{branches}], "default": {default}}}"#);
+    let (null_first, null_last) = (r#""null", "string""#, r#""string", "null""#);
+    assert_eq!(fixed_field(&[], &note(null_first, r#""null""#)), note(null_first, "null"));
+    assert_eq!(fixed_field(&[], &note(null_first, r#""none""#)), note(null_last, r#""none""#));
 }
 
 #[test]
@@ -76,7 +84,7 @@ fn indentation_and_line_endings_are_kept() {
 }
 
 #[test]
-fn idl_is_mended_in_idl() {
+fn idl_is_fixed_in_idl() {
     let cases = [
         ("record R {}", "record R { string a; }", r#"record R { string a = ""; }"#),
         ("record R {}", "record R { date a; }", "record R { union { null, date } a = null; }"),

@@ -1,4 +1,4 @@
-//! Laws that hold for any schemas, on generated ones.
+//! A law that holds for any schemas, on generated ones. Those that need messages are beside the codec.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -57,23 +57,6 @@ impl Generator {
     }
 }
 
-fn modes(versions: &[&Value]) -> Value {
-    let texts: Vec<String> = versions.iter().map(ToString::to_string).collect();
-    compare("a.avsc", &texts.iter().map(String::as_str).collect::<Vec<_>>(), &[]).subject()["modes"].clone()
-}
-
-#[test]
-fn forward_is_backward_with_the_sides_swapped() {
-    let mut verdicts = Vec::new();
-    for seed in 0..40 {
-        let [one, other] = [0, 1].map(|version| Generator::version(seed, version));
-        let (there, back) = (modes(&[&one, &other]), modes(&[&other, &one]));
-        assert_eq!((&there["FORWARD"], &there["BACKWARD"]), (&back["BACKWARD"], &back["FORWARD"]), "seed {seed}");
-        verdicts.push(there["FORWARD"].clone());
-    }
-    assert!(verdicts.contains(&json!(true)) && verdicts.contains(&json!(false)));
-}
-
 #[test]
 fn reformatting_changes_nothing() {
     for seed in 0..30 {
@@ -86,17 +69,5 @@ fn reformatting_changes_nothing() {
         let plain = findings(&new.to_string());
         new.sort_all_objects();
         assert_eq!(findings(&format!("// Sorted.\r\n{new:#}\n")), plain, "seed {seed}");
-    }
-}
-
-#[test]
-fn a_transitive_mode_is_its_plain_one_against_every_version() {
-    for seed in 0..25 {
-        let [first, second, third] = [0, 1, 2].map(|version| Generator::version(seed, version));
-        let (all, oldest) = (modes(&[&first, &second, &third]), modes(&[&first, &third]));
-        for mode in ["BACKWARD", "FORWARD", "FULL"] {
-            let expected = all[mode] == true && oldest[mode] == true;
-            assert_eq!(all[format!("{mode}_TRANSITIVE")], expected, "seed {seed}, {mode}");
-        }
     }
 }

@@ -5,6 +5,7 @@ mod hazards;
 mod idl;
 mod laws;
 mod limits;
+mod profiles;
 mod references;
 mod rejections;
 mod validity;

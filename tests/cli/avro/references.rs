@@ -104,3 +104,33 @@ fn files_may_not_form_a_cycle() {
         ["reference-cycle: `b.avsc` uses `A` from `a.avsc`, which itself needs `b.avsc`"]
     );
 }
+
+#[test]
+fn a_namesake_in_another_namespace_is_not_a_dependency() {
+    let in_namespace =
+        |namespace: &str, text: &str| text.replacen('{', &format!(r#"{{"namespace": "{namespace}", "#), 1);
+    let order = holding(r#""Money""#);
+    let files = [
+        ("shop/money.avsc", &*in_namespace("shop", &money("long"))),
+        ("bank/money.avsc", &in_namespace("bank", &money("long"))),
+        ("bank/shop-order.avsc", &in_namespace("shop", &order)),
+        ("shop/bank-order.avsc", &in_namespace("bank", &order)),
+    ];
+    let mut statuses = checked(&files, &[("shop/money.avsc", &in_namespace("shop", &money("int")))]).statuses();
+    statuses.retain(|status| !status.ends_with("unchanged"));
+    assert_eq!(statuses, ["bank/shop-order.avsc: incompatible", "shop/money.avsc: incompatible"]);
+}
+
+#[test]
+fn a_broken_dependency_is_named_in_place_of_an_unknown_type() {
+    let scratch = Scratch::folder();
+    let broken = money("long").replace("Money", "shop.Money").replace("]}", "]");
+    scratch
+        .write("old/a.avsc", r#""int""#)
+        .write("new/a.avsc", holding(r#""shop.Money""#))
+        .write("new/money.avsc", broken);
+    assert_eq!(
+        scratch.report(&["compare", "old/a.avsc", "new/a.avsc"]).findings(),
+        ["new/money.avsc:1 error avro/syntax-error: expected `,` or `}`, found the end of the file"]
+    );
+}

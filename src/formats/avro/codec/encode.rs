@@ -1,133 +1,314 @@
-//! One Avro value: its bytes on the wire, and how people see it.
+//! Writes a value as a schema's bytes. Nothing is rounded or cut to make it fit.
 
-use serde_json::Value;
+use std::borrow::Cow;
 
+use super::defaults::default_of;
+use super::traced::Traced;
+use crate::base::{Budget, Exhausted, Name, PathStep, Value, limits};
 use crate::formats::avro::model::logical::{self, Logical};
-use crate::formats::avro::model::{Kind, Schema, Slot, Type};
+use crate::formats::avro::model::{Kind, Primitive, Record, Schema, Slot, Type, Union};
+use crate::formats::codec::{EncodeError, EncodeErrorKind};
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Datum {
-    Null,
-    Boolean(bool),
-    Integer(i64),
-    Float(f32),
-    Double(f64),
-    /// Also a string, since the wire does not tell them apart.
-    Bytes(Vec<u8>),
-    Fixed(Vec<u8>),
-    Symbol(usize),
-    Array(Vec<Datum>),
-    Map(Vec<(String, Datum)>),
-    Record(Vec<Datum>),
-    Branch(usize, Box<Datum>),
+/// How a value is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Notation {
+    /// As the decoder gives it.
+    Native,
+    /// As it is shown, or in Avro's JSON encoding: bytes and logical types are text, and a union may be wrapped.
+    Json,
 }
 
-impl Datum {
-    pub(crate) fn text(text: &str) -> Self {
-        Self::Bytes(text.into())
-    }
+type Error = Box<Traced<EncodeErrorKind>>;
 
-    pub(crate) fn encode(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        self.write(&mut bytes);
-        bytes
+pub(super) fn encode(schema: &Schema, root: Slot, value: &Value, notation: Notation) -> Result<Vec<u8>, EncodeError> {
+    let budget = Budget::new(limits::COMPARISON_STEPS, limits::NESTING);
+    let mut encoder = Encoder { schema, notation, out: Vec::new(), budget, trials: 0 };
+    match encoder.value(root, value) {
+        Ok(()) => Ok(encoder.out),
+        Err(error) => Err(EncodeError { path: error.path(), kind: error.kind }),
     }
+}
 
-    fn write(&self, out: &mut Vec<u8>) {
-        match self {
-            Self::Null => {}
-            Self::Boolean(truth) => out.push(u8::from(*truth)),
-            Self::Integer(number) => write_long(*number, out),
-            Self::Float(number) => out.extend(number.to_le_bytes()),
-            Self::Double(number) => out.extend(number.to_le_bytes()),
-            Self::Bytes(bytes) => write_bytes(bytes, out),
-            Self::Fixed(bytes) => out.extend(bytes),
-            Self::Symbol(position) => write_long(*position as i64, out),
-            Self::Array(items) => write_block(items, out, Self::write),
-            Self::Map(entries) => write_block(entries, out, |(key, value), out| {
-                write_bytes(key.as_bytes(), out);
-                value.write(out);
-            }),
-            Self::Record(fields) => fields.iter().for_each(|field| field.write(out)),
-            Self::Branch(position, value) => {
-                write_long(*position as i64, out);
-                value.write(out);
+struct Encoder<'a> {
+    schema: &'a Schema,
+    notation: Notation,
+    out: Vec<u8>,
+    /// Its steps pay for the work that the value's size does not bound: defaults, and branches tried in vain.
+    budget: Budget,
+    /// How many values have been tried so far.
+    trials: usize,
+}
+
+impl Encoder<'_> {
+    fn value(&mut self, slot: Slot, value: &Value) -> Result<(), Error> {
+        self.trials += 1;
+        let expected = &self.schema[slot];
+        match (&expected.kind, value.without_branch()) {
+            (Kind::Union(union), _) => self.union(slot, union, value),
+            (Kind::Record(record), Value::Record(fields)) => self.nested(|encoder| encoder.record(record, fields)),
+            (Kind::Array(slot), Value::List(items)) => self.nested(|encoder| encoder.array(*slot, items)),
+            (Kind::Map(slot), Value::Map(entries)) => {
+                let entries = entries.iter().map(|(key, value)| (key_bytes(key), value));
+                self.nested(|encoder| encoder.map(*slot, entries))
+            }
+            (Kind::Map(slot), Value::Record(members)) => {
+                let entries = members.iter().map(|(key, value)| (Cow::from(key.as_bytes()), value));
+                self.nested(|encoder| encoder.map(*slot, entries))
+            }
+            (_, value) => {
+                let from_text = if self.notation == Notation::Json { from_json(expected, value) } else { None };
+                let written = self.scalar(expected, from_text.as_ref().unwrap_or(value));
+                written.ok_or_else(|| self.mismatch(slot))
             }
         }
     }
 
-    /// The value as a consumer with this type sees it, or `None` where a logical type refuses it.
-    pub(crate) fn show(&self, schema: &Schema, slot: Slot) -> Option<Value> {
-        let own = &schema[slot];
-        let element = || own.children().next();
-        Some(match self {
-            Self::Null => Value::Null,
-            Self::Boolean(truth) => (*truth).into(),
-            Self::Integer(number) => match Logical::of(own) {
-                Some(logical) => logical.show((*number).into())?.into(),
-                None => (*number).into(),
-            },
-            Self::Float(number) => f64::from(*number).into(),
-            Self::Double(number) => (*number).into(),
-            Self::Bytes(bytes) | Self::Fixed(bytes) => show_bytes(bytes, own)?.into(),
-            Self::Symbol(position) => (*own.symbols().get(*position)?.text).into(),
-            Self::Array(items) => items.iter().map(|item| item.show(schema, element()?)).collect::<Option<_>>()?,
-            Self::Map(entries) => {
-                let shown = entries.iter().map(|(key, value)| Some((key, value.show(schema, element()?)?)));
-                shown.collect::<Option<_>>()?
-            }
-            Self::Record(values) => {
-                let fields = own.fields().iter().zip(values);
-                let shown = fields.map(|(field, value)| Some((&*field.name.text, value.show(schema, field.slot)?)));
-                shown.collect::<Option<_>>()?
-            }
-            Self::Branch(position, value) => value.show(schema, *own.branches().get(*position)?)?,
-        })
+    fn nested(&mut self, write: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+        self.budget.descend().map_err(exceeded)?;
+        let written = write(self);
+        self.budget.ascend();
+        written
     }
 
-    /// How many unions lie inside one another at most.
-    pub(crate) fn union_depth(&self) -> usize {
-        match self {
-            Self::Array(inner) | Self::Record(inner) => inner.iter().map(Self::union_depth).max().unwrap_or(0),
-            Self::Map(entries) => entries.iter().map(|(_, value)| value.union_depth()).max().unwrap_or(0),
-            Self::Branch(_, value) => 1 + value.union_depth(),
-            _ => 0,
+    /// `None` if the value does not fit.
+    fn scalar(&mut self, expected: &Type, value: &Value) -> Option<()> {
+        match (&expected.kind, value) {
+            (Kind::Primitive(Primitive::Null), Value::Null) => {}
+            (Kind::Primitive(Primitive::Boolean), Value::Bool(truth)) => self.out.push(u8::from(*truth)),
+            (Kind::Primitive(Primitive::Int), Value::Integer(number)) => self.long(i32::try_from(*number).ok()?.into()),
+            (Kind::Primitive(Primitive::Long), Value::Integer(number)) => self.long(i64::try_from(*number).ok()?),
+            (Kind::Primitive(Primitive::Float), _) => self.out.extend(float(value)?.to_le_bytes()),
+            (Kind::Primitive(Primitive::Double), _) => self.out.extend(double(value)?.to_le_bytes()),
+            (Kind::Primitive(Primitive::Bytes | Primitive::String), Value::Bytes(bytes)) => self.bytes(bytes),
+            (Kind::Primitive(Primitive::String), _) => self.bytes(text_of(value)?.as_bytes()),
+            // Avro promotes a string to bytes. In JSON, text that `from_json` has turned down is no bytes.
+            (Kind::Primitive(Primitive::Bytes), Value::String(text)) if self.notation == Notation::Native => {
+                self.bytes(text.as_bytes());
+            }
+            (Kind::Fixed(size), Value::Bytes(bytes)) if bytes.len() == *size => self.out.extend(bytes),
+            (Kind::Enum(enumeration), _) => self.count(enumeration.position(text_of(value)?)?),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn record(&mut self, record: &Record, given: &[(Name, Value)]) -> Result<(), Error> {
+        self.trials += record.fields.len();
+        let mut values = vec![None; record.fields.len()];
+        for (name, value) in given {
+            let unknown = || Traced::new(EncodeErrorKind::UnknownField).inside(PathStep::Field(name.clone()));
+            values[record.position(name).ok_or_else(unknown)?] = Some(value);
+        }
+        for (field, value) in record.fields.iter().zip(values) {
+            let written = match value {
+                Some(value) => self.value(field.slot, value),
+                None => match default_of(self.schema, field, &mut self.budget) {
+                    Some(default) => self.native(field.slot, &default),
+                    None if self.budget.is_spent() => Err(exceeded(Exhausted::Steps)),
+                    None => Err(Traced::new(EncodeErrorKind::MissingField)),
+                },
+            };
+            written.map_err(|error| error.inside(PathStep::Field(field.name.text.clone())))?;
+        }
+        Ok(())
+    }
+
+    fn native(&mut self, slot: Slot, value: &Value) -> Result<(), Error> {
+        let outer = std::mem::replace(&mut self.notation, Notation::Native);
+        let written = self.value(slot, value);
+        self.notation = outer;
+        written
+    }
+
+    fn array(&mut self, slot: Slot, items: &[Value]) -> Result<(), Error> {
+        if !items.is_empty() {
+            self.count(items.len());
+        }
+        for (index, item) in items.iter().enumerate() {
+            self.value(slot, item).map_err(|error| error.inside(PathStep::Item(index)))?;
+        }
+        self.count(0);
+        Ok(())
+    }
+
+    fn map<'v>(
+        &mut self,
+        slot: Slot,
+        entries: impl ExactSizeIterator<Item = (Cow<'v, [u8]>, &'v Value)>,
+    ) -> Result<(), Error> {
+        if entries.len() > 0 {
+            self.count(entries.len());
+        }
+        for (key, value) in entries {
+            self.bytes(&key);
+            let step = || PathStep::Key(String::from_utf8_lossy(&key).into());
+            self.value(slot, value).map_err(|error| error.inside(step()))?;
+        }
+        self.count(0);
+        Ok(())
+    }
+
+    /// Where no branch fits, the error is that of the branch which went furthest into the value.
+    fn union(&mut self, slot: Slot, union: &Union, value: &Value) -> Result<(), Error> {
+        let mut deepest: Option<Error> = None;
+        for (position, inner) in candidates(self.schema, union, value, self.notation) {
+            let (length, trials) = (self.out.len(), self.trials);
+            self.count(position);
+            let Err(error) = self.value(union.branches[position], inner) else { return Ok(()) };
+            if matches!(error.kind, EncodeErrorKind::Limit(_)) {
+                return Err(error);
+            }
+            self.out.truncate(length);
+            self.budget.spend(self.trials - trials).map_err(exceeded)?;
+            if error.depth() > deepest.as_ref().map_or(0, |deepest| deepest.depth()) {
+                deepest = Some(error);
+            }
+        }
+        Err(deepest.unwrap_or_else(|| self.mismatch(slot)))
+    }
+
+    fn long(&mut self, number: i64) {
+        let mut zigzag = ((number << 1) ^ (number >> 63)).cast_unsigned();
+        while zigzag >= 0x80 {
+            self.out.push(zigzag as u8 | 0x80);
+            zigzag >>= 7;
+        }
+        self.out.push(zigzag as u8);
+    }
+
+    fn count(&mut self, count: usize) {
+        self.long(count as i64);
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.out.extend(bytes);
+    }
+
+    fn mismatch(&self, slot: Slot) -> Error {
+        let expected = match Logical::of(&self.schema[slot]) {
+            Some(_) => logical::label(&self.schema[slot]),
+            None => self.schema.describe(slot),
+        };
+        Traced::new(EncodeErrorKind::Mismatch { expected })
+    }
+}
+
+/// The branches to try, in order, each with the value to write in it.
+fn candidates<'a>(
+    schema: &'a Schema,
+    union: &'a Union,
+    value: &'a Value,
+    notation: Notation,
+) -> impl Iterator<Item = (usize, &'a Value)> {
+    let inner = value.without_branch();
+    let stated = match value {
+        Value::Branch(position, _) if *position < union.branches.len() => Some((*position, inner)),
+        _ => None,
+    };
+    let ranked = [Fit::Natural, Fit::Converted].into_iter().flat_map(move |wanted| {
+        let positions = 0..union.branches.len();
+        positions.filter(move |&position| fit(&schema[union.branches[position]], inner) == wanted)
+    });
+    let wrapped = match inner {
+        Value::Record(members) if notation == Notation::Json && members.len() == 1 => {
+            let (key, wrapped) = &members[0];
+            union.position(&schema.types, key).map(|position| (position, wrapped))
+        }
+        _ => None,
+    };
+    stated
+        .into_iter()
+        .chain(ranked.map(move |position| (position, inner)))
+        .chain(wrapped)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fit {
+    Natural,
+    /// The value would come back as another kind, so this branch is tried last.
+    Converted,
+    Never,
+}
+
+fn fit(branch: &Type, value: &Value) -> Fit {
+    match (branch.primitive(), value) {
+        (Some(Primitive::Null), Value::Null) => Fit::Natural,
+        (Some(Primitive::Null), _) | (_, Value::Null) => Fit::Never,
+        (Some(Primitive::Float), Value::Integer(_) | Value::Decimal(_) | Value::Double(_) | Value::String(_))
+        | (Some(Primitive::Double), Value::Integer(_) | Value::Float(_) | Value::String(_))
+        | (Some(Primitive::String), Value::Bytes(_) | Value::Symbol(_))
+        | (Some(Primitive::Bytes), Value::String(_) | Value::Integer(_) | Value::Decimal(_)) => Fit::Converted,
+        _ => Fit::Natural,
+    }
+}
+
+/// The native value that a JSON scalar stands for, where the two differ.
+fn from_json(expected: &Type, json: &Value) -> Option<Value> {
+    let parsed = match (Logical::of(expected), json) {
+        (Some(logical), Value::String(text)) => logical.parse(text, expected),
+        (Some(decimal @ Logical::Decimal { .. }), Value::Integer(_) | Value::Decimal(_)) => {
+            decimal.parse(&json.to_string(), expected)
+        }
+        _ => None,
+    };
+    if parsed.is_some() {
+        return parsed;
+    }
+    let Value::String(text) = json else { return None };
+    match (&expected.kind, Logical::of(expected)) {
+        // A number with too many places must not be taken for a decimal's raw bytes.
+        (_, Some(Logical::Decimal { .. })) if text.contains('.') && text.parse::<f64>().is_ok() => None,
+        (Kind::Primitive(Primitive::Bytes) | Kind::Fixed(_), _) => text
+            .chars()
+            .map(|character| u8::try_from(character).ok())
+            .collect::<Option<_>>()
+            .map(Value::Bytes),
+        (Kind::Primitive(Primitive::Float | Primitive::Double), _) => {
+            text.parse().ok().filter(|number: &f64| !number.is_finite()).map(Value::Double)
+        }
+        _ => None,
+    }
+}
+
+/// Digits stand for the nearest float; any other number must be kept exactly.
+fn float(value: &Value) -> Option<f32> {
+    match value {
+        Value::Float(number) => Some(*number),
+        Value::Decimal(digits) => digits.parse().ok().filter(|number: &f32| number.is_finite()),
+        _ => {
+            let wide = double(value)?;
+            (wide.is_nan() || f64::from(wide as f32) == wide).then_some(wide as f32)
         }
     }
 }
 
-/// Raw bytes are shown as in Avro's JSON: one character for each.
-fn show_bytes(bytes: &[u8], own: &Type) -> Option<String> {
-    let raw = || bytes.iter().map(|&byte| char::from(byte)).collect();
-    match (Logical::of(own), &own.kind) {
-        (Some(Logical::Decimal { .. }), _) if bytes.is_empty() => None,
-        (Some(logical @ Logical::Decimal { .. }), _) | (Some(logical @ Logical::Uuid), Kind::Fixed(_)) => {
-            logical::unscaled(bytes).map_or_else(|| Some(raw()), |number| logical.show(number))
-        }
-        (Some(Logical::Uuid), _) => String::from_utf8(bytes.to_vec()).ok().filter(|text| logical::is_uuid(text)),
-        _ if own.base() == "string" => Some(String::from_utf8_lossy(bytes).into_owned()),
-        _ => Some(raw()),
+fn double(value: &Value) -> Option<f64> {
+    match value {
+        Value::Double(number) => Some(*number),
+        Value::Float(number) => Some((*number).into()),
+        Value::Decimal(digits) => digits.parse().ok().filter(|number: &f64| number.is_finite()),
+        Value::Integer(number) => (*number as f64 as i128 == *number).then_some(*number as f64),
+        _ => None,
     }
 }
 
-fn write_long(number: i64, out: &mut Vec<u8>) {
-    let mut zigzag = ((number << 1) ^ (number >> 63)).cast_unsigned();
-    while zigzag >= 0x80 {
-        out.push(zigzag as u8 | 0x80);
-        zigzag >>= 7;
+fn text_of(value: &Value) -> Option<&str> {
+    match value {
+        Value::String(text) => Some(text),
+        Value::Symbol(name) => Some(name),
+        _ => None,
     }
-    out.push(zigzag as u8);
 }
 
-fn write_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    write_long(bytes.len() as i64, out);
-    out.extend(bytes);
+fn key_bytes(key: &Value) -> Cow<'_, [u8]> {
+    match key {
+        Value::String(text) => text.as_bytes().into(),
+        Value::Bytes(bytes) => bytes.into(),
+        other => other.key_text().into_bytes().into(),
+    }
 }
 
-fn write_block<T>(items: &[T], out: &mut Vec<u8>, write: impl Fn(&T, &mut Vec<u8>)) {
-    if !items.is_empty() {
-        write_long(items.len() as i64, out);
-        items.iter().for_each(|item| write(item, out));
-    }
-    out.push(0);
+fn exceeded(limit: Exhausted) -> Error {
+    Traced::new(EncodeErrorKind::Limit(limit))
 }

@@ -1,4 +1,67 @@
-//! Avro values, their bytes, and what a reader makes of them.
+//! Avro's binary encoding: bytes to values and back, and what a reader makes of a writer's bytes.
 
-pub(super) mod encode;
-pub(super) mod resolve;
+pub(super) mod convert;
+mod decode;
+pub(super) mod defaults;
+mod encode;
+mod input;
+mod plan;
+mod resolve;
+mod show;
+mod traced;
+
+use self::encode::Notation;
+pub(super) use self::resolve::AvroResolver;
+pub(super) use self::show::show;
+use super::model::{Schema, Slot};
+use crate::base::{SchemaPath, Value};
+use crate::formats::codec::{
+    Codec, DecodeError, DecodeErrorKind, Decoded, EncodeError, EncodeErrorKind, NoCodec, RootType,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct AvroCodec<'a> {
+    schema: &'a Schema,
+    root: Slot,
+}
+
+impl<'a> AvroCodec<'a> {
+    pub(super) fn new(schema: &'a Schema) -> Self {
+        Self { schema, root: schema.root }
+    }
+
+    pub(super) fn of_type(schema: &'a Schema, root: RootType<'_>) -> Result<Self, NoCodec> {
+        Ok(Self { schema, root: schema.find(root)? })
+    }
+}
+
+impl Codec for AvroCodec<'_> {
+    fn type_name(&self) -> Option<String> {
+        self.schema[self.root].full_name().map(str::to_owned)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Result<Decoded, DecodeError> {
+        decode::decode(self.schema, self.root, bytes)
+    }
+
+    fn encode(&self, value: &Value) -> Result<Vec<u8>, EncodeError> {
+        encode::encode(self.schema, self.root, value, Notation::Native)
+    }
+
+    fn show(&self, value: &Value) -> Value {
+        show(self.schema, self.root, value)
+    }
+
+    fn parse_json(&self, json: &Value) -> Result<Value, EncodeError> {
+        let bytes = encode::encode(self.schema, self.root, json, Notation::Json)?;
+        match self.decode(&bytes) {
+            Ok(decoded) => Ok(decoded.value),
+            Err(DecodeError { path, kind: DecodeErrorKind::Limit(limit), .. }) => {
+                Err(EncodeError { path, kind: EncodeErrorKind::Limit(limit) })
+            }
+            Err(error) => {
+                Err(EncodeError { path: SchemaPath::default(), kind: EncodeErrorKind::Invalid(error.to_string()) })
+            }
+        }
+    }
+}

@@ -1,183 +1,129 @@
-//! What readers do with one value. A witness is shown only if it has the claimed effect here.
+//! Reads a writer's bytes as a reader does, by following a plan. It goes on past a failure, to find every loss.
 
-use foldhash::HashMap;
+use super::decode::{Decoder, Read, built};
+use super::plan::{self, Action, ActionId, LossId, Plan, RecordPlan};
+use crate::base::{Both, PathStep, Side, Value};
+use crate::formats::avro::compat::resolution;
+use crate::formats::avro::model::{Schema, Slot, Versions};
+use crate::formats::codec::{DecodeError, Loss, LossKind, NoCodec, Reading, Resolver, RootType};
 
-use super::encode::Datum;
-use crate::base::limits;
-use crate::formats::avro::Versions;
-use crate::formats::avro::model::defaults::{Judge, by_key};
-use crate::formats::avro::model::resolution::{self, Fault, Outcome};
-use crate::formats::avro::model::trail::Via;
-use crate::formats::avro::model::{Kind, Primitive, Slot, Type};
-use crate::formats::document::{Node, Value};
-
-pub(crate) struct Decoder<'a> {
-    pair: Versions<'a>,
-    steps_left: usize,
-    default_depth: usize,
+pub(crate) struct AvroResolver<'a> {
+    writer: &'a Schema,
+    plan: Plan,
 }
 
-impl<'a> Decoder<'a> {
-    pub(crate) fn new(pair: Versions<'a>) -> Self {
-        Self { pair, steps_left: 2 * limits::WITNESS_STEPS, default_depth: 0 }
+impl<'a> AvroResolver<'a> {
+    pub(crate) fn new(schemas: Both<&'a Schema>, root: RootType<'_>) -> Result<Self, NoCodec> {
+        let writer = schemas.writer.find(root)?;
+        let reader = match root {
+            RootType::Main => schemas.reader.root,
+            _ => counterpart(schemas, writer).unwrap_or(schemas.reader.root),
+        };
+        let plan = plan::plan(Versions::new(schemas, Side::Reader), Both { reader, writer })
+            .map_err(|_| NoCodec::Unsupported("schemas or defaults that exceed the limits".to_owned()))?;
+        Ok(Self { writer: schemas.writer, plan })
     }
 
-    /// Whether the value fails whichever branches a reader takes. In doubt, it does not.
-    pub(crate) fn refuses(&mut self, datum: &Datum, reader: Slot, writer: Slot) -> bool {
-        let pair = self.pair;
-        if self.step().is_none() {
-            return false;
-        }
-        if let Datum::Branch(position, inner) = datum {
-            return self.refuses(inner, reader, pair.writer[writer].branches()[*position]);
-        }
-        if let Kind::Union(union) = &pair.reader[reader].kind {
-            let positions = resolution::counterparts(pair, reader, writer);
-            return positions
-                .into_iter()
-                .all(|position| self.refuses(datum, union.branches[position], writer));
-        }
-        let mut refused = false;
-        resolution::resolve(pair, reader, writer, |outcome| {
-            refused = refused
-                || match (outcome, datum) {
-                    (Outcome::Fault(Fault::Symbols(missing)), Datum::Symbol(symbol)) => missing.contains(symbol),
-                    (Outcome::Fault(fault), _) => !matches!(fault, Fault::SeveralMatches(_)),
-                    (Outcome::Inside(step), _) => {
-                        inner_values(datum, step.via).any(|inner| self.refuses(inner, step.reader, step.writer))
-                    }
-                };
-        });
-        refused
+    /// The losses that some message may meet. Those without a rule need values that no ordinary message has.
+    pub(crate) fn possible_losses(&self) -> &[Loss] {
+        &self.plan.losses
     }
 
-    /// The value that Java's generic reader gives, before logical types. `None` if it fails, and in doubt.
-    pub(crate) fn read(&mut self, datum: &Datum, reader: Slot, writer: Slot) -> Option<Datum> {
-        let pair = self.pair;
-        let (ours, theirs) = (&pair.reader[reader], &pair.writer[writer]);
-        self.step()?;
-        if let Datum::Branch(position, inner) = datum {
-            return self.read(inner, reader, theirs.branches()[*position]);
+    fn reading<const BUILD: bool>(&self, bytes: &[u8]) -> Result<Reading, DecodeError> {
+        let mut decoder = Decoder::new(self.writer, bytes);
+        let mut met = Vec::new();
+        let value = self.run::<BUILD>(0, &mut decoder, &mut met)?;
+        met.sort_unstable();
+        met.dedup();
+        let losses = met.into_iter().map(|loss| self.plan.losses[loss].clone()).collect();
+        let mut reading = Reading { value: None, losses, length: decoder.input.offset() };
+        if BUILD && !reading.has(LossKind::Fails) {
+            reading.value = Some(value);
         }
-        if ours.is_union() {
-            let position = resolution::chosen_branch(pair, reader, writer)?;
-            return Some(Datum::Branch(position, Box::new(self.read(datum, ours.branches()[position], writer)?)));
-        }
-        if !resolution::is_counterpart(ours, theirs) {
-            return None;
-        }
-        let mut element = |inner| self.read(inner, ours.children().next()?, theirs.children().next()?);
-        Some(match (datum, &ours.kind) {
-            (Datum::Integer(number), Kind::Primitive(Primitive::Float)) => Datum::Float(*number as f32),
-            (Datum::Integer(number), Kind::Primitive(Primitive::Double)) => Datum::Double(*number as f64),
-            (Datum::Float(number), Kind::Primitive(Primitive::Double)) => Datum::Double((*number).into()),
-            (Datum::Fixed(bytes), Kind::Fixed(size)) if bytes.len() != *size => return None,
-            (Datum::Symbol(symbol), Kind::Enum(enumeration)) => {
-                Datum::Symbol(enumeration.position(&theirs.symbols()[*symbol].text).or(enumeration.default)?)
-            }
-            (Datum::Array(items), _) => Datum::Array(items.iter().map(element).collect::<Option<_>>()?),
-            (Datum::Map(entries), _) => Datum::Map(
-                entries
-                    .iter()
-                    .map(|(key, value)| Some((key.clone(), element(value)?)))
-                    .collect::<Option<_>>()?,
-            ),
-            (Datum::Record(values), _) => {
-                let fields = ours.fields().iter().zip(java_sources(ours, theirs));
-                let read = fields.map(|(field, source)| match source {
-                    Some(source) => self.read(&values[source], field.slot, theirs.fields()[source].slot),
-                    None => self.default(field.default.as_ref()?, field.slot),
-                });
-                Datum::Record(read.collect::<Option<_>>()?)
-            }
-            _ => datum.clone(),
-        })
+        Ok(reading)
     }
 
-    /// What a default of the reader's stands for.
-    pub(crate) fn default(&mut self, node: &Node, slot: Slot) -> Option<Datum> {
-        self.step().filter(|()| self.default_depth < limits::NESTING)?;
-        self.default_depth += 1;
-        let datum = self.default_of(node, &self.pair.reader[slot]);
-        self.default_depth -= 1;
-        datum
+    fn run<const BUILD: bool>(&self, action: ActionId, decoder: &mut Decoder<'_>, met: &mut Vec<LossId>) -> Read {
+        match &self.plan.actions[action] {
+            Action::Primitive(primitive) => decoder.primitive::<BUILD>(*primitive),
+            Action::Keep(slot) => decoder.value::<BUILD>(*slot),
+            Action::Convert { slot, conversion, misread, fails } => {
+                let (read, loss) = conversion.apply(decoder.value::<true>(*slot)?);
+                match loss {
+                    Some(LossKind::Fails) => note(met, *fails),
+                    Some(_) => note(met, *misread),
+                    None => {}
+                }
+                Ok(read)
+            }
+            Action::Skip { slot, loss } => {
+                note(met, *loss);
+                decoder.value::<false>(*slot)
+            }
+            Action::Enum(symbols) => {
+                let (read, loss) = &symbols[decoder.symbol(symbols.len())?];
+                if let Some(loss) = loss {
+                    note(met, *loss);
+                }
+                Ok(built::<BUILD>(|| read.clone()))
+            }
+            Action::Array(items) => decoder.array::<BUILD>(|decoder| self.run::<BUILD>(*items, decoder, met)),
+            Action::Map(values) => decoder.map::<BUILD>(|decoder| self.run::<BUILD>(*values, decoder, met)),
+            Action::WriterUnion(branches) => {
+                let position = decoder.branch(branches.len())?;
+                self.run::<BUILD>(branches[position], decoder, met)
+            }
+            Action::ReaderBranch(position, inner) => {
+                let inner = self.run::<BUILD>(*inner, decoder, met)?;
+                Ok(built::<BUILD>(|| Value::Branch(*position, Box::new(inner))))
+            }
+            Action::Record(record) => self.record::<BUILD>(record, decoder, met),
+        }
     }
 
-    fn default_of(&mut self, node: &Node, own: &Type) -> Option<Datum> {
-        let latin1 = |text: &str| text.chars().map(|character| u8::try_from(character).unwrap_or(b'?')).collect();
-        Some(match (&own.kind, &node.value) {
-            (Kind::Union(union), _) => {
-                let position = Judge::new(&self.pair.reader.types).branch_for(own, node)?;
-                Datum::Branch(position, Box::new(self.default(node, union.branches[position])?))
+    fn record<const BUILD: bool>(&self, plan: &RecordPlan, decoder: &mut Decoder<'_>, met: &mut Vec<LossId>) -> Read {
+        decoder.enter(plan.values)?;
+        for &loss in &plan.losses {
+            note(met, loss);
+        }
+        let mut fields = if BUILD { plan.template.clone() } else { Vec::new() };
+        for field in &plan.written {
+            let step = || PathStep::Field(field.name.clone());
+            let value = self
+                .run::<BUILD>(field.action, decoder, met)
+                .map_err(|error| error.inside(step()))?;
+            if BUILD && let Some(target) = field.target {
+                fields[target].1 = value;
             }
-            (Kind::Primitive(primitive), Value::Number(text) | Value::String(text)) => match primitive {
-                Primitive::Int | Primitive::Long => Datum::Integer(text.parse().ok()?),
-                Primitive::Float => Datum::Float(text.parse().ok()?),
-                Primitive::Double => Datum::Double(text.parse().ok()?),
-                Primitive::Bytes => Datum::Bytes(latin1(text)),
-                _ => Datum::text(text),
-            },
-            (Kind::Primitive(Primitive::Null), _) => Datum::Null,
-            (Kind::Primitive(_), Value::Bool(truth)) => Datum::Boolean(*truth),
-            (Kind::Fixed(size), Value::String(text)) => {
-                self.steps_left = self.steps_left.checked_sub(*size)?;
-                let mut bytes: Vec<u8> = latin1(text);
-                bytes.resize(*size, 0);
-                Datum::Fixed(bytes)
-            }
-            (Kind::Enum(enumeration), Value::String(symbol)) => Datum::Symbol(enumeration.position(symbol)?),
-            (Kind::Array(slot), Value::Array(items)) => {
-                Datum::Array(items.iter().map(|item| self.default(item, *slot)).collect::<Option<_>>()?)
-            }
-            (Kind::Map(slot), Value::Object(members)) => {
-                let entries = members
-                    .iter()
-                    .map(|it| Some((it.key.to_string(), self.default(&it.node, *slot)?)));
-                Datum::Map(entries.collect::<Option<_>>()?)
-            }
-            (Kind::Record(record), Value::Object(members)) => {
-                let given = by_key(members);
-                let values = record.fields.iter().map(|field| {
-                    self.default(given.get(&*field.name.text).copied().or(field.default.as_ref())?, field.slot)
-                });
-                Datum::Record(values.collect::<Option<_>>()?)
-            }
-            _ => return None,
-        })
-    }
-
-    fn step(&mut self) -> Option<()> {
-        self.steps_left = self.steps_left.checked_sub(1)?;
-        Some(())
+        }
+        decoder.leave();
+        Ok(built::<BUILD>(|| Value::Record(fields)))
     }
 }
 
-fn inner_values(datum: &Datum, via: Via) -> impl Iterator<Item = &Datum> {
-    let (values, entries): (&[Datum], &[(String, Datum)]) = match (datum, via) {
-        (Datum::Record(fields), Via::Field { writer, .. }) => (&fields[writer..=writer], &[]),
-        (Datum::Array(items), _) => (items, &[]),
-        (Datum::Map(entries), _) => (&[], entries),
-        _ => (&[], &[]),
-    };
-    values.iter().chain(entries.iter().map(|(_, value)| value))
+impl Resolver for AvroResolver<'_> {
+    fn read(&self, bytes: &[u8]) -> Result<Reading, DecodeError> {
+        self.reading::<true>(bytes)
+    }
+
+    fn check(&self, bytes: &[u8]) -> Result<Reading, DecodeError> {
+        self.reading::<false>(bytes)
+    }
 }
 
-/// For each reader field, the writer field that Java gives it. Java first renames the writer's fields by the
-/// reader's aliases, so each goes to one field only, and it does so only in a record that it knows by full name.
-pub(crate) fn java_sources(reader: &Type, writer: &Type) -> Vec<Option<usize>> {
-    let applies = reader.key() == writer.key() || resolution::has_alias_for(reader, writer);
-    let aliased = reader.fields().iter().filter(|_| applies);
-    let renames: HashMap<&str, &str> = aliased
-        .flat_map(|field| field.aliases.iter().map(|alias| (&*alias.text, &*field.name.text)))
-        .collect();
-    let written = writer
-        .fields()
-        .iter()
-        .map(|field| renames.get(&*field.name.text).copied().unwrap_or(&field.name.text));
-    let positions: HashMap<&str, usize> = written.zip(0..).collect();
-    reader
-        .fields()
-        .iter()
-        .map(|field| positions.get(&*field.name.text).copied())
-        .collect()
+/// The items of a list often repeat one loss, which need not be kept for each.
+#[inline]
+fn note(met: &mut Vec<LossId>, loss: LossId) {
+    if met.last() != Some(&loss) {
+        met.push(loss);
+    }
+}
+
+/// The reader's type that is meant for the named type in the writer's `slot`.
+fn counterpart(schemas: Both<&Schema>, slot: Slot) -> Option<Slot> {
+    let types = |reader: Slot| Both { reader: &schemas.reader[reader], writer: &schemas.writer[slot] };
+    let reached = schemas.reader.reached().map(|(reader, _)| reader);
+    reached
+        .filter(|&reader| resolution::is_counterpart(types(reader)))
+        .min_by_key(|&reader| !resolution::full_names_match(types(reader)))
 }

@@ -2,67 +2,73 @@
 
 use foldhash::HashMap;
 
-use crate::base::nearest;
-use crate::formats::avro::Versions;
-use crate::formats::avro::model::resolution;
-use crate::formats::avro::model::{Field, Kind, Primitive, Schema, Slot};
+use super::resolution;
+use crate::base::{Both, nearest};
+use crate::formats::avro::model::{Field, Kind, Slot, Type, Versions};
 
+/// Numbers are positions among a record's fields.
 #[derive(Default)]
 pub(crate) struct Unmatched {
     /// The reader's fields that the writer lacks.
     pub(crate) unwritten: Vec<usize>,
-    /// The writer's fields that the reader lacks, but for those in `renamed`.
+    /// The writer's fields that the reader lacks, except those in `renamed_from`.
     pub(crate) unread: Vec<usize>,
     /// For an unwritten field, the writer's field that it seems to be.
-    pub(crate) renamed: HashMap<usize, usize>,
+    pub(crate) renamed_from: HashMap<usize, usize>,
 }
 
 impl Unmatched {
-    pub(crate) fn between(pair: Versions<'_>, reader: Slot, writer: Slot) -> Self {
-        let mut found = Self::default();
-        let (ours, Kind::Record(theirs)) = (pair.reader[reader].fields(), &pair.writer[writer].kind) else {
-            return found;
-        };
-        let mut taken = vec![false; theirs.fields.len()];
+    pub(crate) fn between(pair: Versions<'_>, slots: Both<Slot>) -> Self {
+        let mut unmatched = Self::default();
+        let records = pair.types(slots);
+        let Kind::Record(writer) = &records.writer.kind else { return unmatched };
+        let mut is_read = vec![false; writer.fields.len()];
         // Where each unwritten field would stand in the writer: as far past the last matched field.
-        let (mut expected, mut next) = (Vec::new(), 0);
-        for (position, field) in ours.iter().enumerate() {
-            match resolution::matches(field, theirs)
-                .inspect(|&source| taken[source] = true)
-                .last()
-            {
-                Some(source) => next = source,
-                None => {
-                    found.unwritten.push(position);
-                    expected.push(next);
-                }
+        let mut expected_positions = Vec::new();
+        let mut next = 0;
+        for (position, field) in records.reader.fields().iter().enumerate() {
+            let mut is_written = false;
+            for source in resolution::matching_fields(field, writer) {
+                (is_read[source], is_written, next) = (true, true, source);
+            }
+            if !is_written {
+                unmatched.unwritten.push(position);
+                expected_positions.push(next);
             }
             next += 1;
         }
-        let lone = (taken.iter().filter(|taken| !**taken).count() == 1 && expected.len() == 1)
-            .then(|| taken.iter().position(|taken| !taken))
-            .flatten();
-        for (&position, in_place) in found.unwritten.iter().zip(expected) {
-            let field = &ours[position];
-            let alike = |&old: &usize| nearest(&field.name.text, [&*theirs.fields[old].name.text]).is_some();
-            let old = Some(in_place)
-                .filter(|&old| taken.get(old) == Some(&false))
-                .or(lone.filter(alike));
-            if let Some(old) = old.filter(|&old| same_values(pair, field, &theirs.fields[old])) {
-                taken[old] = true;
-                found.renamed.insert(position, old);
+        unmatched.unread = (0..is_read.len()).filter(|&position| !is_read[position]).collect();
+
+        for (&position, expected) in unmatched.unwritten.iter().zip(expected_positions) {
+            let field = &records.reader.fields()[position];
+            let source = match (&unmatched.unwritten[..], &unmatched.unread[..]) {
+                _ if is_read.get(expected) == Some(&false) => expected,
+                (&[_], &[only]) if nearest(&field.name.text, [&*writer.fields[only].name.text]).is_some() => only,
+                _ => continue,
+            };
+            if hold_same_values(pair, Both { reader: field, writer: &writer.fields[source] }) {
+                is_read[source] = true;
+                unmatched.renamed_from.insert(position, source);
             }
         }
-        found.unread = (0..taken.len()).filter(|&position| !taken[position]).collect();
-        found
+        unmatched.unread.retain(|&position| !is_read[position]);
+        unmatched
     }
 }
 
+/// Whether the reader's record has fields, and the writer's has none of them.
+pub(crate) fn shares_no_field(records: Both<&Type>) -> bool {
+    let Kind::Record(writer) = &records.writer.kind else { return false };
+    let fields = records.reader.fields();
+    !fields.is_empty()
+        && fields
+            .iter()
+            .all(|field| resolution::matching_fields(field, writer).next().is_none())
+}
+
 /// Whether both fields have the same type, null aside.
-fn same_values(pair: Versions<'_>, ours: &Field, theirs: &Field) -> bool {
-    let described = |schema: &Schema, slot: Slot| match schema[slot].branches() {
-        &[null, other] | &[other, null] if schema[null].is(Primitive::Null) => schema.describe(other),
-        _ => schema.describe(slot),
-    };
-    described(pair.reader, ours.slot) == described(pair.writer, theirs.slot)
+fn hold_same_values(pair: Versions<'_>, fields: Both<&Field>) -> bool {
+    pair.schemas()
+        .zip(fields)
+        .agree(|(schema, field)| schema.describe(schema.without_null(field.slot)))
 }

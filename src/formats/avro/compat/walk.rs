@@ -1,47 +1,16 @@
-//! The registry's test of a reader against a writer, quirks included. Nothing else decides a verdict.
+//! The registry's comparison of a reader with a writer, quirks included. Nothing else decides a verdict.
 
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::base::limits;
-use crate::formats::avro::Versions;
-use crate::formats::avro::model::resolution::{self, Fault, Outcome};
-use crate::formats::avro::model::trail::{Step, Via};
-use crate::formats::avro::model::{Kind, Slot, TypeId};
-
-/// A set of the registry's codes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Codes(u8);
-
-impl Codes {
-    const NAMES: [&'static str; 6] = [
-        "TYPE_MISMATCH",
-        "NAME_MISMATCH",
-        "FIXED_SIZE_MISMATCH",
-        "MISSING_ENUM_SYMBOLS",
-        "READER_FIELD_MISSING_DEFAULT_VALUE",
-        "MISSING_UNION_BRANCH",
-    ];
-    const TYPE: Self = Self(1);
-    const NAME: Self = Self(1 << 1);
-    const SIZE: Self = Self(1 << 2);
-    const SYMBOLS: Self = Self(1 << 3);
-    const DEFAULT: Self = Self(1 << 4);
-    pub(super) const BRANCH: Self = Self(1 << 5);
-
-    fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub(super) fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::NAMES
-            .into_iter()
-            .enumerate()
-            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
-            .map(|(_, name)| name)
-    }
-}
+use super::codes::{self, Codes};
+use super::quirks;
+use super::resolution::{self, Condition};
+use crate::base::{Both, Budget, Exhausted, Outcome, limits};
+use crate::formats::avro::model::cause::Fault;
+use crate::formats::avro::model::trail::Step;
+use crate::formats::avro::model::{Slot, TypeId, Versions};
 
 /// Why one pair of types fails. Pairs that are reached in several ways share one.
 pub(super) struct Failure {
@@ -56,176 +25,193 @@ pub(super) enum Problem {
 }
 
 pub(super) struct Verdict {
-    pub(super) failure: Option<Rc<Failure>>,
-    /// Quirk: a reader field that matches several times fails the whole test, even in a branch that is only tried.
-    /// Each entry is the pair of records, and the field's position.
-    pub(super) aborts: Vec<(Slot, Slot, usize)>,
+    pub(super) outcome: Outcome<Rc<Failure>>,
+    /// The pairs of records, each with a reader field, that fail under [`quirks::SEVERAL_MATCHES_ABORT`].
+    pub(super) aborts: Vec<(Both<Slot>, usize)>,
 }
 
-/// The reader's type at which the test ran out of steps or depth.
-pub(super) struct PastLimit(pub(super) Slot);
+/// The types at which the comparison ran out of steps or depth.
+pub(super) struct LimitExceeded(pub(super) Both<Slot>);
 
-pub(super) fn judge(pair: Versions<'_>) -> Result<Verdict, PastLimit> {
-    let (results, leaves_traces, tracing_branches, aborts) = Default::default();
-    let mut test = Test { pair, results, leaves_traces, tracing_branches, aborts, steps: 0, depth: 0, stopped: None };
-    let failure = test.pair(pair.reader.root, pair.writer.root);
-    test.stopped
-        .map_or(Ok(Verdict { failure, aborts: test.aborts }), |at| Err(PastLimit(at)))
+pub(super) fn compare(pair: Versions<'_>) -> Result<Verdict, LimitExceeded> {
+    let mut comparison = Comparison {
+        pair,
+        outcomes: HashMap::default(),
+        has_side_effects: HashMap::default(),
+        branches_with_side_effects: HashMap::default(),
+        aborts: Vec::new(),
+        budget: Budget::new(limits::COMPARISON_STEPS, limits::COMPARISON_DEPTH),
+    };
+    let outcome = comparison.compare(pair.roots())?;
+    Ok(Verdict { outcome, aborts: comparison.aborts })
 }
 
-struct Test<'a> {
+struct Comparison<'a> {
     pair: Versions<'a>,
-    results: HashMap<(TypeId, TypeId), Option<Rc<Failure>>>,
-    leaves_traces: HashMap<TypeId, bool>,
-    /// For each of the reader's unions, the records that leave traces.
-    tracing_branches: HashMap<TypeId, Vec<usize>>,
-    aborts: Vec<(Slot, Slot, usize)>,
-    steps: usize,
-    depth: usize,
-    stopped: Option<Slot>,
+    outcomes: HashMap<Both<TypeId>, Outcome<Rc<Failure>>>,
+    /// For the reader's types, the answers of [`Self::reaches_alias_or_cycle`].
+    has_side_effects: HashMap<TypeId, bool>,
+    /// For each of the reader's unions, the positions of its records that reach an alias or a cycle.
+    branches_with_side_effects: HashMap<TypeId, Vec<usize>>,
+    aborts: Vec<(Both<Slot>, usize)>,
+    budget: Budget,
 }
 
-impl Test<'_> {
-    fn pair(&mut self, reader: Slot, writer: Slot) -> Option<Rc<Failure>> {
-        let (ours, theirs) = (&self.pair.reader[reader], &self.pair.writer[writer]);
-        if let (Kind::Primitive(ours), Kind::Primitive(theirs)) = (&ours.kind, &theirs.kind)
-            && resolution::reads(*ours, *theirs)
-        {
-            return None;
+impl Comparison<'_> {
+    fn compare(&mut self, slots: Both<Slot>) -> Result<Outcome<Rc<Failure>>, LimitExceeded> {
+        let types = self.pair.types(slots);
+        if types.reader.primitive().is_some() && resolution::is_counterpart(types) {
+            return Ok(Outcome::Compatible);
         }
-        let key = (reader.id, writer.id);
-        self.steps += 1;
-        if self.stopped.is_some() || self.steps > limits::COMPARISON_STEPS || self.depth > limits::COMPARISON_DEPTH {
-            self.stopped.get_or_insert(reader);
-            return None;
+        let exceeded = |_: Exhausted| LimitExceeded(slots);
+        self.budget.step().map_err(exceeded)?;
+        let key = slots.map(|slot| slot.id);
+        if let Some(known) = self.outcomes.get(&key) {
+            return Ok(known.clone());
         }
-        if let Some(known) = self.results.get(&key) {
-            return known.clone();
-        }
-        // Quirk: a pair under test counts as compatible, and results that relied on this are kept even if it fails.
-        self.results.insert(key, None);
-        self.steps += ours.fields().len() + theirs.symbols().len();
-        self.depth += 1;
-        let problems = match (ours.is_union(), theirs.is_union()) {
-            (_, true) => self.each_writer_branch(reader, writer),
-            (true, false) => self.any_reader_branch(reader, writer).into_iter().collect(),
-            (false, false) => self.plain(reader, writer),
+        // As in the registry, a pair under test counts as compatible, and outcomes that relied on this are kept even
+        // if it then fails. Corpus cases `recursion-*`.
+        self.outcomes.insert(key, Outcome::Compatible);
+        self.budget
+            .spend(types.reader.fields().len() + types.writer.symbols().len())
+            .map_err(exceeded)?;
+        self.budget.descend().map_err(exceeded)?;
+        let problems = if types.writer.is_union() {
+            self.writer_union(slots)?
+        } else if types.reader.is_union() {
+            self.reader_union(slots)?
+        } else {
+            self.plain_types(slots)?
         };
-        self.depth -= 1;
+        self.budget.ascend();
         if problems.is_empty() {
-            return None;
+            return Ok(Outcome::Compatible);
         }
-        // A reader's union hides the errors of its branches.
-        let codes = if ours.is_union() { Codes::BRANCH } else { codes_of(&problems) };
-        let failure = Rc::new(Failure { problems, codes });
-        self.results.insert(key, Some(Rc::clone(&failure)));
-        Some(failure)
+        let codes = if types.reader.is_union() {
+            codes::of_reader_union()
+        } else {
+            codes_of(&problems)
+        };
+        let outcome = Outcome::Incompatible(Rc::new(Failure { problems, codes }));
+        self.outcomes.insert(key, outcome.clone());
+        Ok(outcome)
     }
 
-    fn plain(&mut self, reader: Slot, writer: Slot) -> Vec<Problem> {
+    fn plain_types(&mut self, slots: Both<Slot>) -> Result<Vec<Problem>, LimitExceeded> {
         let mut problems = Vec::new();
-        resolution::resolve(self.pair, reader, writer, |outcome| match outcome {
-            Outcome::Inside(step) => {
-                problems.extend(
-                    self.pair(step.reader, step.writer)
-                        .map(|failure| Problem::Inside(step, failure)),
-                );
+        for condition in resolution::conditions(self.pair, slots) {
+            match condition {
+                Condition::Inside(step) => {
+                    if let Outcome::Incompatible(failure) = self.compare(step.slots)? {
+                        problems.push(Problem::Inside(step, failure));
+                    }
+                }
+                Condition::Fault(Fault::SeveralMatches(field))
+                    if self.pair.profile.has(quirks::SEVERAL_MATCHES_ABORT) =>
+                {
+                    self.aborts.push((slots, field));
+                }
+                Condition::Fault(fault) => problems.push(self.problem(fault, slots)),
             }
-            Outcome::Fault(Fault::SeveralMatches(field)) => self.aborts.push((reader, writer, field)),
-            Outcome::Fault(fault) => {
-                let code = self.code_of(&fault, reader);
-                problems.push(Problem::Here(fault, code));
-            }
-        });
-        problems
-    }
-
-    fn code_of(&self, fault: &Fault, reader: Slot) -> Codes {
-        match fault {
-            Fault::Name => Codes::NAME,
-            Fault::Size => Codes::SIZE,
-            Fault::Symbols(_) => Codes::SYMBOLS,
-            // Quirk: a missing field whose type is an enum with its own default gets another code.
-            Fault::Field(field) => match &self.pair.reader[self.pair.reader[reader].fields()[*field].slot].kind {
-                Kind::Enum(enumeration) if enumeration.default.is_some() => Codes::TYPE,
-                _ => Codes::DEFAULT,
-            },
-            _ => Codes::TYPE,
         }
+        Ok(problems)
     }
 
     /// Branches that nothing in the reader is meant for become one problem, which carries all their codes.
-    fn each_writer_branch(&mut self, reader: Slot, writer: Slot) -> Vec<Problem> {
-        let (mut problems, mut strays, mut stray_codes) = (Vec::new(), Vec::new(), Codes::default());
-        for (position, &branch) in self.pair.writer[writer].branches().iter().enumerate() {
-            let Some(failure) = self.pair(reader, branch) else { continue };
+    fn writer_union(&mut self, slots: Both<Slot>) -> Result<Vec<Problem>, LimitExceeded> {
+        let mut problems = Vec::new();
+        let mut unread = Vec::new();
+        let mut unread_codes = Codes::new();
+        for position in 0..self.pair.writer[slots.writer].branches().len() {
+            let step = Step::writer_branch(self.pair, slots, position);
+            let Outcome::Incompatible(failure) = self.compare(step.slots)? else { continue };
             if let Some(Problem::Here(Fault::Type | Fault::Name | Fault::NoBranch, _)) = failure.problems.first() {
-                strays.push(position);
-                stray_codes = stray_codes.and(failure.codes);
+                unread.push(position);
+                unread_codes.extend(&failure.codes);
             } else {
-                let step = Step { via: Via::WriterBranch(position), reader, writer: branch };
                 problems.push(Problem::Inside(step, failure));
             }
         }
-        if !strays.is_empty() {
-            problems.push(Problem::Here(Fault::Branches(strays), stray_codes));
+        if !unread.is_empty() {
+            problems.push(Problem::Here(Fault::Branches(unread), unread_codes));
         }
-        problems
+        Ok(problems)
     }
 
-    fn any_reader_branch(&mut self, reader: Slot, writer: Slot) -> Option<Problem> {
-        let branches = self.pair.reader[reader].branches();
-        for position in self.worth_trying(reader, writer) {
-            self.pair(branches[position], writer)?;
+    fn reader_union(&mut self, slots: Both<Slot>) -> Result<Vec<Problem>, LimitExceeded> {
+        if self.pair.profile.has(quirks::ANY_BRANCH_MAY_READ) {
+            let positions = self.branches_worth_trying(slots);
+            self.budget.spend(positions.len()).map_err(|_| LimitExceeded(slots))?;
+            for position in positions {
+                if self
+                    .compare(Step::reader_branch(self.pair, slots, position).slots)?
+                    .is_compatible()
+                {
+                    return Ok(Vec::new());
+                }
+            }
         }
-        let cause = resolution::chosen_branch(self.pair, reader, writer).and_then(|position| {
-            let step = Step { via: Via::ReaderBranch, reader: branches[position], writer };
-            Some(Problem::Inside(step, self.pair(step.reader, writer)?))
-        });
-        cause.or(Some(Problem::Here(Fault::NoBranch, Codes::BRANCH)))
+        let Some(position) = resolution::chosen_branch(self.pair, slots) else {
+            return Ok(vec![self.problem(Fault::NoBranch, slots)]);
+        };
+        let step = Step::reader_branch(self.pair, slots, position);
+        Ok(match self.compare(step.slots)? {
+            Outcome::Compatible => Vec::new(),
+            Outcome::Incompatible(failure) => vec![Problem::Inside(step, failure)],
+        })
     }
 
     /// The registry tries every branch in full, which is quadratic. Only a counterpart can pass, and of the others
-    /// only a record that leaves traces can change the verdict, so skipping the rest gives the same answer.
-    fn worth_trying(&mut self, reader: Slot, writer: Slot) -> Vec<usize> {
-        let mut positions = resolution::counterparts(self.pair, reader, writer);
-        if let Kind::Record(_) = self.pair.writer[writer].kind {
-            if !self.tracing_branches.contains_key(&reader.id) {
-                let schema = self.pair.reader;
-                let branches = schema[reader].branches().iter().enumerate();
-                let records = branches.filter(|&(_, &branch)| matches!(schema[branch].kind, Kind::Record(_)));
-                let tracing = records
-                    .filter(|&(_, &record)| self.leaves_traces(record, 0))
-                    .map(|(at, _)| at)
-                    .collect();
-                self.tracing_branches.insert(reader.id, tracing);
-            }
-            positions.extend(&self.tracing_branches[&reader.id]);
-            positions.sort_unstable();
-            positions.dedup();
+    /// only a record whose test has side effects can change the verdict, so skipping the rest gives the same answer.
+    fn branches_worth_trying(&mut self, slots: Both<Slot>) -> Vec<usize> {
+        let mut positions = resolution::counterparts(self.pair, slots);
+        if !self.pair.writer[slots.writer].is_record() {
+            return positions;
         }
-        self.steps += positions.len();
+        if !self.branches_with_side_effects.contains_key(&slots.reader.id) {
+            let reader = self.pair.reader;
+            let mut with_side_effects = Vec::new();
+            for (position, &branch) in reader[slots.reader].branches().iter().enumerate() {
+                if reader[branch].is_record() && self.reaches_alias_or_cycle(branch, 0) {
+                    with_side_effects.push(position);
+                }
+            }
+            self.branches_with_side_effects.insert(slots.reader.id, with_side_effects);
+        }
+        positions.extend(&self.branches_with_side_effects[&slots.reader.id]);
+        positions.sort_unstable();
+        positions.dedup();
         positions
     }
 
-    /// Whether a test of this reader type can abort or rely on a pair under test: it reaches an alias or a cycle.
-    fn leaves_traces(&mut self, reader: Slot, depth: usize) -> bool {
-        if let Some(&known) = self.leaves_traces.get(&reader.id) {
+    /// Whether a test of this reader type can abort, or rely on a pair under test.
+    fn reaches_alias_or_cycle(&mut self, slot: Slot, depth: usize) -> bool {
+        if let Some(&known) = self.has_side_effects.get(&slot.id) {
             return known;
         }
-        self.leaves_traces.insert(reader.id, true);
-        let own = &self.pair.reader[reader];
-        let traces = depth > limits::COMPARISON_DEPTH
-            || own.fields().iter().any(|field| !field.aliases.is_empty())
-            || own.children().any(|child| self.leaves_traces(child, depth + 1));
-        self.leaves_traces.insert(reader.id, traces);
-        traces
+        // A type that is met again before it is finished lies on a cycle.
+        self.has_side_effects.insert(slot.id, true);
+        let tested = &self.pair.reader[slot];
+        let reaches = depth > limits::COMPARISON_DEPTH
+            || tested.fields().iter().any(|field| !field.aliases.is_empty())
+            || tested.children().any(|child| self.reaches_alias_or_cycle(child, depth + 1));
+        self.has_side_effects.insert(slot.id, reaches);
+        reaches
+    }
+
+    fn problem(&self, fault: Fault, slots: Both<Slot>) -> Problem {
+        let codes = codes::of_fault(&fault, self.pair.reader, slots.reader);
+        Problem::Here(fault, codes)
     }
 }
 
 fn codes_of(problems: &[Problem]) -> Codes {
-    problems.iter().fold(Codes::default(), |codes, problem| match problem {
-        Problem::Here(_, own) => codes.and(*own),
-        Problem::Inside(_, failure) => codes.and(failure.codes),
-    })
+    let mut all = Codes::new();
+    for problem in problems {
+        match problem {
+            Problem::Here(_, codes) => all.extend(codes),
+            Problem::Inside(_, failure) => all.extend(&failure.codes),
+        }
+    }
+    all
 }

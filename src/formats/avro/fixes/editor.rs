@@ -2,7 +2,7 @@
 
 use crate::base::Span;
 use crate::base::finding::Edit;
-use crate::formats::avro::model::{Field, Kind, Place, Schema, Slot, Type, Word};
+use crate::formats::avro::model::{Field, Place, Schema, Slot, Type, Word};
 use crate::formats::avro::syntax::unit::Syntax;
 use crate::formats::document::json::Dialect;
 use crate::formats::document::{Member, Node, editor, quoted};
@@ -22,24 +22,24 @@ impl<'a> Editor<'a> {
         self.set_member(field.place, "default", value, None)
     }
 
-    pub(super) fn set_enum_default(self, own: &Type, symbol: &str) -> Option<Edit> {
-        if self.is_idl(own.place) {
-            return Some(self.insert(own.place, own.place.span.end(), format!(" = {symbol};")));
+    pub(super) fn set_enum_default(self, enumeration: &Type, symbol: &str) -> Option<Edit> {
+        if self.is_idl(enumeration.place) {
+            return Some(self.insert(enumeration.place, enumeration.place.span.end(), format!(" = {symbol};")));
         }
-        self.set_member(own.place, "default", &quoted(symbol), Some("symbols"))
+        self.set_member(enumeration.place, "default", &quoted(symbol), Some("symbols"))
     }
 
-    pub(super) fn add_symbol(self, own: &Type, symbol: &str) -> Option<Edit> {
-        let written = if self.is_idl(own.place) { symbol.to_owned() } else { quoted(symbol) };
-        self.append(own.place, own.symbols().iter().map(|word| word.span), &written)
+    pub(super) fn add_symbol(self, enumeration: &Type, symbol: &str) -> Option<Edit> {
+        let written = self.word(enumeration.place, symbol);
+        self.append(enumeration.place, enumeration.symbols().iter().map(|word| word.span), &written)
     }
 
     pub(super) fn add_field_alias(self, field: &Field, alias: &str) -> Option<Edit> {
         self.add_alias(field.place, &field.aliases, field.name.span.start(), alias)
     }
 
-    pub(super) fn add_type_alias(self, own: &Type, alias: &str) -> Option<Edit> {
-        self.add_alias(own.place, own.aliases(), own.place.span.start(), alias)
+    pub(super) fn add_type_alias(self, named: &Type, alias: &str) -> Option<Edit> {
+        self.add_alias(named.place, named.aliases(), named.place.span.start(), alias)
     }
 
     /// In IDL a new annotation goes at the offset `annotate_at`.
@@ -59,46 +59,42 @@ impl<'a> Editor<'a> {
         self.file(field.place).remove_text(&spans, position)
     }
 
-    /// Adds the primitive `name` to the type in `slot`, as its first or last branch.
-    pub(super) fn add_branch(self, slot: Slot, name: &str, first: bool) -> Option<Vec<Edit>> {
-        let place = slot.place;
-        let (written, opening, closing) = if self.is_idl(place) {
-            (name.to_owned(), "union { ", " }")
-        } else {
-            (quoted(name), "[", "]")
-        };
-        let Kind::Union(union) = &self.0[slot].kind else {
-            let (before, after) = if first {
-                (format!("{written}, "), String::new())
-            } else {
-                (String::new(), format!(", {written}"))
-            };
-            return Some(vec![
-                self.insert(place, place.span.start(), format!("{opening}{before}")),
-                self.insert(place, place.span.end(), format!("{after}{closing}")),
-            ]);
-        };
+    /// Adds the primitive `name` to the type in `slot`, which becomes a union if it is none.
+    pub(super) fn add_first_branch(self, slot: Slot, name: &str) -> Option<Vec<Edit>> {
+        let (place, written) = (slot.place, self.word(slot.place, name));
+        if !self.0[slot].is_union() {
+            return Some(self.wrap_in_union(place, &format!("{written}, "), ""));
+        }
         let spans = self.branch_spans(slot)?;
-        Some(vec![match first {
-            true => self.insert(place, union.branches.first()?.place.span.start(), written + self.gap(place, &spans)),
-            false => self.append(place, spans.into_iter(), &written)?,
-        }])
+        Some(vec![self.insert(place, spans.first()?.start(), written + self.separator(place, &spans))])
+    }
+
+    pub(super) fn add_last_branch(self, slot: Slot, name: &str) -> Option<Vec<Edit>> {
+        let (place, written) = (slot.place, self.word(slot.place, name));
+        if !self.0[slot].is_union() {
+            return Some(self.wrap_in_union(place, "", &format!(", {written}")));
+        }
+        Some(vec![self.append(place, self.branch_spans(slot)?.into_iter(), &written)?])
+    }
+
+    fn wrap_in_union(self, place: Place, before: &str, after: &str) -> Vec<Edit> {
+        let (opening, closing) = if self.is_idl(place) { ("union { ", " }") } else { ("[", "]") };
+        vec![
+            self.insert(place, place.span.start(), format!("{opening}{before}")),
+            self.insert(place, place.span.end(), format!("{after}{closing}")),
+        ]
     }
 
     /// Only a primitive moves, since a definition must stay above its uses.
     pub(super) fn move_branch_first(self, union: Slot, position: usize) -> Option<Vec<Edit>> {
-        let (spans, branch) = (self.branch_spans(union)?, *self.0[union].branches().get(position)?);
-        let moved = self
-            .text(branch.place)
-            .filter(|_| matches!(self.0[branch].kind, Kind::Primitive(_)))?;
+        let branch = *self.0[union].branches().get(position)?;
+        self.0[branch].primitive()?;
+        let spans = self.branch_spans(union)?;
+        let with_separator = Span::new(spans[position.checked_sub(1)?].end(), spans[position].end());
+        let moved = format!("{}{}", self.text(branch.place)?, self.separator(union.place, &spans));
         Some(vec![
-            self.insert(union.place, spans.first()?.start(), format!("{moved}{}", self.gap(union.place, &spans))),
-            self.replace(
-                union
-                    .place
-                    .with(Span::new(spans.get(position.checked_sub(1)?)?.end(), spans[position].end())),
-                String::new(),
-            ),
+            self.insert(union.place, spans[0].start(), moved),
+            self.replace(union.place.with(with_separator), String::new()),
         ])
     }
 
@@ -112,9 +108,10 @@ impl<'a> Editor<'a> {
         let (mut edits, mut moved) = (Vec::new(), String::new());
         for (position, _) in members.iter().enumerate().filter(|(_, member)| is_logical(member)) {
             let span = spans[position];
-            let removed = match position < first_kept {
-                true => Span::new(span.start(), spans[position + 1].start()),
-                false => Span::new(spans[position - 1].end(), span.end()),
+            let removed = if position < first_kept {
+                Span::new(span.start(), spans[position + 1].start())
+            } else {
+                Span::new(spans[position - 1].end(), span.end())
             };
             edits.push(self.replace(field.place.with(removed), String::new()));
             moved = format!("{moved}, {}", self.text(field.place.with(span))?);
@@ -131,10 +128,17 @@ impl<'a> Editor<'a> {
         Edit { at: self.0.locate(place), text }
     }
 
+    /// A name or symbol as the file at `place` writes one.
+    fn word(self, place: Place, word: &str) -> String {
+        if self.is_idl(place) { word.to_owned() } else { quoted(word) }
+    }
+
     /// `None` for IDL's `T?`, which has no list to edit.
     fn branch_spans(self, union: Slot) -> Option<Vec<Span>> {
-        let spans = self.0[union].branches().iter().map(|branch| branch.place.span);
-        (!self.text(union.place)?.ends_with('?')).then(|| spans.collect())
+        if self.text(union.place)?.ends_with('?') {
+            return None;
+        }
+        Some(self.0[union].branches().iter().map(|branch| branch.place.span).collect())
     }
 
     fn set_member(self, place: Place, key: &str, value: &str, after: Option<&str>) -> Option<Edit> {
@@ -145,7 +149,7 @@ impl<'a> Editor<'a> {
         self.file(place).append_text(&items.collect::<Vec<_>>(), item)
     }
 
-    fn gap(self, place: Place, items: &[Span]) -> &'a str {
+    fn separator(self, place: Place, items: &[Span]) -> &'a str {
         self.file(place).separator(items)
     }
 

@@ -1,14 +1,18 @@
 //! IDL that has a clear meaning and that Avro's own compiler refuses, so that no `.avsc` can be built from it.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
 use crate::base::finding::Finding;
-use crate::base::shorten;
-use crate::formats::avro::model::{Place, Schema};
+use crate::base::{SchemaPath, shorten, width};
+use crate::formats::avro::model::{Place, Schema, TypeId};
 use crate::formats::avro::syntax::index::Index;
 use crate::formats::avro::syntax::unit::{CompilerRefusal, Syntax};
 use crate::rules::avro as rules;
 
 /// Those in the types that the schema reaches, and in the declaration that it was loaded from.
 pub(super) fn refusals(schema: &Schema) -> Vec<Finding> {
+    let places = LazyCell::new(|| Places::of(schema));
     let mut findings = Vec::new();
     for (file, source) in schema.sources.iter().enumerate() {
         if Syntax::of(source) != Syntax::Idl {
@@ -16,7 +20,7 @@ pub(super) fn refusals(schema: &Schema) -> Vec<Finding> {
         }
         for (span, refusal) in &Index::of(source, Syntax::Idl).unit.refusals {
             let place = Place { file, span: *span };
-            if let Some(path) = path_of(schema, place) {
+            if let Some(path) = places.path_of(schema, place) {
                 findings.push(describe(refusal, path, schema, place));
             }
         }
@@ -24,22 +28,37 @@ pub(super) fn refusals(schema: &Schema) -> Vec<Finding> {
     findings
 }
 
-/// The field or else the named type that holds `place`. `None` if the schema does not reach it.
-fn path_of(schema: &Schema, place: Place) -> Option<String> {
-    let mut types = schema.reached().map(|(id, _)| &schema.types[id]);
-    let Some(holder) = types.find(|holder| holder.named.is_some() && holder.place.contains(place)) else {
-        return schema.root.place.contains(place).then(String::new);
-    };
-    Some(match holder.fields().iter().find(|field| field.place.contains(place)) {
-        Some(field) => format!("{}.{}", schema.title(holder), field.name.text),
-        None => schema.title(holder).to_owned(),
-    })
+/// The named types that a schema reaches, by file and start, each with the way to it. In IDL they do not nest.
+struct Places(BTreeMap<(usize, usize), (TypeId, SchemaPath)>);
+
+impl Places {
+    fn of(schema: &Schema) -> Self {
+        let named = schema.ways().into_iter().filter(|(id, _)| schema.types[*id].named.is_some());
+        let start = |id: TypeId| (schema.types[id].place.file, schema.types[id].place.span.start());
+        Self(named.map(|(id, way)| (start(id), (id, way))).collect())
+    }
+
+    /// The field or else the named type that holds `place`. `None` if the schema does not reach it.
+    fn path_of(&self, schema: &Schema, place: Place) -> Option<SchemaPath> {
+        let last_before = self.0.range(..=(place.file, place.span.start())).next_back();
+        match last_before.map(|(_, (id, way))| (&schema.types[*id], way)) {
+            Some((holder, way)) if holder.place.contains(place) => {
+                let fields = holder.fields();
+                let ended_before = fields.partition_point(|field| field.place.span.end() < place.span.end());
+                Some(match fields.get(ended_before) {
+                    Some(field) if field.place.contains(place) => schema.field_path(way, holder, field),
+                    _ => schema.type_path(way, holder),
+                })
+            }
+            _ => schema.root.place.contains(place).then(SchemaPath::default),
+        }
+    }
 }
 
-fn describe(refusal: &CompilerRefusal, path: String, schema: &Schema, place: Place) -> Finding {
+fn describe(refusal: &CompilerRefusal, path: SchemaPath, schema: &Schema, place: Place) -> Finding {
     let (what, detail, help) = match refusal {
         CompilerRefusal::AnnotatedReference { type_name } => (
-            format!("an annotation on a use of the type `{}`", shorten(type_name, 80)),
+            format!("an annotation on a use of the type `{}`", shorten(type_name, width::NAME)),
             "annotated-reference",
             "put the annotation before the field's name, or on the type's declaration",
         ),

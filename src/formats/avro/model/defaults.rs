@@ -1,117 +1,116 @@
-//! Which JSON values the registry accepts as the default of a type.
+//! Which JSON values Avro's Java library accepts as the default of a type.
 
 use foldhash::HashMap;
 
-use crate::base::limits;
-use crate::formats::avro::model::{Field, Kind, Place, Primitive, Slot, Type, TypeId, Types};
+use super::types::{Field, Kind, Place, Primitive, Slot, Type, TypeId, Types};
+use crate::base::{Budget, Exhausted, limits};
 use crate::formats::document::{Member, Node, Value};
 
 /// Why a default got no plain yes or no.
 #[derive(Clone, Copy)]
-pub(crate) enum Refusal {
-    /// Quirk: the registry throws when it tests an object against a record that it has not finished.
-    Enclosing,
+pub(crate) enum Undecided {
+    /// The library throws when it tests an object against a record that it has not finished reading.
+    EnclosingRecord,
     Limit,
 }
 
-pub(crate) struct Judge<'a> {
+impl From<Exhausted> for Undecided {
+    fn from(_: Exhausted) -> Self {
+        Self::Limit
+    }
+}
+
+type Answer = Result<bool, Undecided>;
+
+pub(crate) struct DefaultCheck<'a> {
     types: &'a Types,
     /// Whether a pending name counts as an empty record; otherwise it is a mistake that is already reported.
     pending_is_record: bool,
-    field: Option<Place>,
-    /// Verdicts on objects, by record and by the object's address. `None` while under test.
+    /// The field that the parser has come to. The records around it are unfinished.
+    parsing_at: Option<Place>,
+    /// Answers on objects, by record and by the object's address. `None` while under test.
     known: HashMap<(TypeId, *const Node), Option<bool>>,
-    steps: usize,
-    depth: usize,
+    budget: Budget,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> DefaultCheck<'a> {
     pub(crate) fn new(types: &'a Types) -> Self {
-        Self { types, pending_is_record: false, field: None, known: HashMap::default(), steps: 0, depth: 0 }
+        let budget = Budget::new(limits::COMPARISON_STEPS, limits::COMPARISON_DEPTH);
+        Self { types, pending_is_record: false, parsing_at: None, known: HashMap::default(), budget }
     }
 
     pub(crate) fn before_resolution(types: &'a Types) -> Self {
         Self { pending_is_record: true, ..Self::new(types) }
     }
 
-    pub(crate) fn own_default(&mut self, field: &Field) -> Result<bool, Refusal> {
-        self.field = Some(field.place);
-        self.default_of(field)
+    /// As [`Self::has_valid_default`], at the moment when the parser reads the field.
+    pub(crate) fn passes_while_parsing(&mut self, field: &Field) -> Answer {
+        self.parsing_at = Some(field.place);
+        self.has_valid_default(field)
+    }
+
+    pub(crate) fn has_valid_default(&mut self, field: &Field) -> Answer {
+        let Some(default) = &field.default else { return Ok(false) };
+        match float_text(self.types, field) {
+            Some(text) => Ok(java_float(text).is_some()),
+            None => self.accepts(field.slot, default),
+        }
     }
 
     /// The first branch that takes `value`.
     pub(crate) fn branch_for(&mut self, union: &Type, value: &Node) -> Option<usize> {
-        union
-            .branches()
-            .iter()
-            .position(|&branch| self.accepts(branch, value).unwrap_or(false))
+        let mut branches = union.branches().iter();
+        branches.position(|&branch| matches!(self.accepts(branch, value), Ok(true)))
     }
 
-    fn default_of(&mut self, field: &Field) -> Result<bool, Refusal> {
-        let Some(default) = &field.default else { return Ok(false) };
-        match (&self.types[field.slot.id].kind, &default.value) {
-            (Kind::Primitive(Primitive::Float | Primitive::Double), Value::String(text)) => Ok(is_java_float(text)),
-            _ => self.accepts(field.slot, default),
-        }
+    fn accepts(&mut self, slot: Slot, value: &Node) -> Answer {
+        self.budget.step()?;
+        self.budget.descend()?;
+        let answer = self.accepts_content(slot, value);
+        self.budget.ascend();
+        answer
     }
 
-    fn accepts(&mut self, slot: Slot, value: &Node) -> Result<bool, Refusal> {
-        self.steps += 1;
-        if self.steps > limits::COMPARISON_STEPS || self.depth > limits::COMPARISON_DEPTH {
-            return Err(Refusal::Limit);
-        }
-        let own = &self.types[slot.id];
-        Ok(match (&own.kind, &value.value) {
+    fn accepts_content(&mut self, slot: Slot, value: &Node) -> Answer {
+        Ok(match (&self.types[slot.id].kind, &value.value) {
             (Kind::Primitive(Primitive::Null), Value::Null)
             | (Kind::Primitive(Primitive::Boolean), Value::Bool(_))
             | (Kind::Primitive(Primitive::Float | Primitive::Double), Value::Number(_))
             | (Kind::Unresolved, Value::Object(_)) => true,
-            // Quirk: any text will do, whatever its length, its characters or the enum's symbols.
+            // Any text will do, whatever its length, its characters or the enum's symbols.
             (Kind::Primitive(Primitive::String | Primitive::Bytes) | Kind::Fixed(_) | Kind::Enum(_), text) => {
                 matches!(text, Value::String(_))
             }
             (Kind::Primitive(Primitive::Int), Value::Number(digits)) => digits.parse::<i32>().is_ok(),
             (Kind::Primitive(Primitive::Long), Value::Number(digits)) => digits.parse::<i64>().is_ok(),
-            (Kind::Array(items), Value::Array(values)) => self.accepts_all(*items, values.iter())?,
-            (Kind::Map(values), Value::Object(members)) => {
-                self.accepts_all(*values, members.iter().map(|member| &member.node))?
+            (Kind::Array(slot), Value::Array(items)) => all(items.iter().map(|item| self.accepts(*slot, item)))?,
+            (Kind::Map(slot), Value::Object(members)) => {
+                all(members.iter().map(|member| self.accepts(*slot, &member.node)))?
             }
             (Kind::Record(_), Value::Object(members)) => self.accepts_object(slot.id, value, members)?,
-            (Kind::Union(union), _) => {
-                let mut verdicts = union.branches.iter().map(|&branch| self.accepts(branch, value));
-                verdicts.find(|verdict| !matches!(verdict, Ok(false))).unwrap_or(Ok(false))?
-            }
+            (Kind::Union(union), _) => any(union.branches.iter().map(|&branch| self.accepts(branch, value)))?,
             (Kind::Unresolved, _) => !self.pending_is_record,
             _ => false,
         })
     }
 
-    fn accepts_all<'n>(&mut self, slot: Slot, values: impl Iterator<Item = &'n Node>) -> Result<bool, Refusal> {
-        self.depth += 1;
-        let verdict = all(values.map(|value| self.accepts(slot, value)));
-        self.depth -= 1;
-        verdict
-    }
-
-    fn accepts_object(&mut self, id: TypeId, object: &Node, members: &[Member]) -> Result<bool, Refusal> {
+    fn accepts_object(&mut self, id: TypeId, object: &Node, members: &[Member]) -> Answer {
         let record = &self.types[id];
-        if self.field.is_some_and(|field| record.place.contains(field)) {
-            return Err(Refusal::Enclosing);
+        if self.parsing_at.is_some_and(|field| record.place.contains(field)) {
+            return Err(Undecided::EnclosingRecord);
         }
         let key = (id, std::ptr::from_ref(object));
         if let Some(&known) = self.known.get(&key) {
-            return known.ok_or(Refusal::Enclosing);
+            return known.ok_or(Undecided::EnclosingRecord);
         }
         self.known.insert(key, None);
-        self.depth += 1;
         let given = by_key(members);
-        let verdict = all(record.fields().iter().map(|field| match given.get(&*field.name.text) {
+        let answer = all(record.fields().iter().map(|field| match given.get(&*field.name.text) {
             Some(value) => self.accepts(field.slot, value),
-            None => self.default_of(field),
+            None => self.has_valid_default(field),
         }));
-        self.depth -= 1;
-        self.known.insert(key, verdict.ok());
-        verdict
+        self.known.insert(key, answer.ok());
+        answer
     }
 }
 
@@ -119,26 +118,58 @@ pub(crate) fn by_key(members: &[Member]) -> HashMap<&str, &Node> {
     members.iter().map(|member| (&*member.key, &member.node)).collect()
 }
 
-fn all(mut verdicts: impl Iterator<Item = Result<bool, Refusal>>) -> Result<bool, Refusal> {
-    verdicts.find(|verdict| !matches!(verdict, Ok(true))).unwrap_or(Ok(true))
+fn all(mut answers: impl Iterator<Item = Answer>) -> Answer {
+    answers.find(|answer| !matches!(answer, Ok(true))).unwrap_or(Ok(true))
 }
 
-/// Quirk: a field that is directly float or double also takes any text that Java's `Double.valueOf` reads.
-fn is_java_float(text: &str) -> bool {
-    fn unsigned(text: &str) -> &str {
-        text.strip_prefix(['+', '-']).unwrap_or(text)
+fn any(mut answers: impl Iterator<Item = Answer>) -> Answer {
+    answers.find(|answer| !matches!(answer, Ok(false))).unwrap_or(Ok(false))
+}
+
+/// The default of a field that is directly a float or double, if it is a string. The parser makes a number of it.
+pub(crate) fn float_text<'a>(types: &Types, field: &'a Field) -> Option<&'a str> {
+    match types[field.slot.id].primitive()? {
+        Primitive::Float | Primitive::Double => field.default.as_ref()?.as_str(),
+        _ => None,
     }
-    let text = unsigned(text.trim_matches(|character| character <= ' '));
-    if matches!(text, "NaN" | "Infinity") {
-        return true;
-    }
-    let text = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
-    let (radix, parts) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(hex) => (16, hex.split_once(['p', 'P'])),
-        None => (10, text.split_once(['e', 'E']).or(Some((text, "0")))),
+}
+
+/// What Java's `Double.valueOf` makes of `text`.
+pub(crate) fn java_float(text: &str) -> Option<f64> {
+    let text = text.trim_matches(|character| character <= ' ');
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let magnitude = match without_sign(text) {
+        "NaN" => f64::NAN,
+        "Infinity" => f64::INFINITY,
+        literal => {
+            let literal = literal.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(literal);
+            match literal.strip_prefix("0x").or(literal.strip_prefix("0X")) {
+                Some(hex) => hex_float(hex)?,
+                // Rust's parser would also take a second sign, `inf` and `nan`.
+                None if literal.starts_with(|first: char| first.is_ascii_digit() || first == '.') => {
+                    literal.parse().ok()?
+                }
+                None => return None,
+            }
+        }
     };
-    let are_digits = |digits: &str, radix| !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix));
-    parts.is_some_and(|(mantissa, exponent)| {
-        are_digits(&mantissa.replacen('.', "", 1), radix) && are_digits(unsigned(exponent), 10)
-    })
+    Some(sign * magnitude)
+}
+
+/// Such as `1.8p1`: hexadecimal digits, and a power of two.
+fn hex_float(literal: &str) -> Option<f64> {
+    let (mantissa, exponent) = literal.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    if whole.is_empty() && fraction.is_empty() || !without_sign(exponent).bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let mut digits = 0.0;
+    for digit in whole.chars().chain(fraction.chars()) {
+        digits = digits * 16.0 + f64::from(digit.to_digit(16)?);
+    }
+    Some(digits * (exponent.parse::<f64>().ok()? - 4.0 * fraction.len() as f64).exp2())
+}
+
+fn without_sign(text: &str) -> &str {
+    text.strip_prefix(['+', '-']).unwrap_or(text)
 }

@@ -1,6 +1,10 @@
 //! Logical types as Java applies them. A malformed one counts as absent.
 
-use crate::formats::avro::model::{Kind, Primitive, Type};
+use num_bigint::{BigInt, Sign};
+
+use super::calendar;
+use super::types::{Kind, Primitive, Type};
+use crate::base::Value;
 use crate::formats::document::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,40 +26,39 @@ pub(crate) enum Logical {
     },
 }
 
-const DAY_SECONDS: i64 = 86_400;
-/// 2025-01-01.
-const EXAMPLE_DAY: i64 = 20_089;
+/// Changing a number's base takes quadratic time, so a decimal with more digits stays raw bytes.
+const DECIMAL_DIGITS: usize = 1_000;
 
 impl Logical {
-    pub(crate) fn of(own: &Type) -> Option<Self> {
-        let name = own.property("logicalType")?.as_str()?;
-        Some(match (name, &own.kind) {
-            ("decimal", Kind::Primitive(Primitive::Bytes) | Kind::Fixed(_)) => return Self::decimal(own),
+    pub(crate) fn of(annotated: &Type) -> Option<Self> {
+        let name = annotated.property("logicalType")?.as_str()?;
+        Some(match (name, &annotated.kind) {
+            ("decimal", Kind::Primitive(Primitive::Bytes) | Kind::Fixed(_)) => return Self::decimal(annotated),
             ("uuid", Kind::Primitive(Primitive::String) | Kind::Fixed(16)) => Self::Uuid,
             ("date", Kind::Primitive(Primitive::Int)) => Self::Date,
             ("time-millis", Kind::Primitive(Primitive::Int)) => Self::Time { digits: 3 },
             ("time-micros", Kind::Primitive(Primitive::Long)) => Self::Time { digits: 6 },
             (_, Kind::Primitive(Primitive::Long)) => {
-                let zoned = name.strip_prefix("local-");
-                let digits = match zoned.unwrap_or(name) {
+                let without_prefix = name.strip_prefix("local-");
+                let digits = match without_prefix.unwrap_or(name) {
                     "timestamp-millis" => 3,
                     "timestamp-micros" => 6,
                     "timestamp-nanos" => 9,
                     _ => return None,
                 };
-                Self::Timestamp { digits, local: zoned.is_some() }
+                Self::Timestamp { digits, local: without_prefix.is_some() }
             }
             _ => return None,
         })
     }
 
-    fn decimal(own: &Type) -> Option<Self> {
+    fn decimal(annotated: &Type) -> Option<Self> {
         let whole = |node: &Node| node.as_number()?.parse::<usize>().ok();
-        let precision = whole(own.property("precision")?)?;
-        let scale = own.property("scale").map_or(Some(0), whole)?;
-        let fits = match own.kind {
-            Kind::Fixed(size) => precision as f64 <= ((8.0 * size as f64 - 1.0) * 2f64.log10()).floor(),
-            _ => true,
+        let precision = whole(annotated.property("precision")?)?;
+        let scale = annotated.property("scale").map_or(Some(0), whole)?;
+        let fits = match annotated.fixed_size() {
+            Some(size) => precision as f64 <= ((8.0 * size as f64 - 1.0) * 2f64.log10()).floor(),
+            None => true,
         };
         (precision > 0 && scale <= precision && fits).then_some(Self::Decimal { precision, scale })
     }
@@ -64,51 +67,83 @@ impl Logical {
         matches!(self, Self::Date | Self::Time { .. } | Self::Timestamp { .. })
     }
 
-    /// A plausible raw number: 123.45, noon, or the first day of 2025.
-    pub(crate) fn example(self) -> i64 {
-        match self {
-            Self::Decimal { precision, .. } => 12_345 / 10i64.pow(5 - precision.min(5) as u32),
-            Self::Uuid => 1,
-            Self::Date => EXAMPLE_DAY,
-            Self::Time { digits } => DAY_SECONDS / 2 * 10i64.pow(digits),
-            Self::Timestamp { digits, .. } => EXAMPLE_DAY * DAY_SECONDS * 10i64.pow(digits),
+    /// A plausible value of `annotated`: 123.45, noon, or the first day of 2025.
+    pub(crate) fn example(self, annotated: &Type) -> Option<Value> {
+        let text = match self {
+            Self::Decimal { precision, scale } => &format!("{}E-{scale}", &"12345"[..precision.min(5)]),
+            Self::Uuid => "123e4567-e89b-12d3-a456-426614174000",
+            Self::Date => "2025-01-01",
+            Self::Time { .. } => "12:00:00",
+            Self::Timestamp { local: true, .. } => "2025-01-01T00:00:00",
+            Self::Timestamp { local: false, .. } => "2025-01-01T00:00:00Z",
+        };
+        self.parse(text, annotated)
+    }
+
+    /// Whether Java's conversion takes this value of the base type without throwing.
+    pub(crate) fn accepts(self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Decimal { .. }, Value::Bytes(bytes)) => !bytes.is_empty(),
+            (Self::Uuid, Value::String(text)) => is_uuid(text),
+            (Self::Uuid, Value::Bytes(bytes)) => bytes.len() == 16,
+            (Self::Time { digits }, Value::Integer(ticks)) => {
+                (0..calendar::ticks_per_day(digits).into()).contains(ticks)
+            }
+            (Self::Date | Self::Timestamp { .. }, Value::Integer(_)) => true,
+            _ => false,
         }
     }
 
-    /// What the raw number means, or `None` if it is no value of this type.
-    pub(crate) fn show(self, raw: i128) -> Option<String> {
-        let split = |digits: u32| {
-            let (unit, raw) = (10i64.pow(digits), i64::try_from(raw).ok()?);
-            let (seconds, fraction) = (raw.div_euclid(unit), raw.rem_euclid(unit));
-            let fraction = if fraction == 0 {
-                String::new()
-            } else {
-                format!(".{fraction:00$}", digits as usize)
-            };
-            let (day, second) = (seconds.div_euclid(DAY_SECONDS), seconds.rem_euclid(DAY_SECONDS));
-            Some((day, format!("{:02}:{:02}:{:02}{fraction}", second / 3600, second / 60 % 60, second % 60)))
-        };
-        match self {
-            Self::Decimal { scale, .. } => Some(decimal_text(raw, scale)),
-            Self::Uuid => {
-                let hex = format!("{raw:032x}");
-                Some([0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"))
-            }
-            Self::Date => Some(date_text(i32::try_from(raw).ok()?.into())),
-            Self::Time { digits } => split(digits).filter(|(day, _)| *day == 0).map(|(_, time)| time),
-            Self::Timestamp { digits, local } => {
-                split(digits).map(|(day, time)| format!("{}T{time}{}", date_text(day), if local { "" } else { "Z" }))
-            }
+    /// What a value of the base type means, or `None` if it has no such text.
+    pub(crate) fn show(self, value: &Value) -> Option<String> {
+        if !self.accepts(value) {
+            return None;
         }
+        match (self, value) {
+            (Self::Decimal { scale, .. }, Value::Bytes(bytes)) if bytes.len() <= DECIMAL_DIGITS / 3 => {
+                Some(decimal_text(&BigInt::from_signed_bytes_be(bytes), scale))
+            }
+            (Self::Uuid, Value::Bytes(bytes)) => Some(
+                [0..4, 4..6, 6..8, 8..10, 10..16]
+                    .map(|group| hex::encode(&bytes[group]))
+                    .join("-"),
+            ),
+            (Self::Uuid, Value::String(text)) => Some(text.clone()),
+            (_, Value::Integer(number)) => self.show_number(i64::try_from(*number).ok()?),
+            _ => None,
+        }
+    }
+
+    fn show_number(self, number: i64) -> Option<String> {
+        match self {
+            Self::Date => calendar::date_text(number),
+            Self::Time { digits } => Some(calendar::time_text(number, digits)),
+            Self::Timestamp { digits, local: true } => calendar::date_time_text(number, digits),
+            Self::Timestamp { digits, local: false } => Some(calendar::date_time_text(number, digits)? + "Z"),
+            Self::Decimal { .. } | Self::Uuid => None,
+        }
+    }
+
+    /// The opposite of [`Self::show`]. `None` if `annotated` cannot hold the value exactly.
+    pub(crate) fn parse(self, text: &str, annotated: &Type) -> Option<Value> {
+        Some(match (self, annotated.fixed_size()) {
+            (Self::Decimal { scale, .. }, size) => Value::Bytes(decimal_bytes(&unscaled(text, scale)?, size)?),
+            (Self::Uuid, _) if !is_uuid(text) => return None,
+            (Self::Uuid, Some(_)) => Value::Bytes(hex::decode(text.replace('-', "")).ok()?),
+            (Self::Uuid, None) => text.into(),
+            (Self::Date, _) => calendar::parse_date(text)?.into(),
+            (Self::Time { digits }, _) => calendar::parse_time(text, digits)?.into(),
+            (Self::Timestamp { digits, local }, _) => calendar::parse_date_time(text, digits, local)?.into(),
+        })
     }
 }
 
 /// The logical type's name if it has one, else the base type's.
-pub(crate) fn label(own: &Type) -> String {
-    match (Logical::of(own), own.property("logicalType").and_then(Node::as_str)) {
+pub(crate) fn label(annotated: &Type) -> String {
+    match (Logical::of(annotated), annotated.property("logicalType").and_then(Node::as_str)) {
         (Some(Logical::Decimal { precision, scale }), _) => format!("decimal({precision},{scale})"),
         (Some(_), Some(name)) => name.to_owned(),
-        _ => own.base().to_owned(),
+        _ => annotated.base().to_owned(),
     }
 }
 
@@ -118,41 +153,48 @@ pub(crate) fn is_uuid(text: &str) -> bool {
     text.len() <= 36 && text.split('-').count() == 5 && text.split('-').all(is_hex)
 }
 
-/// The big-endian two's complement number in `bytes`, if there is one and it fits.
-pub(crate) fn unscaled(bytes: &[u8]) -> Option<i128> {
-    let (&first, rest) = bytes.split_first()?;
-    rest.iter()
-        .try_fold(i128::from(first.cast_signed()), |sum, &byte| Some(sum.checked_mul(256)? | i128::from(byte)))
-}
-
-/// `number` in big-endian two's complement: as short as can be, or padded to `size`.
-pub(crate) fn unscaled_bytes(number: i64, size: Option<usize>) -> Vec<u8> {
-    let sign_bits = if number < 0 { number.leading_ones() } else { number.leading_zeros() };
-    let needed = (72 - sign_bits as usize) / 8;
-    let padding = size.unwrap_or(0).saturating_sub(needed);
-    let mut bytes = vec![if number < 0 { 0xFF } else { 0 }; padding];
-    bytes.extend(&number.to_be_bytes()[8 - needed..]);
-    bytes
-}
-
-fn decimal_text(unscaled: i128, scale: usize) -> String {
-    const LONGEST: usize = 40;
-    if scale > LONGEST {
+fn decimal_text(unscaled: &BigInt, scale: usize) -> String {
+    const PLAIN_SCALE: usize = 80;
+    if scale > PLAIN_SCALE {
         return format!("{unscaled}E-{scale}");
     }
-    let digits = format!("{:01$}", unscaled.unsigned_abs(), scale + 1);
+    let digits = format!("{:01$}", unscaled.magnitude(), scale + 1);
     let (whole, fraction) = digits.split_at(digits.len() - scale);
-    format!("{}{whole}{}{fraction}", if unscaled < 0 { "-" } else { "" }, if scale == 0 { "" } else { "." })
+    let sign = if unscaled.sign() == Sign::Minus { "-" } else { "" };
+    if scale == 0 {
+        format!("{sign}{whole}")
+    } else {
+        format!("{sign}{whole}.{fraction}")
+    }
 }
 
-/// Counts in 400-year eras that start on 1 March, so that a leap day ends its year.
-fn date_text(days_since_1970: i64) -> String {
-    let days = days_since_1970 + 719_468;
-    let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-    let year_of_era = (day_of_era - day_of_era / 1_460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
-    let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
-    let months_since_march = (5 * day_of_year + 2) / 153;
-    let day = day_of_year - (153 * months_since_march + 2) / 5 + 1;
-    let month = (months_since_march + 2) % 12 + 1;
-    format!("{:04}-{month:02}-{day:02}", era * 400 + year_of_era + i64::from(month <= 2))
+/// The number in `text` times ten to the power of `scale`, if that is whole.
+fn unscaled(text: &str, scale: usize) -> Option<BigInt> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let shift = scale as i128 + i128::from(exponent.parse::<i64>().ok()?) - fraction.len() as i128;
+    if mantissa.contains('_') || mantissa.len() > DECIMAL_DIGITS || shift.unsigned_abs() > DECIMAL_DIGITS as u128 {
+        return None;
+    }
+    let digits: BigInt = format!("{whole}{fraction}").parse().ok()?;
+    let factor = BigInt::from(10).pow(shift.unsigned_abs() as u32);
+    if shift >= 0 {
+        Some(digits * factor)
+    } else if &digits % &factor == BigInt::ZERO {
+        Some(digits / factor)
+    } else {
+        None
+    }
+}
+
+/// Big-endian two's complement: as short as can be, or padded to the `size` of a fixed.
+fn decimal_bytes(unscaled: &BigInt, size: Option<usize>) -> Option<Vec<u8>> {
+    let shortest = unscaled.to_signed_bytes_be();
+    let padding = size.unwrap_or(shortest.len()).checked_sub(shortest.len())?;
+    if padding > DECIMAL_DIGITS {
+        return None;
+    }
+    let mut bytes = vec![if unscaled.sign() == Sign::Minus { 0xFF } else { 0 }; padding];
+    bytes.extend(shortest);
+    Some(bytes)
 }

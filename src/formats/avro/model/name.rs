@@ -25,17 +25,8 @@ pub(crate) fn of_definition(name: &str, namespace: &str) -> String {
     }
 }
 
-/// Quirk: `.Old` on a type that has a namespace keeps its dot, and so equals no full name.
-pub(crate) fn of_alias(alias: &str, namespace: &str) -> String {
-    if namespace.is_empty() {
-        of_definition(alias, namespace)
-    } else {
-        qualify(alias, namespace)
-    }
-}
-
-/// Whether `part` may be a simple name, a field name or a symbol. Stored versions may use any alphabet.
-pub(crate) fn is_valid(part: &str, stored: bool) -> bool {
-    let allowed = |character: char| character == '_' || character.is_alphanumeric() && (stored || character.is_ascii());
-    part.chars().next().is_some_and(|first| !first.is_numeric()) && part.chars().all(allowed)
+/// Whether `part` may be a simple name, a field name or a symbol, in any alphabet.
+pub(crate) fn is_valid(part: &str) -> bool {
+    let is_allowed = |character: char| character == '_' || character.is_alphanumeric();
+    part.chars().next().is_some_and(|first| !first.is_numeric()) && part.chars().all(is_allowed)
 }

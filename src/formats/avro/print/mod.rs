@@ -3,14 +3,41 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
+use crate::base::limits;
 use crate::formats::avro::model::name;
 use crate::formats::avro::model::{Field, Kind, Schema, Slot, Type, Word};
 use crate::formats::document::Member;
+use crate::formats::traits::Registrable;
 
 /// New names for fields, by the record's full name and the field's name.
 pub(crate) type Renames<'a> = HashMap<(&'a str, &'a str), &'a str>;
 
-pub(crate) fn whole(schema: &Schema) -> Value {
+pub(super) fn canonical(schema: &Schema) -> String {
+    let mut whole = whole(schema);
+    whole.sort_all_objects();
+    whole.to_string()
+}
+
+pub(super) fn inlined(schema: &Schema) -> Result<String, String> {
+    if schema.reached().any(|(_, depth)| depth > limits::NESTING) {
+        return Err(format!("as one text it would nest deeper than the limit of {} levels", limits::NESTING));
+    }
+    Ok(format!("{:#}", whole(schema)))
+}
+
+pub(super) fn registrable(schema: &Schema) -> Registrable {
+    // The main file is linked last, and IDL not at all.
+    let Some(main) = schema.links.last() else {
+        return Registrable { text: whole(schema).to_string(), references: Vec::new() };
+    };
+    let references = main
+        .references
+        .iter()
+        .map(|(name, file)| (name.clone(), schema.sources[*file].path.clone()));
+    Registrable { text: schema.sources[main.file].text.clone(), references: references.collect() }
+}
+
+fn whole(schema: &Schema) -> Value {
     Printer { schema, written: HashSet::default(), bare: None }.slot(schema.root, "")
 }
 
@@ -27,43 +54,51 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn slot(&mut self, slot: Slot, enclosing: &'a str) -> Value {
-        let own = &self.schema[slot];
+        let printed = &self.schema[slot];
         let mut object = Map::new();
-        let is_error = matches!(&own.kind, Kind::Record(record) if record.is_error) && self.bare.is_none();
-        object.insert("type".into(), if is_error { "error" } else { own.base() }.into());
-        let namespace = name::namespace(own.key());
-        if let Some(named) = &own.named {
-            if !self.written.insert(own.key()) {
-                return if namespace == enclosing { own.short_key() } else { own.key() }.into();
+        let is_error = matches!(&printed.kind, Kind::Record(record) if record.is_error) && self.bare.is_none();
+        object.insert("type".into(), if is_error { "error" } else { printed.base() }.into());
+        let namespace = name::namespace(printed.key());
+        if let Some(named) = &printed.named {
+            if !self.written.insert(printed.key()) {
+                return if namespace == enclosing { printed.short_key() } else { printed.key() }.into();
             }
-            object.insert("name".into(), own.short_key().into());
+            object.insert("name".into(), printed.short_key().into());
             if namespace != enclosing {
                 object.insert("namespace".into(), namespace.into());
             }
             self.doc(&mut object, named.doc.as_deref());
         }
         let mut set = |key: &str, value| drop(object.insert(key.into(), value));
-        match &own.kind {
+        match &printed.kind {
             Kind::Union(union) => return union.branches.iter().map(|&branch| self.slot(branch, enclosing)).collect(),
-            Kind::Primitive(_) if own.properties.is_empty() || self.bare.is_some() => return own.base().into(),
+            Kind::Primitive(_) if printed.properties.is_empty() || self.bare.is_some() => return printed.base().into(),
             Kind::Primitive(_) | Kind::Unresolved => {}
             Kind::Array(items) => set("items", self.slot(*items, enclosing)),
             Kind::Map(values) => set("values", self.slot(*values, enclosing)),
             Kind::Fixed(size) => set("size", (*size).into()),
             Kind::Record(record) => {
-                set("fields", record.fields.iter().map(|field| self.field(own, field, namespace)).collect());
+                set(
+                    "fields",
+                    record
+                        .fields
+                        .iter()
+                        .map(|field| self.field(printed, field, namespace))
+                        .collect(),
+                );
             }
             Kind::Enum(enumeration) => {
                 set("symbols", words(&enumeration.symbols));
-                if let Some(default) = enumeration.default {
-                    set("default", (*enumeration.symbols[default].text).into());
+                if let Some(default) = enumeration.default_symbol() {
+                    set("default", (**default).into());
                 }
             }
         }
-        if !own.aliases().is_empty() {
-            object.insert("aliases".into(), words(own.aliases()));
+        if !printed.aliases().is_empty() {
+            let aliases = printed.aliases().iter().map(|alias| written_alias(&alias.text, namespace));
+            object.insert("aliases".into(), aliases.collect());
         }
-        self.properties(&mut object, &own.properties);
+        self.properties(&mut object, &printed.properties);
         object.into()
     }
 
@@ -83,7 +118,9 @@ impl<'a> Printer<'a> {
     }
 
     fn doc(&self, object: &mut Map<String, Value>, doc: Option<&str>) {
-        object.extend(doc.filter(|_| self.bare.is_none()).map(|doc| ("doc".into(), doc.into())));
+        if let (Some(doc), None) = (doc, self.bare) {
+            object.insert("doc".into(), doc.into());
+        }
     }
 
     fn properties(&self, object: &mut Map<String, Value>, properties: &[Member]) {
@@ -103,4 +140,13 @@ pub(crate) fn plain(properties: &[Member]) -> Map<String, Value> {
 
 fn words(words: &[Word]) -> Value {
     words.iter().map(|word| &*word.text).collect()
+}
+
+/// An alias without a dot would take on the type's namespace.
+fn written_alias(full_name: &str, namespace: &str) -> String {
+    if namespace.is_empty() || full_name.contains('.') {
+        full_name.to_owned()
+    } else {
+        format!(".{full_name}")
+    }
 }

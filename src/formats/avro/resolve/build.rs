@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::errors::OLDER_PROFILE_ALLOWS;
 use crate::base::finding::Finding;
-use crate::base::{Source, Span, shorten};
+use crate::base::{Name, NameIndex, Profile, Quirk, Source, Span, shorten, width};
+use crate::formats::avro::compat::quirks;
 use crate::formats::avro::model::name;
 use crate::formats::avro::model::{
-    Enum, Field, Kind, Named, Place, Positions, Primitive, Record, Slot, Type, TypeId, Types, Union, Word,
+    Enum, Field, Kind, Named, Place, Primitive, Record, Slot, Type, TypeId, Types, Union, Word,
 };
 use crate::formats::avro::syntax::names::{defines_name, full_name};
 use crate::formats::document::{Member, Node, Value};
+use crate::formats::traits::Request;
 use crate::rules::{Rule, avro as rules};
 
 const TYPE_KEYS: [&str; 10] =
@@ -30,11 +33,15 @@ pub(super) enum Order {
 
 pub(super) struct Builder<'a> {
     pub(super) sources: &'a [Arc<Source>],
-    pub(super) stored: bool,
+    /// An earlier version, which is read as leniently as can be.
+    stored: bool,
+    pub(super) profile: Profile,
     pub(super) order: Order,
     pub(super) types: Types,
     /// The first definition of each name whose end has been read.
-    pub(super) complete: HashMap<Box<str>, TypeId>,
+    pub(super) complete: HashMap<Name, TypeId>,
+    /// The definitions that are being read, outermost first.
+    open: Vec<Name>,
     pub(super) pending: Vec<Pending>,
     /// The records that held a pending use when they were read.
     pub(super) open_ended: HashSet<TypeId>,
@@ -51,12 +58,32 @@ pub(super) struct Pending {
     pub(super) slot: Slot,
     pub(super) written: String,
     pub(super) full: String,
+    /// Whether the definition encloses the use.
+    pub(super) is_recursive: bool,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(sources: &'a [Arc<Source>], stored: bool, order: Order) -> Self {
-        let (types, complete, pending, open_ended, errors, context) = Default::default();
-        Self { sources, stored, order, types, complete, pending, open_ended, settled: 0, errors, file: 0, context }
+    pub(super) fn new(sources: &'a [Arc<Source>], request: &Request<'_>, order: Order) -> Self {
+        Self {
+            sources,
+            stored: request.stored,
+            profile: request.profile,
+            order,
+            types: Types::default(),
+            complete: HashMap::default(),
+            open: Vec::new(),
+            pending: Vec::new(),
+            open_ended: HashSet::default(),
+            settled: 0,
+            errors: Vec::new(),
+            file: 0,
+            context: ["", ""],
+        }
+    }
+
+    /// Whether this schema is held to a rule that only some profiles have.
+    pub(super) fn enforces(&self, quirk: Quirk) -> bool {
+        !self.stored && self.profile.has(quirk)
     }
 
     pub(super) fn into_types(self) -> Types {
@@ -96,8 +123,8 @@ impl<'a> Builder<'a> {
             return None;
         };
         let unnamed = match kind {
-            "array" => Kind::Array(self.required(node, "items", "an array").map(|it| self.schema(it, namespace))?),
-            "map" => Kind::Map(self.required(node, "values", "a map").map(|it| self.schema(it, namespace))?),
+            "array" => Kind::Array(self.inner_schema(node, "items", "an array", namespace)?),
+            "map" => Kind::Map(self.inner_schema(node, "values", "a map", namespace)?),
             _ if defines_name(kind) => return self.definition(node, kind, namespace),
             _ => match Primitive::named(kind) {
                 Some(primitive) => Kind::Primitive(primitive),
@@ -107,18 +134,40 @@ impl<'a> Builder<'a> {
         Some(self.add(unnamed, node.span, None, properties(node, &TYPE_KEYS, None)))
     }
 
+    fn inner_schema(&mut self, node: &'a Node, key: &str, owner: &str, namespace: &str) -> Option<Slot> {
+        let inner = self.required(node, key, owner)?;
+        Some(self.schema(inner, namespace))
+    }
+
     fn use_of(&mut self, used: &str, span: Span, namespace: &str) -> Slot {
         if let Some(primitive) = Primitive::named(used) {
             return self.add(Kind::Primitive(primitive), span, None, Vec::new());
         }
-        let full = name::qualify(used, namespace);
-        let without_namespace = || self.complete.get(used).filter(|_| self.order == Order::AsWritten);
-        if let Some(&id) = self.complete.get(&*full).or_else(without_namespace) {
+        let full = self.full_name_of_use(used, namespace);
+        if let Some(&id) = self.complete.get(&*full) {
             return Slot { id, place: self.place(span) };
         }
         let slot = self.unresolved(span);
-        self.pending.push(Pending { slot, written: used.to_owned(), full });
+        let is_recursive = self.is_open(&full);
+        self.pending
+            .push(Pending { slot, written: used.to_owned(), full, is_recursive });
         slot
+    }
+
+    /// A name without a dot is in the enclosing namespace, unless it is known so far only without a namespace.
+    fn full_name_of_use(&self, used: &str, namespace: &str) -> String {
+        let qualified = name::qualify(used, namespace);
+        let counts_open = self.profile.has(quirks::DEFINITION_BEFORE_USE);
+        let is_known = |full: &str| self.complete.contains_key(full) || counts_open && self.is_open(full);
+        if self.order == Order::AsWritten && !is_known(&qualified) && is_known(used) {
+            used.to_owned()
+        } else {
+            qualified
+        }
+    }
+
+    fn is_open(&self, full_name: &str) -> bool {
+        self.open.iter().any(|open| **open == *full_name)
     }
 
     fn definition(&mut self, node: &'a Node, kind: &str, enclosing: &str) -> Option<Slot> {
@@ -130,13 +179,17 @@ impl<'a> Builder<'a> {
         let mut aliases = self.aliases(node);
         for alias in &mut aliases {
             self.check_name(name::simple(&alias.text), alias.span, "alias");
-            alias.text = name::of_alias(&alias.text, namespace).into();
+            let keeps_dot = !namespace.is_empty() && self.profile.has(quirks::ALIAS_KEEPS_LEADING_DOT);
+            let complete = if keeps_dot { name::qualify } else { name::of_definition };
+            alias.text = complete(&alias.text, namespace).into();
         }
+        self.open.push(full.text.clone());
         let content = match kind {
             "enum" => self.enumeration(node),
             "fixed" => self.fixed(node),
             _ => self.record(node, kind == "error", namespace),
         };
+        self.open.pop();
         self.context = outer;
         let properties = properties(node, &TYPE_KEYS, (kind == "enum").then_some("default"));
         let named = Named { full, aliases, doc: doc(node) };
@@ -150,7 +203,7 @@ impl<'a> Builder<'a> {
         let fields: Vec<Field> = fields.iter().filter_map(|field| self.field(field, namespace)).collect();
         self.context[1] = "";
         self.check_distinct(fields.iter().map(|field| &field.name), "field");
-        Some(Kind::Record(Record { fields, is_error, positions: Positions::default() }))
+        Some(Kind::Record(Record { fields, is_error, index: NameIndex::default() }))
     }
 
     fn field(&mut self, node: &'a Node, namespace: &str) -> Option<Field> {
@@ -163,7 +216,7 @@ impl<'a> Builder<'a> {
         let (name, span) = self.name_of(node, "a field")?;
         self.context[1] = name;
         self.check_name(name, span, "field name");
-        let slot = self.required(node, "type", "a field").map(|own| self.schema(own, namespace))?;
+        let slot = self.inner_schema(node, "type", "a field", namespace)?;
         Some(Field {
             name: Word { text: name.into(), span },
             place: self.place(node.span),
@@ -196,11 +249,12 @@ impl<'a> Builder<'a> {
             self.check_name(&symbol.text, symbol.span, "symbol");
         }
         self.check_distinct(symbols.iter(), "symbol");
-        let mut enumeration = Enum { symbols, default: None, positions: Positions::default() };
+        let mut enumeration = Enum { symbols, default: None, index: NameIndex::default() };
         if let Some((default, span)) = node.get("default").and_then(|node| Some((node.as_str()?, node.span))) {
             enumeration.default = enumeration.position(default);
             if enumeration.default.is_none() {
-                let message = format!("the enum's default `{}` is not one of its symbols", shorten(default, 60));
+                let message =
+                    format!("the enum's default `{}` is not one of its symbols", shorten(default, width::NAME));
                 self.refuse(rules::INVALID_DEFAULT, span, message, "add it to the symbols, or name one of them");
             }
         }
@@ -221,8 +275,11 @@ impl<'a> Builder<'a> {
     }
 
     fn aliases(&mut self, node: &Node) -> Vec<Word> {
-        let aliases = node.get("aliases").and_then(|_| self.list(node, "aliases", "it"));
-        self.words(aliases.unwrap_or_default(), "an alias")
+        if node.get("aliases").is_none() {
+            return Vec::new();
+        }
+        let aliases = self.list(node, "aliases", "it").unwrap_or_default();
+        self.words(aliases, "an alias")
     }
 
     fn words(&mut self, nodes: &[Node], what: &str) -> Vec<Word> {
@@ -268,30 +325,35 @@ impl<'a> Builder<'a> {
             let message = format!("a type may not be named `{}`, like a primitive", full.text);
             self.refuse(rules::INVALID_NAME, full.span, message, "choose another name, or give it a namespace");
         }
-        let own = if written.contains('.') { node.get("name") } else { node.get("namespace") };
-        let namespace = name::namespace(&full.text);
+        let key = if written.contains('.') { "name" } else { "namespace" };
         // An inherited namespace was checked where it is written.
-        if let Some(own) = own.filter(|own| own.as_str().is_some() && !self.stored && !namespace.is_empty())
-            && !namespace.split('.').all(|part| name::is_valid(part, false))
-        {
-            let message = format!("`{}` is not a valid namespace", shorten(namespace, 60));
+        let Some(written_at) = node.get(key).filter(|value| value.as_str().is_some()) else { return };
+        let namespace = name::namespace(&full.text);
+        let is_valid = namespace.is_empty() || namespace.is_ascii() && namespace.split('.').all(name::is_valid);
+        if !is_valid && self.enforces(quirks::STRICT_NAMES) {
+            let message = format!("`{}` is not a valid namespace", shorten(namespace, width::NAME));
             let help = "between its dots use only ASCII letters, digits and `_`, and start no part with a digit";
-            self.refuse(rules::INVALID_NAME, own.span, message, help);
+            self.refuse(rules::INVALID_NAME, written_at.span, message, &format!("{help}; {OLDER_PROFILE_ALLOWS}"));
         }
     }
 
     fn check_name(&mut self, name: &str, span: Span, what: &str) {
-        if !name::is_valid(name, self.stored) {
-            let message = format!("`{}` is not a valid {what}", shorten(name, 60));
-            let help = "use only ASCII letters, digits and `_`, and do not start with a digit";
-            self.refuse(rules::INVALID_NAME, span, message, help);
-        }
+        const HELP: &str = "use only ASCII letters, digits and `_`, and do not start with a digit";
+        let help = if !name::is_valid(name) {
+            HELP.to_owned()
+        } else if !name.is_ascii() && self.enforces(quirks::STRICT_NAMES) {
+            format!("{HELP}; {OLDER_PROFILE_ALLOWS}")
+        } else {
+            return;
+        };
+        let message = format!("`{}` is not a valid {what}", shorten(name, width::NAME));
+        self.refuse(rules::INVALID_NAME, span, message, &help);
     }
 
     fn check_distinct<'w>(&mut self, words: impl ExactSizeIterator<Item = &'w Word>, what: &str) {
         let mut seen = HashSet::with_capacity_and_hasher(words.len(), Default::default());
         for word in words.filter(|word| !seen.insert(&word.text)) {
-            let message = format!("{what} `{}` is listed twice", shorten(&word.text, 60));
+            let message = format!("{what} `{}` is listed twice", shorten(&word.text, width::NAME));
             self.refuse(rules::DUPLICATE_NAME, word.span, message, "remove or rename one of the two");
         }
     }
@@ -300,7 +362,7 @@ impl<'a> Builder<'a> {
         let path = self.context.join(".");
         let finding = Finding::new(rule, path.trim_end_matches('.'), message);
         let source = &self.sources[self.file];
-        let detail = shorten(source.text.get(span.range()).unwrap_or_default(), 60);
+        let detail = shorten(source.text.get(span.range()).unwrap_or_default(), width::NAME);
         self.errors.push(finding.detail(detail).at(source.at(span), "here").help(help));
     }
 

@@ -1,15 +1,18 @@
-//! The findings for a schema that exceeds a limit while it is loaded.
+//! Wording that several steps of loading share.
 
 use crate::base::finding::Finding;
 use crate::base::{Location, limits};
-use crate::rules;
+use crate::formats::avro::compat::messages::limit_exceeded;
 
-pub(crate) fn over_limit(message: String, at: Location) -> Finding {
-    Finding::new(rules::schema::LIMIT_EXCEEDED, "", message)
-        .at(at, "the limit is exceeded here")
-        .help("flatten the schema, or split it into several subjects")
-}
+/// For the help of a rule that is a registry's and not Avro's.
+pub(super) const WIRE_ALLOWS: &str = "with no registry, `--profile wire` allows it";
+
+/// For the help of a rule of Avro's that its library did not always enforce.
+pub(super) const OLDER_PROFILE_ALLOWS: &str = "Confluent 7.9 allows it (`--profile confluent-7.9`)";
+
+/// For the help of a rule that Avro's library has since dropped.
+pub(super) const NEWER_PROFILE_ALLOWS: &str = "Confluent 8.3 allows it";
 
 pub(super) fn chain_too_long(at: Location) -> Finding {
-    over_limit(format!("the chain of references is longer than the limit of {}", limits::REFERENCE_DEPTH), at)
+    limit_exceeded(format!("the chain of references is longer than the limit of {}", limits::REFERENCE_DEPTH), at)
 }

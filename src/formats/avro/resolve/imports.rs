@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::build::{Builder, Order};
 use super::errors;
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Source, Span, limits, shorten};
+use crate::base::{RelPath, Source, Span, limits, shorten, width};
 use crate::formats::avro::model::{Schema, Slot};
 use crate::formats::avro::syntax::index::{Index, SCHEMA_MEMBER};
 use crate::formats::avro::syntax::names::{Names, full_name};
@@ -39,7 +39,7 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         (None, Some(declared)) => declared.clone(),
         (None, None) => imports.union_of_all(),
     };
-    let mut builder = Builder::new(&imports.sources, request.stored, Order::Any);
+    let mut builder = Builder::new(&imports.sources, request, Order::Any);
     let root_slot = builder.read(0, &root.node, &root.namespace);
     imports.build_pending(&mut builder);
     let Slot { id, mut place } = builder.settle(root_slot)?;
@@ -152,7 +152,7 @@ fn find(lookup: &dyn Lookup, from: &Arc<Source>, import: &Import) -> Result<Arc<
             return content.map_err(|unreadable| Box::new(unreadable.into()));
         }
     }
-    let message = format!("cannot find the imported file `{}`", shorten(&import.path, 80));
+    let message = format!("cannot find the imported file `{}`", shorten(&import.path, width::NAME));
     let finding = Finding::new(rules::UNRESOLVED_IMPORT, &*import.path, message)
         .at(from.at(import.span), "not beside this file, nor under an import root")
         .help("correct the path, or add the folder that it starts from to `import-roots` in schemaward.toml");

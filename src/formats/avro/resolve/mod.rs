@@ -1,46 +1,49 @@
 //! From files to a [`Schema`], or to every reason why the registry would refuse them.
 
 mod build;
-pub(super) mod errors;
+mod errors;
 mod imports;
 mod references;
 mod settle;
-#[cfg(test)]
-mod tests;
 
-use self::build::Builder;
+use self::build::{Builder, Order};
 use self::references::Files;
+use super::compat::messages::limit_exceeded;
+use super::compat::quirks;
+use super::model::Schema;
+use super::syntax::unit::Syntax;
 use crate::base::finding::Finding;
 use crate::base::limits;
-use crate::formats::avro::model::Schema;
-use crate::formats::avro::syntax::unit::Syntax;
 use crate::formats::traits::Request;
 
 pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
-    let schema = if Syntax::of(request.main) != Syntax::Schema {
-        imports::load(request)
-    } else {
-        load_json(request)
-    }?;
+    let schema = match Syntax::of(request.main) {
+        Syntax::Schema => load_json(request)?,
+        Syntax::Idl | Syntax::Protocol => imports::load(request)?,
+    };
     // Every later walk may recurse as deep as this, and chains of names can go deeper than any one file.
     if schema.types.len() > limits::COMPARISON_DEPTH
         && let Some((deepest, _)) = schema.reached().find(|&(_, depth)| depth > limits::COMPARISON_DEPTH)
     {
         let message = format!("types nest deeper than the limit of {} levels", limits::COMPARISON_DEPTH);
-        return Err(vec![errors::over_limit(message, schema.locate(schema.types[deepest].name_place()))]);
+        return Err(vec![limit_exceeded(message, schema.locate(schema[deepest].name_place()))]);
     }
     Ok(schema)
 }
 
 fn load_json(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     let Files { sources, documents, links } = Files::reached_from(request)?;
-    let mut builder = Builder::new(&sources, request.stored, build::Order::AsWritten);
-    let mut root = None;
-    for link in &links {
-        let slot = builder.read(link.file, &documents[link.file].root, "");
-        root = Some(builder.settle(slot)?);
+    let mut builder = Builder::new(&sources, request, Order::AsWritten);
+    // The main file is the first source and the last link.
+    for link in links.iter().filter(|link| link.file != 0) {
+        let top = builder.read(link.file, &documents[link.file].root, "");
+        if request.profile.has(quirks::NO_REFERENCE_CYCLES) {
+            let top = builder.settle(top)?;
+            builder.check_referenced_file(top);
+        }
     }
+    let root = builder.read(0, &documents[0].root, "");
+    let root = builder.settle(root)?;
     let types = builder.into_types();
-    // The main file is always linked, and last.
-    root.map(|root| Schema::new(types, root, sources, links)).ok_or_else(Vec::new)
+    Ok(Schema::new(types, root, sources, links))
 }

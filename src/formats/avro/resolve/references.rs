@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
+use super::errors::{self, WIRE_ALLOWS};
 use crate::base::finding::Finding;
-use crate::base::limits;
-use crate::base::{RelPath, Source, shorten};
-use crate::formats::avro::model::Link;
-use crate::formats::avro::model::name;
-use crate::formats::avro::syntax::names::{Document, Need};
+use crate::base::{RelPath, Source, limits, shorten, width};
+use crate::formats::avro::compat::quirks;
+use crate::formats::avro::model::{Link, name};
+use crate::formats::avro::syntax::names::{Document, Names, Need};
 use crate::formats::document::json::{self, Dialect};
-use crate::formats::traits::{Lookup, Request};
+use crate::formats::traits::Request;
 use crate::rules::avro as rules;
 
 /// The main file and all that it reaches. Names that no file defines are left for the builder to report.
@@ -25,183 +25,223 @@ pub(super) struct Files {
 }
 
 struct Search<'a> {
-    lookup: &'a dyn Lookup,
+    request: &'a Request<'a>,
     files: Files,
-    /// The files whose needs are being met, outermost first.
-    chain: Vec<usize>,
+    waiting: Waiting,
     /// The linked file that defines each name.
     definers: HashMap<String, usize>,
 }
 
+/// The chain of files whose needs are being met. It is indexed, since it may be a thousand files long.
+#[derive(Default)]
+struct Waiting {
+    paths: HashSet<RelPath>,
+    /// The outermost of them that defines each name.
+    definers: HashMap<String, usize>,
+}
+
 #[derive(Clone)]
-struct Candidate {
+struct File {
     source: Arc<Source>,
     document: Arc<Document>,
 }
 
 /// The file for a need, if there is any, or why none can be taken.
-type Choice = Result<Option<Candidate>, Box<Finding>>;
+type Choice = Result<Option<File>, Box<Finding>>;
 
 impl Files {
     pub(super) fn reached_from(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
         let source = Arc::clone(request.main);
         let document = Document::parse(&source).map_err(|error| vec![error.into_finding(&source, rules::SYNTAX)])?;
-        let (files, chain, definers) = Default::default();
-        let mut search = Search { lookup: request.lookup, files, chain, definers };
-        search.link(Candidate { source, document })?;
+        let mut search =
+            Search { request, files: Self::default(), waiting: Waiting::default(), definers: HashMap::default() };
+        search.link(&File { source, document })?;
         Ok(search.files)
     }
 }
 
 impl Search<'_> {
-    fn link(&mut self, own: Candidate) -> Result<usize, Vec<Finding>> {
-        let file = self.files.sources.len();
-        self.files.sources.push(Arc::clone(&own.source));
-        self.files.documents.push(Arc::clone(&own.document));
-        self.chain.push(file);
-        let needs = &own.document.names.needed;
-        let unmet = needs.iter().filter(|need| self.definer(need).is_none());
-        let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(&own.source, need))).collect();
+    fn link(&mut self, linked: &File) -> Result<(), Vec<Finding>> {
+        let (file, names) = (self.files.sources.len(), &linked.document.names);
+        self.files.sources.push(Arc::clone(&linked.source));
+        self.files.documents.push(Arc::clone(&linked.document));
+        if !names.needed.is_empty() {
+            self.waiting.enter(linked, file);
+            self.meet_needs(linked)?;
+            self.waiting.leave(linked, file);
+        }
+        let definers = names.needed.iter().filter_map(|need| self.definer(need));
+        let mut references: Vec<(String, usize)> = definers.map(|(name, file)| (name.to_owned(), file)).collect();
+        references.sort_by_key(|&(_, file)| file);
+        references.dedup_by_key(|&mut (_, file)| file);
+        self.files.links.push(Link { file, references });
+        // Nothing is looked up after the main file.
+        if file != 0 {
+            for name in names.defined.keys() {
+                self.definers.entry(name.clone()).or_insert(file);
+            }
+        }
+        Ok(())
+    }
+
+    fn meet_needs(&mut self, user: &File) -> Result<(), Vec<Finding>> {
+        let unmet = user.document.names.needed.iter().filter(|need| self.definer(need).is_none());
+        let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(&user.source, need))).collect();
         // Larger files first: one may hold a nested type that then needs no file of its own, or ends a doubt.
-        choices.sort_by_key(|(_, choice)| {
-            Reverse(
-                choice
-                    .as_ref()
-                    .ok()
-                    .and_then(Option::as_ref)
-                    .map(|chosen| chosen.document.names.defined.len()),
-            )
+        choices.sort_by_key(|(_, choice)| match choice {
+            Ok(Some(chosen)) => Reverse(chosen.document.names.defined.len()),
+            _ => Reverse(0),
         });
         let mut errors = Vec::new();
         for (need, choice) in choices {
+            if self.definer(need).is_some() {
+                continue;
+            }
             match choice {
-                _ if self.definer(need).is_some() => {}
-                Ok(Some(_)) if self.chain.len() > limits::REFERENCE_DEPTH => {
-                    return Err(vec![super::errors::chain_too_long(own.source.at(need.span))]);
+                Ok(Some(_)) if self.waiting.paths.len() > limits::REFERENCE_DEPTH => {
+                    return Err(vec![errors::chain_too_long(user.source.at(need.span))]);
                 }
-                Ok(Some(chosen)) => drop(self.link(chosen)?),
+                Ok(Some(chosen)) => self.link(&chosen)?,
                 Ok(None) => {}
                 Err(finding) => errors.push(*finding),
             }
         }
-        if !errors.is_empty() {
-            return Err(errors);
-        }
-        let mut references: Vec<(String, usize)> = needs
-            .iter()
-            .filter_map(|need| self.definer(need))
-            .map(|(name, file)| (name.to_owned(), file))
-            .collect();
-        references.sort_by_key(|&(_, file)| file);
-        references.dedup_by_key(|&mut (_, file)| file);
-        self.files.links.push(Link { file, references });
-        self.chain.pop();
-        if !self.chain.is_empty() {
-            for name in own.document.names.defined.keys() {
-                self.definers.entry(name.clone()).or_insert(file);
-            }
-        }
-        Ok(file)
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
     fn definer<'n>(&self, need: &'n Need) -> Option<(&'n str, usize)> {
         need.spellings().find_map(|name| Some((name, *self.definers.get(name)?)))
     }
 
-    fn choose(&self, from: &Arc<Source>, need: &Need) -> Choice {
-        let key = name::simple(&need.full);
-        let pinned = need.spellings().find_map(|name| self.lookup.pinned(&from.path, name));
-        let mut paths = pinned.map_or_else(|| self.lookup.defining(key), |path| vec![path]);
-        paths.retain(|path| !self.chain.iter().any(|&file| self.files.sources[file].path == *path));
-        paths.sort_by_cached_key(|path| from.path.distance_to(path));
-        let (mut candidates, mut broken) = (Vec::new(), None);
-        for path in &paths {
-            match self.read(path) {
-                Some(Ok(candidate)) => candidates.extend((!self.is_other_version(&candidate)).then_some(candidate)),
-                Some(Err(finding)) => broken = broken.or(Some(finding)),
-                None => {}
-            }
-        }
+    fn choose(&self, user: &Arc<Source>, need: &Need) -> Choice {
+        let lookup = self.request.lookup;
+        let pinned = need.spellings().find_map(|name| lookup.pinned(&user.path, name));
+        let paths_for = |key: &str| match &pinned {
+            Some(path) => vec![path.clone()],
+            None => lookup.defining(key),
+        };
         for name in need.spellings() {
-            if let Some(chosen) = self.nearest(from, need, name, &candidates)? {
+            if let Some(chosen) = self.nearest(user, need, name, paths_for(name))? {
                 return Ok(Some(chosen));
             }
         }
-        if let Some(problem) = self.cycle(from, need).map(Box::new).or(broken) {
-            return Err(problem);
+        if let Some(&definer) = self.waiting.definers.get(&need.full) {
+            if self.request.profile.has(quirks::NO_REFERENCE_CYCLES) {
+                return Err(Box::new(cycle(user, need, &self.files.sources[definer])));
+            }
+            return Ok(None);
         }
-        let external = need.spellings().find_map(|name| self.lookup.external(name));
-        external.and_then(|path| self.read(&path)).transpose()
+        // A file that does not parse is known by its simple names, and its error says more than "unknown type".
+        let mut paths = paths_for(name::simple(&need.full));
+        paths.sort_by_cached_key(|path| user.path.distance_to(path));
+        if let Some(error) = paths.iter().find_map(|path| self.read(path).err()) {
+            return Err(error);
+        }
+        match need.spellings().find_map(|name| lookup.external(name)) {
+            Some(path) => self.read(&path),
+            None => Ok(None),
+        }
     }
 
-    fn read(&self, path: &RelPath) -> Option<Result<Candidate, Box<Finding>>> {
-        Some(
-            self.lookup
-                .read(path)?
-                .map_err(|file| Box::new(file.into()))
-                .and_then(|source| {
-                    let document =
-                        Document::shared(&source).map_err(|error| error.into_finding(&source, rules::SYNTAX))?;
-                    Ok(Candidate { source, document })
-                }),
-        )
+    fn read(&self, path: &RelPath) -> Choice {
+        let Some(content) = self.request.lookup.read(path) else { return Ok(None) };
+        let source = content.map_err(|unreadable| Box::new(unreadable.into()))?;
+        let document = Document::shared(&source).map_err(|error| error.into_finding(&source, rules::SYNTAX))?;
+        Ok(Some(File { source, document }))
     }
 
-    fn nearest(&self, from: &Arc<Source>, need: &Need, name: &str, candidates: &[Candidate]) -> Choice {
-        let rank = |candidate: &Candidate| {
-            let nested = !candidate.document.names.outermost.iter().any(|outermost| outermost == name);
-            (self.leans_on_chain(candidate), from.path.distance_to(&candidate.source.path), nested)
-        };
-        let defining = candidates
-            .iter()
-            .filter(|candidate| candidate.document.names.defined.contains_key(name));
-        let ranked: Vec<_> = defining.map(|candidate| (rank(candidate), candidate)).collect();
-        let Some(&(best, chosen)) = ranked.iter().min_by_key(|(rank, _)| *rank) else { return Ok(None) };
-        let mut rivals = ranked.iter().filter(|(rank, _)| *rank == best).skip(1).peekable();
-        let meaning = rivals.peek().and_then(|_| chosen.meaning_of(name));
-        let Some((_, rival)) = rivals.find(|(_, rival)| rival.meaning_of(name) != meaning) else {
-            return Ok(Some(chosen.clone()));
-        };
-        let [one, other] = [chosen, rival].map(|candidate| candidate.source.path.seen_from(&from.path.folder()));
-        let shown = shorten(name, 80);
-        let message = format!("type `{shown}` is defined differently in `{one}` and `{other}`, which are equally near");
-        let finding = Finding::new(rules::AMBIGUOUS_TYPE, name, message).at(from.at(need.span), "used here");
-        let help = format!("choose one under `[references]` in schemaward.toml: \"{shown}\" = \"path/to/file.avsc\"");
-        Err(Box::new(finding.help(help)))
+    /// The best of the files at `paths` that define `name`. Files beyond the nearest sound one are not read.
+    fn nearest(&self, user: &Arc<Source>, need: &Need, name: &str, mut paths: Vec<RelPath>) -> Choice {
+        paths.retain(|path| !self.waiting.paths.contains(path));
+        let mut by_distance: Vec<_> = paths.into_iter().map(|path| (user.path.distance_to(&path), path)).collect();
+        by_distance.sort_by_key(|&(distance, _)| distance);
+        let mut ranked = Vec::new();
+        for equally_near in by_distance.chunk_by(|one, other| one.0 == other.0) {
+            for (distance, path) in equally_near {
+                let Ok(Some(file)) = self.read(path) else { continue };
+                let names = &file.document.names;
+                if names.defined.contains_key(name) && !self.is_other_version(names) {
+                    let is_nested = !names.outermost.iter().any(|outermost| outermost == name);
+                    ranked.push(((self.depends_on_waiting_file(names), *distance, is_nested), file));
+                }
+            }
+            if ranked.iter().any(|((is_dependant, ..), _)| !is_dependant) {
+                break;
+            }
+        }
+        let best = ranked.iter().map(|(rank, _)| *rank).min();
+        ranked.retain(|(rank, _)| Some(*rank) == best);
+        let Some(((_, chosen), rivals)) = ranked.split_first() else { return Ok(None) };
+        if !rivals.is_empty() {
+            let meaning = chosen.meaning_of(name);
+            if let Some((_, rival)) = rivals.iter().find(|(_, rival)| rival.meaning_of(name) != meaning) {
+                return Err(Box::new(ambiguity(user, need, name, [chosen, rival])));
+            }
+        }
+        Ok(Some(chosen.clone()))
     }
 
-    fn chain_documents(&self) -> impl Iterator<Item = &Document> {
-        self.chain.iter().map(|&file| &*self.files.documents[file])
+    /// The names at the top of the waiting file that defines `name`.
+    fn top_of_waiting_definer(&self, name: &str) -> &[String] {
+        self.waiting
+            .definers
+            .get(name)
+            .map_or(&[], |&file| &self.files.documents[file].names.outermost)
     }
 
-    /// Whether it is a sibling such as `v1.avsc` beside `v2.avsc`: the same one type at the top.
-    fn is_other_version(&self, candidate: &Candidate) -> bool {
-        let outermost = &candidate.document.names.outermost;
-        outermost.len() == 1 && self.chain_documents().any(|document| document.names.outermost == *outermost)
+    /// Whether a file is a sibling such as `v1.avsc` beside `v2.avsc`: the same one type at the top.
+    fn is_other_version(&self, names: &Names) -> bool {
+        matches!(&names.outermost[..], [only] if self.top_of_waiting_definer(only) == names.outermost)
     }
 
-    /// Whether it uses or repeats a type of a file that waits for it, and so is rather a dependant of that file.
-    fn leans_on_chain(&self, candidate: &Candidate) -> bool {
-        let names = &candidate.document.names;
-        self.chain_documents().any(|waiting| {
-            names.needed.iter().any(|need| waiting.names.defined.contains_key(&need.full))
-                || waiting.names.outermost.iter().any(|name| names.defined.contains_key(name))
-        })
-    }
-
-    fn cycle(&self, from: &Arc<Source>, need: &Need) -> Option<Finding> {
-        let defines = |&&file: &&usize| self.files.documents[file].names.defined.contains_key(&need.full);
-        let definer = self.files.sources[*self.chain.iter().find(defines)?].path.file_name();
-        let (name, user) = (shorten(&need.full, 80), from.path.file_name());
-        let message = format!("`{user}` uses `{name}` from `{definer}`, which itself needs `{user}`");
-        let finding = Finding::new(rules::REFERENCE_CYCLE, &need.full, message);
-        let help = "the registry's references cannot form a cycle: define the types that use each other in one file";
-        Some(finding.at(from.at(need.span), "this use closes the cycle").help(help))
+    /// Whether a file uses or repeats a type of a file that waits for it, and so is rather a dependant of that file.
+    fn depends_on_waiting_file(&self, names: &Names) -> bool {
+        names.needed.iter().any(|need| self.waiting.definers.contains_key(&need.full))
+            || names
+                .defined
+                .keys()
+                .any(|name| self.top_of_waiting_definer(name).contains(name))
     }
 }
 
-impl Candidate {
-    /// The definition of `name` without its layout, its docs and the way its own name is spelled.
+impl Waiting {
+    fn enter(&mut self, entered: &File, file: usize) {
+        self.paths.insert(entered.source.path.clone());
+        for name in entered.document.names.defined.keys() {
+            self.definers.entry(name.clone()).or_insert(file);
+        }
+    }
+
+    fn leave(&mut self, left: &File, file: usize) {
+        self.paths.remove(&left.source.path);
+        for name in left.document.names.defined.keys() {
+            if self.definers.get(name) == Some(&file) {
+                self.definers.remove(name);
+            }
+        }
+    }
+}
+
+fn ambiguity(user: &Arc<Source>, need: &Need, name: &str, rivals: [&File; 2]) -> Finding {
+    let [one, other] = rivals.map(|rival| rival.source.path.seen_from(&user.path.folder()));
+    let shown = shorten(name, width::NAME);
+    let message = format!("type `{shown}` is defined differently in `{one}` and `{other}`, which are equally near");
+    Finding::new(rules::AMBIGUOUS_TYPE, name, message)
+        .at(user.at(need.span), "used here")
+        .help(format!("choose one under `[references]` in schemaward.toml: \"{shown}\" = \"path/to/file.avsc\""))
+}
+
+fn cycle(user: &Arc<Source>, need: &Need, definer: &Source) -> Finding {
+    let (name, using, defining) = (shorten(&need.full, width::NAME), user.path.file_name(), definer.path.file_name());
+    let message = format!("`{using}` uses `{name}` from `{defining}`, which itself needs `{using}`");
+    let help = "the registry's references cannot form a cycle: define the types that use each other in one file";
+    Finding::new(rules::REFERENCE_CYCLE, &need.full, message)
+        .at(user.at(need.span), "this use closes the cycle")
+        .help(format!("{help}; {WIRE_ALLOWS}"))
+}
+
+impl File {
+    /// The definition of `name` without its layout, its docs and the way its name is spelled.
     fn meaning_of(&self, name: &str) -> Option<Value> {
         let text = self.source.text.get(self.document.names.defined.get(name)?.range())?;
         let mut definition = json::parse(text, Dialect::Avro).ok()?.to_json();
@@ -216,10 +256,11 @@ fn drop_docs(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_docs),
         Value::Object(members) => {
             members.remove("doc");
-            members
-                .iter_mut()
-                .filter(|(key, _)| *key != "default")
-                .for_each(|(_, inner)| drop_docs(inner));
+            for (key, inner) in members {
+                if key != "default" {
+                    drop_docs(inner);
+                }
+            }
         }
         _ => {}
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::index::{Index, SCHEMA_MEMBER};
-use super::names::{self, Document, Mention};
+use super::names::{self, Document, Mention, Need};
 use super::unit::{Item, Syntax};
 use crate::base::{RelPath, Source};
 use crate::formats::avro::model::{Primitive, name};
@@ -19,14 +19,21 @@ pub(crate) fn outline(source: &Source) -> Outline {
     }
 }
 
+/// A name under `[references]` is a type's full name, or the path in an import.
+pub(crate) fn link_keys(name: &str) -> Vec<String> {
+    std::iter::once(name.to_owned()).chain(import_key(name)).collect()
+}
+
+/// Keys are full names, so that a thousand namespaces may each have a type `Meta`. The namespaces of a broken file
+/// are not known, so its keys are the names as they are written.
 fn outline_of_schema(source: &Source) -> Outline {
     let Ok(document) = Document::shared(source) else {
-        let (defines, uses) = (keys(values_of_name(&source.text)), keys(quoted_texts(&source.text)));
-        return Outline { defines, uses, ..Outline::default() };
+        let defines = distinct(values_of_name(&source.text).map(name::simple));
+        return Outline { defines, uses: distinct(quoted_texts(&source.text)), ..Outline::default() };
     };
     Outline {
-        defines: keys(document.names.defined.keys().map(String::as_str)),
-        uses: keys(document.names.needed.iter().map(|need| need.full.as_str())),
+        defines: distinct(document.names.defined.keys().map(String::as_str)),
+        uses: distinct(document.names.needed.iter().flat_map(Need::spellings)),
         identities: document.names.outermost.clone(),
         ..Outline::default()
     }
@@ -39,13 +46,15 @@ fn outline_of_unit(source: &Source, index: &Index) -> Outline {
         // The parser stopped, and any string after that place may be an import.
         paths.extend(quoted_texts(&source.text));
     }
-    let uses = paths.into_iter().filter_map(|path| {
-        let file_name = path.rsplit('/').find(|part| !matches!(*part, "" | "."))?;
-        Some(RelPath::new(file_name).file_prefix().to_owned())
-    });
+    let uses = paths.into_iter().filter_map(import_key);
     let members = index.members();
     let identities = members.iter().filter(|member| *member != SCHEMA_MEMBER).cloned().collect();
     Outline { uses: uses.collect(), identities, members, ..Outline::default() }
+}
+
+fn import_key(path: &str) -> Option<String> {
+    let file_name = path.rsplit('/').find(|part| !matches!(*part, "" | "."))?;
+    Some(RelPath::new(file_name).file_prefix().to_owned())
 }
 
 pub(crate) fn shapes(source: &Source) -> Vec<Shape> {
@@ -74,7 +83,7 @@ pub(crate) fn shapes(source: &Source) -> Vec<Shape> {
 fn shape_of_schema(source: &Source) -> Shape {
     match Document::shared(source) {
         Ok(document) => Definitions::of([(&document.root, "")]).shape(document.names.outermost.clone()),
-        Err(_) => Shape { parts: keys(values_of_name(&source.text)), ..Shape::default() },
+        Err(_) => Shape { parts: distinct(values_of_name(&source.text).map(name::simple)), ..Shape::default() },
     }
 }
 
@@ -172,7 +181,7 @@ fn quoted_texts(text: &str) -> impl Iterator<Item = &str> {
         .filter(|piece| piece.contains(char::is_alphabetic) && !piece.contains(['\n', '\r']))
 }
 
-fn keys<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let keys: BTreeSet<&str> = names.map(name::simple).filter(|key| !key.is_empty()).collect();
-    keys.into_iter().map(str::to_owned).collect()
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let names: BTreeSet<&str> = names.filter(|name| !name.is_empty()).collect();
+    names.into_iter().map(str::to_owned).collect()
 }

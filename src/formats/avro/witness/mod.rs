@@ -1,5 +1,5 @@
 //! Witnesses: messages that the writer can produce and the reader rejects or misreads.
 
-mod outside;
+pub(super) mod outside;
 pub(super) mod sample;
 pub(super) mod search;

@@ -2,9 +2,8 @@
 
 use foldhash::HashSet;
 
-use crate::base::limits;
-use crate::formats::avro::codec::encode::Datum;
-use crate::formats::avro::model::logical::{self, Logical};
+use crate::base::{Budget, Exhausted, Value, limits};
+use crate::formats::avro::model::logical::Logical;
 use crate::formats::avro::model::trail::{Trail, Via};
 use crate::formats::avro::model::{Kind, Primitive, Schema, Slot, Type, TypeId};
 
@@ -18,129 +17,164 @@ pub(crate) enum NoValue {
     OutOfSteps,
 }
 
+impl From<Exhausted> for NoValue {
+    fn from(_: Exhausted) -> Self {
+        Self::OutOfSteps
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
     /// Null, empty or first wherever that can be.
-    Least,
-    /// Something that one would miss.
-    Telling,
+    Minimal,
+    /// Not null, empty or first, so that it shows when the value is lost.
+    Noticeable,
 }
 
-pub(crate) type Sample = Result<Datum, NoValue>;
+pub(crate) type Sample = Result<Value, NoValue>;
 
 pub(crate) struct Sampler<'a> {
     schema: &'a Schema,
-    steps_left: usize,
-    /// The steps that the message in hand has taken.
-    size: usize,
+    budget: Budget,
+    /// The steps that the current message has taken.
+    message_size: usize,
     /// The records being filled. The smallest value of a record never holds that record again.
     open: HashSet<TypeId>,
 }
 
 impl<'a> Sampler<'a> {
     pub(super) fn new(schema: &'a Schema, steps: usize) -> Self {
-        Self { schema, steps_left: steps, size: 0, open: HashSet::default() }
+        Self { schema, budget: Budget::new(steps, limits::NESTING), message_size: 0, open: HashSet::default() }
     }
 
     pub(crate) fn start_message(&mut self) {
-        self.size = 0;
+        self.message_size = 0;
     }
 
     pub(crate) fn value(&mut self, slot: Slot, style: Style) -> Sample {
-        let own = &self.schema[slot];
-        self.spend(if let Kind::Fixed(size) = own.kind { 1 + size / 16 } else { 1 })?;
-        let mut element = |slot| (style == Style::Telling).then(|| self.value(slot, Style::Least).ok()).flatten();
-        match &own.kind {
-            Kind::Array(items) => Ok(Datum::Array(element(*items).into_iter().collect())),
-            Kind::Map(values) => Ok(Datum::Map(element(*values).map(entry).into_iter().collect())),
-            Kind::Union(_) => self.branch(own, style),
-            Kind::Record(_) => self.record(slot, None),
+        let wanted = &self.schema[slot];
+        self.spend(1 + wanted.fixed_size().unwrap_or(0) / 16)?;
+        match &wanted.kind {
+            Kind::Array(items) => Ok(self.element(*items, style).into_iter().collect()),
+            Kind::Map(values) => Ok(Value::Map(self.element(*values, style).map(entry).into_iter().collect())),
+            Kind::Union(_) => self.branch(wanted, style),
+            Kind::Record(_) => self.record(slot),
             Kind::Enum(enumeration) => {
-                let last = enumeration.symbols.len().checked_sub(1).ok_or(NoValue::Impossible)?;
-                Ok(Datum::Symbol(if style == Style::Telling { last } else { 0 }))
+                let symbols = &enumeration.symbols;
+                let symbol = if style == Style::Minimal { symbols.first() } else { symbols.last() };
+                Ok(Value::Symbol(symbol.ok_or(NoValue::Impossible)?.text.clone()))
             }
-            _ => Ok(scalar(own, style)),
+            _ => Ok(scalar(wanted, style)),
         }
     }
 
-    /// The least whole message that holds `leaf` at the end of `trail`.
-    pub(crate) fn message(&mut self, trail: &Trail, leaf: Datum) -> Sample {
-        trail.upwards().try_fold(leaf, |inner, trail| {
-            let Some(outer) = trail.parent.as_ref().map(|parent| parent.step.writer) else { return Ok(inner) };
+    /// The smallest whole message that holds `leaf` at the end of `trail`.
+    pub(crate) fn message(&mut self, trail: &Trail, leaf: Value) -> Sample {
+        let mut value = leaf;
+        for (via, from) in trail.steps_back() {
             self.spend(1)?;
-            Ok(match trail.step.via {
-                Via::Field { writer, .. } => self.record(outer, Some((writer, inner)))?,
-                Via::Element if matches!(self.schema[outer].kind, Kind::Map(_)) => Datum::Map(vec![entry(inner)]),
-                Via::Element => Datum::Array(vec![inner]),
-                Via::WriterBranch(position) => Datum::Branch(position, Box::new(inner)),
-                Via::ReaderBranch | Via::Root => inner,
-            })
-        })
+            value = match via {
+                Via::Field(positions) => self.record_holding(from.writer, positions.writer, value)?,
+                Via::Element if matches!(self.schema[from.writer].kind, Kind::Map(_)) => Value::Map(vec![entry(value)]),
+                Via::Element => Value::List(vec![value]),
+                Via::WriterBranch(position) => Value::Branch(position, Box::new(value)),
+                Via::ReaderBranch | Via::Root => value,
+            };
+        }
+        Ok(value)
     }
 
-    /// The least record, or the least that has the `given` value in the field at that position.
-    pub(crate) fn record(&mut self, slot: Slot, mut given: Option<(usize, Datum)>) -> Sample {
-        let is_least = given.is_none();
-        if self.open.len() > limits::NESTING {
-            return Err(NoValue::OutOfSteps);
-        }
-        if is_least && !self.open.insert(slot.id) {
+    /// The smallest record.
+    pub(crate) fn record(&mut self, slot: Slot) -> Sample {
+        if !self.open.insert(slot.id) {
             return Err(NoValue::Impossible);
         }
-        let fields = self.schema[slot].fields().iter().enumerate();
-        let values = fields.map(|(position, field)| match given.take_if(|(at, _)| *at == position) {
-            Some((_, value)) => Ok(value),
-            None => self.value(field.slot, Style::Least),
-        });
-        let record = values.collect::<Result<_, _>>().map(Datum::Record);
+        let record = self.fields(slot, None);
         self.open.remove(&slot.id);
         record
     }
 
+    /// The smallest record that has `value` in the field at `position`.
+    pub(crate) fn record_holding(&mut self, slot: Slot, position: usize, value: Value) -> Sample {
+        self.fields(slot, Some((position, value)))
+    }
+
+    fn fields(&mut self, slot: Slot, mut given: Option<(usize, Value)>) -> Sample {
+        self.budget.descend()?;
+        let fields = self.schema[slot].fields().iter().enumerate();
+        let values = fields.map(|(position, field)| {
+            let value = match given.take_if(|(wanted, _)| *wanted == position) {
+                Some((_, value)) => value,
+                None => self.value(field.slot, Style::Minimal)?,
+            };
+            Ok((field.name.text.clone(), value))
+        });
+        let record = values.collect::<Result<_, NoValue>>().map(Value::Record);
+        self.budget.ascend();
+        record
+    }
+
+    fn element(&mut self, slot: Slot, style: Style) -> Option<Value> {
+        match style {
+            Style::Minimal => None,
+            Style::Noticeable => self.value(slot, Style::Minimal).ok(),
+        }
+    }
+
     fn branch(&mut self, union: &Type, style: Style) -> Sample {
-        let schema = self.schema;
-        let is_preferred =
-            |&(_, &branch): &(usize, &Slot)| schema[branch].is(Primitive::Null) == (style == Style::Least);
-        let branches = || union.branches().iter().enumerate();
-        self.spend(union.branches().len() / 16)?;
-        for (position, &branch) in branches().filter(is_preferred).chain(branches().filter(|it| !is_preferred(it))) {
-            match self.value(branch, style) {
+        let (schema, branches) = (self.schema, union.branches());
+        self.spend(branches.len() / 16)?;
+        let wants_null = style == Style::Minimal;
+        let mut positions: Vec<usize> = (0..branches.len()).collect();
+        positions.sort_by_key(|&position| schema[branches[position]].is(Primitive::Null) != wants_null);
+        for position in positions {
+            match self.value(branches[position], style) {
                 Err(NoValue::Impossible) => {}
-                sample => return sample.map(|value| Datum::Branch(position, Box::new(value))),
+                sample => return Ok(Value::Branch(position, Box::new(sample?))),
             }
         }
         Err(NoValue::Impossible)
     }
 
     fn spend(&mut self, steps: usize) -> Result<(), NoValue> {
-        self.steps_left = self.steps_left.saturating_sub(steps);
-        self.size += steps;
+        self.budget.spend(steps)?;
+        self.message_size += steps;
         // A message far larger than its schema, as where each level doubles, would show nobody anything.
-        if self.steps_left == 0 || self.size > SMALL_MESSAGE + 2 * self.schema.types.len() {
-            Err(NoValue::OutOfSteps)
-        } else {
-            Ok(())
+        if self.message_size > SMALL_MESSAGE + 2 * self.schema.types.len() {
+            return Err(NoValue::OutOfSteps);
         }
+        Ok(())
     }
 }
 
-fn entry(value: Datum) -> (String, Datum) {
-    ("key".to_owned(), value)
+fn entry(value: Value) -> (Value, Value) {
+    ("key".into(), value)
 }
 
-fn scalar(own: &Type, style: Style) -> Datum {
-    let (logical, telling) = (Logical::of(own), style == Style::Telling);
-    match (&own.kind, logical) {
-        (Kind::Fixed(size), Some(logical)) => Datum::Fixed(logical::unscaled_bytes(logical.example(), Some(*size))),
-        (Kind::Fixed(size), None) => Datum::Fixed((b'a'..=b'z').cycle().take(*size).collect()),
-        (_, Some(Logical::Uuid)) => Datum::text("123e4567-e89b-12d3-a456-426614174000"),
-        (_, Some(logical @ Logical::Decimal { .. })) => Datum::Bytes(logical::unscaled_bytes(logical.example(), None)),
-        (_, Some(logical)) => Datum::Integer(logical.example()),
-        (Kind::Primitive(Primitive::Boolean), _) => Datum::Boolean(telling),
-        (Kind::Primitive(Primitive::Int | Primitive::Long), _) => Datum::Integer(if telling { 2599 } else { 1 }),
-        (Kind::Primitive(Primitive::Float), _) => Datum::Float(if telling { 25.5 } else { 1.5 }),
-        (Kind::Primitive(Primitive::Double), _) => Datum::Double(if telling { 25.5 } else { 1.5 }),
-        (Kind::Primitive(Primitive::Bytes | Primitive::String), _) => Datum::text(if telling { "A1001" } else { "a" }),
-        _ => Datum::Null,
+/// `text` as a value of a string or bytes type.
+pub(crate) fn text_value(wanted: &Type, text: &str) -> Value {
+    if wanted.is(Primitive::String) {
+        text.into()
+    } else {
+        Value::Bytes(text.into())
+    }
+}
+
+fn scalar(wanted: &Type, style: Style) -> Value {
+    if let Some(example) = Logical::of(wanted).and_then(|logical| logical.example(wanted)) {
+        return example;
+    }
+    let (truth, whole, fraction, text) = match style {
+        Style::Minimal => (false, 1, 1.5, "a"),
+        Style::Noticeable => (true, 2599, 25.5, "A1001"),
+    };
+    match wanted.kind {
+        Kind::Fixed(size) => Value::Bytes((b'a'..=b'z').cycle().take(size).collect()),
+        Kind::Primitive(Primitive::Boolean) => Value::Bool(truth),
+        Kind::Primitive(Primitive::Int | Primitive::Long) => Value::Integer(whole),
+        Kind::Primitive(Primitive::Float) => Value::Float(fraction),
+        Kind::Primitive(Primitive::Double) => Value::Double(fraction.into()),
+        Kind::Primitive(Primitive::Bytes | Primitive::String) => text_value(wanted, text),
+        _ => Value::Null,
     }
 }

@@ -1,130 +1,173 @@
-//! Witnesses: messages that the writer can produce and the reader rejects or misreads.
+//! Finds a message for a finding. It is shown only if the resolver, reading its bytes, has the claimed effect.
 
 use std::cell::OnceCell;
 
 use super::outside::{self, Outside};
 use super::sample::{NoValue, Sample, Sampler, Style};
 use crate::base::finding::{Effect, Evidence, Witness};
-use crate::formats::avro::Versions;
-use crate::formats::avro::codec::encode::Datum;
-use crate::formats::avro::codec::resolve::Decoder;
-use crate::formats::avro::compat::wording::at_path;
-use crate::formats::avro::model::Kind;
-use crate::formats::avro::model::resolution::{self, Fault};
-use crate::formats::avro::model::trail::{Step, Trail};
+use crate::base::{Both, SchemaPath, Value};
+use crate::formats::avro::codec::{AvroCodec, AvroResolver};
+use crate::formats::avro::compat::messages::at_path;
+use crate::formats::avro::compat::resolution;
+use crate::formats::avro::model::cause::Fault;
+use crate::formats::avro::model::trail::Trail;
+use crate::formats::avro::model::{Kind, Versions};
+use crate::formats::codec::{Codec, LossKind, Reading, Resolver, RootType};
 
 /// Builds the witnesses of one pair, which share one budget of steps.
 pub(crate) struct Prover<'a> {
     pair: Versions<'a>,
     pub(crate) sampler: Sampler<'a>,
-    pub(crate) decoder: Decoder<'a>,
+    resolver: OnceCell<Option<AvroResolver<'a>>>,
     outside: OnceCell<Option<Outside>>,
 }
 
-/// Whether the outside decoder, which is given no logical types, is able to show an effect.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Confirm {
-    Ask,
-    Skip,
+/// What the reader is said to do with one value.
+pub(crate) struct Claim {
+    /// A value of the writer's type at the end of a trail.
+    pub(crate) value: Value,
+    pub(crate) effect: Effect,
+    /// As in [`Witness`].
+    pub(crate) path: SchemaPath,
+    pub(crate) outcome: String,
+    pub(crate) shown_by: ShownBy,
 }
 
-pub(crate) fn of_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault, steps: usize) -> Evidence {
-    let Step { reader, writer, .. } = trail.step;
-    if let (Fault::SeveralMatches(field), Kind::Record(record)) = (fault, &pair.writer[writer].kind) {
-        let matched: Vec<usize> = resolution::matches(&pair.reader[reader].fields()[*field], record).collect();
-        return match matched[..] {
-            [one, other] if one == other => {
-                Evidence::Strictness("readers ignore an alias that repeats the name".into())
-            }
-            _ => Evidence::NotFound,
-        };
+/// Which readers have a claim's effect, and so can check it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ShownBy {
+    AnyReader,
+    /// It depends on logical types or on how aliases are applied, which the outside decoder does differently.
+    Java,
+    /// Python's `avro` library, which is not modelled.
+    Python,
+}
+
+pub(crate) fn for_rejection(pair: Versions<'_>, trail: &Trail, fault: &Fault, steps: usize) -> Evidence {
+    if let Fault::SeveralMatches(field) = fault {
+        return for_several_matches(pair, trail, *field);
     }
     let mut prover = Prover::new(pair, steps);
-    match prover
-        .faulty_value(trail, fault)
-        .and_then(|leaf| prover.sampler.message(trail, leaf))
-    {
-        Ok(message) if prover.decoder.refuses(&message, pair.reader.root, pair.writer.root) => prover
-            .rejected(&message, outcome(pair, trail, fault), Confirm::Ask)
-            .map_or(Evidence::NotFound, |witness| Evidence::Witness(Box::new(witness))),
-        Err(NoValue::Impossible) => Evidence::Strictness("the writer can produce no message with such a value".into()),
-        _ => Evidence::NotFound,
+    let unreachable = || Evidence::Strictness("the writer can produce no message with such a value".into());
+    let claim = match prover.fault_claim(trail, fault) {
+        Ok(claim) => claim,
+        Err(NoValue::Impossible) => return unreachable(),
+        Err(NoValue::OutOfSteps) => return Evidence::NotFound,
+    };
+    match prover.prove(trail, claim) {
+        Ok(Some(witness)) => Evidence::Witness(Box::new(witness)),
+        // Only this way to the value is known to be closed, unless the writer has no message at all.
+        Err(NoValue::Impossible)
+            if prover.sampler.value(pair.writer.root, Style::Minimal) == Err(NoValue::Impossible) =>
+        {
+            unreachable()
+        }
+        Ok(None) | Err(_) => Evidence::NotFound,
     }
 }
 
-/// What a reader does about `fault`.
-pub(crate) fn outcome(pair: Versions<'_>, trail: &Trail, fault: &Fault) -> String {
-    let (ours, theirs) = (&pair.reader[trail.step.reader], &pair.writer[trail.step.writer]);
-    let at = at_path(&trail.path(pair));
-    match fault {
-        Fault::Field(field) | Fault::SeveralMatches(field) => {
-            format!("fails, having no value for `{}`", ours.fields()[*field].name.text)
-        }
-        Fault::Symbols(missing) => {
-            let symbol = missing.first().map_or("", |&first| &theirs.symbols()[first].text);
-            format!("fails on the symbol `{symbol}`{at}")
-        }
-        Fault::Name => format!("fails on the name `{}` if it checks names, as Avro specifies", theirs.short_key()),
-        Fault::Size => format!("fails on the size of the value{at}"),
-        Fault::Type | Fault::NoBranch | Fault::Branches(_) => format!("fails on the type of the value{at}"),
+/// Readers differ on a field that matches two others, so there is no witness to stand behind.
+fn for_several_matches(pair: Versions<'_>, trail: &Trail, position: usize) -> Evidence {
+    let records = pair.types(trail.slots);
+    let Kind::Record(writer) = &records.writer.kind else { return Evidence::NotFound };
+    let sources: Vec<usize> = resolution::matching_fields(&records.reader.fields()[position], writer).collect();
+    match sources[..] {
+        [one, other] if one == other => Evidence::Strictness("readers ignore an alias that repeats the name".into()),
+        _ => Evidence::NotFound,
     }
 }
 
 impl<'a> Prover<'a> {
     pub(crate) fn new(pair: Versions<'a>, steps: usize) -> Self {
-        Self { pair, sampler: Sampler::new(pair.writer, steps), decoder: Decoder::new(pair), outside: OnceCell::new() }
+        Self { pair, sampler: Sampler::new(pair.writer, steps), resolver: OnceCell::new(), outside: OnceCell::new() }
     }
 
-    /// A value of the writer's type at the end of `trail` that runs into `fault`.
-    pub(crate) fn faulty_value(&mut self, trail: &Trail, fault: &Fault) -> Sample {
-        let writer = trail.step.writer;
-        match fault {
-            Fault::Symbols(missing) => missing.first().copied().map(Datum::Symbol).ok_or(NoValue::Impossible),
-            Fault::Branches(strays) => {
-                let branches = self.pair.writer[writer].branches();
-                let mut samples = strays.iter().map(|&stray| {
-                    let value = self.sampler.value(branches[stray], Style::Telling)?;
-                    Ok(Datum::Branch(stray, Box::new(value)))
-                });
-                samples
-                    .find(|sample| *sample != Err(NoValue::Impossible))
-                    .unwrap_or(Err(NoValue::Impossible))
+    /// That the reader fails on `fault`, which lies at the end of `trail`.
+    pub(crate) fn fault_claim(&mut self, trail: &Trail, fault: &Fault) -> Result<Claim, NoValue> {
+        let Both { reader, writer } = self.pair.types(trail.slots);
+        let at = at_path(trail.path(self.pair));
+        let mut path = trail.path_in_message(self.pair);
+        let value = self.value_with_fault(trail, fault)?;
+        let outcome = match fault {
+            Fault::Field(position) | Fault::SeveralMatches(position) => {
+                let name = &reader.fields()[*position].name.text;
+                path = path.field(name.clone());
+                format!("fails, having no value for `{name}`")
             }
-            _ => self.sampler.value(writer, Style::Telling),
+            Fault::Symbols(_) => format!("fails on the symbol `{}`{at}", value.key_text()),
+            Fault::Name => format!("fails on the name `{}` if it checks names, as Avro specifies", writer.short_key()),
+            Fault::Size => format!("fails on the size of the value{at}"),
+            Fault::Type | Fault::NoBranch | Fault::Branches(_) => format!("fails on the type of the value{at}"),
+        };
+        Ok(Claim { value, effect: Effect::Rejected, path, outcome, shown_by: ShownBy::AnyReader })
+    }
+
+    fn value_with_fault(&mut self, trail: &Trail, fault: &Fault) -> Sample {
+        let writer = &self.pair.writer[trail.slots.writer];
+        match fault {
+            Fault::Symbols(missing) => {
+                let &first = missing.first().ok_or(NoValue::Impossible)?;
+                Ok(Value::Symbol(writer.symbols()[first].text.clone()))
+            }
+            Fault::Branches(unread) => {
+                for &position in unread {
+                    match self.sampler.value(writer.branches()[position], Style::Noticeable) {
+                        Err(NoValue::Impossible) => {}
+                        sample => return Ok(Value::Branch(position, Box::new(sample?))),
+                    }
+                }
+                Err(NoValue::Impossible)
+            }
+            _ => self.sampler.value(trail.slots.writer, Style::Noticeable),
         }
     }
 
-    pub(crate) fn rejected(&self, message: &Datum, outcome: String, confirm: Confirm) -> Option<Witness> {
-        let confirmed = self.outside(confirm).is_some_and(|outside| outside.rejects(message));
-        self.witness(message, Effect::Rejected, outcome, confirmed)
+    /// `Ok(None)` if the message does not have the claimed effect, as when another break stops the reader first.
+    pub(crate) fn prove(&mut self, trail: &Trail, mut claim: Claim) -> Result<Option<Witness>, NoValue> {
+        let message = self.sampler.message(trail, std::mem::take(&mut claim.value))?;
+        Ok(self.witness(&message, claim))
     }
 
-    /// `None` if the reader does not get through the message, as beside another break.
-    pub(crate) fn misread(&mut self, message: &Datum, outcome: String, confirm: Confirm) -> Option<Witness> {
-        let Versions { reader, writer, .. } = self.pair;
-        let read = self.decoder.read(message, reader.root, writer.root)?;
-        let read_as = Some(read.show(reader, reader.root)?);
-        let confirmed = self.outside(confirm).is_some_and(|outside| outside.reads(message, &read));
-        Some(Witness { read_as, ..self.witness(message, Effect::Misread, outcome, confirmed)? })
-    }
-
-    fn outside(&self, confirm: Confirm) -> Option<&Outside> {
-        (confirm == Confirm::Ask)
-            .then(|| self.outside.get_or_init(|| Outside::new(self.pair)).as_ref())
-            .flatten()
-    }
-
-    fn witness(&self, message: &Datum, effect: Effect, outcome: String, confirmed: bool) -> Option<Witness> {
-        let writer = self.pair.writer;
+    fn witness(&self, message: &Value, claim: Claim) -> Option<Witness> {
+        let codecs = self.pair.schemas().map(AvroCodec::new);
+        let bytes = codecs.writer.encode(message).ok()?;
+        let read = match claim.effect {
+            Effect::Misread => Some(self.read(&bytes)?.value?),
+            Effect::Rejected if claim.shown_by == ShownBy::Python || self.read(&bytes)?.has(LossKind::Fails) => None,
+            Effect::Rejected => return None,
+        };
+        let is_confirmed = claim.shown_by == ShownBy::AnyReader && self.confirms(message, &bytes, read.as_ref());
         Some(Witness {
-            effect,
-            type_name: writer[writer.root].named.as_ref().map(|named| named.full.text.to_string()),
-            value: message.show(writer, writer.root)?,
-            path: Default::default(),
-            read_as: None,
-            bytes: Some(message.encode()),
-            outcome,
-            confirmed_by: confirmed.then_some(outside::NAME),
+            effect: claim.effect,
+            type_name: codecs.writer.type_name(),
+            value: codecs.writer.show(message).to_json(),
+            path: claim.path,
+            read_as: read.map(|read| codecs.reader.show(&read).to_json()),
+            bytes: Some(bytes),
+            outcome: claim.outcome,
+            confirmed_by: is_confirmed.then_some(outside::NAME),
         })
+    }
+
+    fn read(&self, bytes: &[u8]) -> Option<Reading> {
+        let resolver = self
+            .resolver
+            .get_or_init(|| AvroResolver::new(self.pair.schemas(), RootType::Main).ok());
+        resolver.as_ref()?.read(bytes).ok()
+    }
+
+    /// Whether the outside decoder also reads the message as `read`, or also fails where that is `None`.
+    fn confirms(&self, message: &Value, bytes: &[u8], read: Option<&Value>) -> bool {
+        if !Outside::can_take(message) || !read.is_none_or(Outside::can_take) {
+            return false;
+        }
+        let Some(outside) = self.outside.get_or_init(|| Outside::new(self.pair.schemas())) else { return false };
+        match read {
+            Some(read) => {
+                let predicted = AvroCodec::new(self.pair.reader).encode(read);
+                predicted.is_ok_and(|predicted| outside.reads_as(bytes, &predicted))
+            }
+            None => outside.rejects(bytes),
+        }
     }
 }

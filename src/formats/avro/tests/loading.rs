@@ -1,11 +1,10 @@
-//! What is quicker to test here than through the binary: damaged files, and the texts that the registry is given.
+//! Damaged files, and the texts that the registry and `diff` are given.
 
-use crate::base::finding::Side;
-use crate::base::mode::JsonPolicy;
-use crate::base::{RelPath, Source};
+use super::{findings, idl, load, source};
+use crate::base::{Both, RelPath, Side};
 use crate::formats::avro::Schema;
-use crate::formats::in_memory::Files;
-use crate::formats::traits::{Pair, Request, SchemaFormat};
+use crate::formats::avro::model::Versions;
+use crate::formats::traits::SchemaFormat;
 
 const JSON: &str = r#"{"type": "record", "name": "Order", "namespace": "shop", "aliases": ["Sale"], "fields": [
   {"name": "id", "type": {"type": "string", "logicalType": "uuid"}, "aliases": ["key"], "default": ""},
@@ -21,26 +20,6 @@ const IDL: &str = r#"/** Dóc.
     map<array<union { null, Order }>> parts = {"k": [null]}; double d = -1.5e3; time_ms t = 0x1F; F f; }
   enum S { A, B } = A; fixed F(4); error E { string m; }
   Order get(int id = 1) throws E; void ping() oneway; }"#;
-
-/// Loads the first of `files`.
-fn load(files: &[(&str, &str)], stored: bool) -> Option<Schema> {
-    let lookup = Files(
-        files
-            .iter()
-            .map(|(path, text)| Source::new(RelPath::new(path), (*text).to_owned()))
-            .collect(),
-    );
-    Schema::outline(&lookup.0[0]);
-    let loaded = Schema::load(&Request {
-        main: &lookup.0[0],
-        member: None,
-        lookup: &lookup,
-        stored,
-        profile: Default::default(),
-    });
-    assert!(!loaded.as_ref().is_err_and(Vec::is_empty), "refused without a reason: {files:?}");
-    loaded.ok()
-}
 
 /// Replaces a few words or signs by others from the same text, which often leaves it valid.
 fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
@@ -68,21 +47,17 @@ fn damaged_files_are_refused_or_compared_without_a_panic() {
         let original = load(&[(path, text)], false).unwrap();
         let mut compared = 0;
         for _ in 0..1_500 {
-            let Some(changed) = load(&[(path, &damaged(text, &mut random))], random.bool()) else { continue };
+            let damaged = damaged(text, &mut random);
+            Schema::outline(&source(path, &damaged));
+            Schema::shapes(&source(path, &damaged));
+            let Some(changed) = load(&[(path, &damaged)], random.bool()) else { continue };
             compared += 1;
-            assert_eq!(changed.differences(&changed).len(), 0);
-            changed.differences(&original);
-            for (reader, writer) in [(&changed, &original), (&original, &changed)] {
-                let pair = Pair {
-                    reader,
-                    writer,
-                    candidate: Side::Reader,
-                    policy: JsonPolicy::default(),
-                    profile: Default::default(),
-                };
-                let rejections = Schema::rejections(pair).unwrap();
-                let hazards = Schema::hazards(pair, &rejections.iter().map(|found| &found.cause).collect::<Vec<_>>());
-                for found in rejections.into_iter().chain(hazards).chain(reader.lints()) {
+            assert_eq!(changed.changes(&changed).len(), 0);
+            changed.changes(&original);
+            for schemas in [Both { reader: &changed, writer: &original }, Both { reader: &original, writer: &changed }]
+            {
+                let pair = Versions::new(schemas, Side::Reader);
+                for found in findings(schemas) {
                     Schema::evidence(pair, &found.cause);
                     Schema::fixes(pair, &found.cause);
                 }
@@ -114,15 +89,11 @@ fn a_split_schema_equals_its_inlined_form_and_registers_references_first() {
 }
 
 #[test]
-fn differences_are_told_in_plain_words() {
-    let old = "schema R; record R { int a; string b; E e; long gone; } enum E { X, Y }";
-    let new = r#"schema R; /** New. */ record R { string @aliases(["b"]) c; long? a; E e = "X"; } enum E { X, Z }"#;
-    let [old, new] = [old, new].map(|text| load(&[("a.avdl", text)], false).unwrap());
+fn changes_are_told_in_plain_words() {
+    let old = idl("record R { int a; string b; E e; long gone; } enum E { X, Y }");
+    let new = idl(r#"/** New. */ record R { string @aliases(["b"]) c; long? a; E e = "X"; } enum E { X, Z }"#);
     assert_eq!(
-        new.differences(&old)
-            .iter()
-            .map(|difference| &difference.description)
-            .collect::<Vec<_>>(),
+        new.changes(&old).iter().map(ToString::to_string).collect::<Vec<_>>(),
         [
             "changed the doc of `R`",
             "renamed field `b` to `c`",

@@ -1,0 +1,63 @@
+//! Collects the hazards of one pair, each once and with its witness.
+
+use foldhash::HashSet;
+
+use crate::base::finding::{Finding, Found};
+use crate::base::{Rule, SchemaPath, Value, limits, shorten, width};
+use crate::formats::avro::model::Versions;
+use crate::formats::avro::model::cause::Reason;
+use crate::formats::avro::model::misfit::MisfitSearch;
+use crate::formats::avro::model::trail::Trail;
+use crate::formats::avro::witness::sample::NoValue;
+use crate::formats::avro::witness::search::{Claim, Prover};
+
+pub(super) struct Reporter<'a> {
+    pub(super) pair: Versions<'a>,
+    /// Among the reader's defaults.
+    pub(super) misfits: MisfitSearch<'a>,
+    prover: Prover<'a>,
+    pub(super) hazards: Vec<Found<Reason>>,
+    reported: HashSet<(Rule, SchemaPath, String)>,
+}
+
+impl<'a> Reporter<'a> {
+    pub(super) fn new(pair: Versions<'a>) -> Self {
+        Self {
+            pair,
+            misfits: MisfitSearch::new(pair.reader),
+            prover: Prover::new(pair, limits::WITNESS_STEPS),
+            hazards: Vec::new(),
+            reported: HashSet::default(),
+        }
+    }
+
+    /// Drops a hazard that no message can reach. Past the budget for proof, a hazard goes without its witness.
+    pub(super) fn report(
+        &mut self,
+        trail: &Trail,
+        mut finding: Finding,
+        cause: Reason,
+        claim: impl FnOnce(&mut Prover<'a>) -> Result<Claim, NoValue>,
+    ) {
+        if !self
+            .reported
+            .insert((finding.rule, finding.schema_path.clone(), finding.detail.clone()))
+        {
+            return;
+        }
+        if self.hazards.len() < limits::PROVEN_FINDINGS {
+            self.prover.sampler.start_message();
+            match claim(&mut self.prover).and_then(|claim| self.prover.prove(trail, claim)) {
+                Ok(witness) => finding.witness = witness.map(Box::new),
+                Err(NoValue::OutOfSteps) => {}
+                Err(NoValue::Impossible) => return,
+            }
+        }
+        self.hazards.push(Found { finding, cause });
+    }
+}
+
+/// A value that fits within a line.
+pub(super) fn brief(value: &Value) -> String {
+    shorten(&value.to_string(), width::VALUE)
+}
