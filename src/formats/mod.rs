@@ -239,8 +239,8 @@ impl Schema {
     }
 
     pub(crate) fn fix_safety(old: &Self, candidate: &Self, fixed: &Self) -> Safety {
-        in_format!(candidate.format(), S => match [old, candidate, fixed].map(S::unwrap_schema) {
-            [Some(old), Some(candidate), Some(fixed)] => S::fix_safety(old, candidate, fixed),
+        in_format!(candidate.format(), Inner => match [old, candidate, fixed].map(Inner::unwrap_schema) {
+            [Some(old), Some(candidate), Some(fixed)] => Inner::fix_safety(old, candidate, fixed),
             // No message of another format was readable before the fix.
             _ => Safety::Safe,
         })

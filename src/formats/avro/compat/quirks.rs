@@ -1,7 +1,7 @@
 //! Where the profiles differ. Confluent 8.3 parses with Avro's Java library 1.12, and 7.9 with 1.11. `wire` loads what
 //! any of Avro's libraries loads, and compares as a decoder does. The cases named are those of the corpus.
 
-use crate::base::Profile::{Confluent79, Confluent83};
+use crate::base::Profile::{Confluent79, Confluent83, Wire};
 use crate::base::Quirk;
 
 /// A field's default must fit its type. Cases `invalid-default-*`.
@@ -27,8 +27,8 @@ pub(crate) const REFERENCES_ARE_NAMED_TYPES: Quirk = Quirk::of(&[Confluent79]);
 pub(crate) const NO_REFERENCE_CYCLES: Quirk = Quirk::of(&[Confluent83, Confluent79]);
 
 /// The alias `.Old` on a type that has a namespace keeps its dot, and so matches no type.
-/// Cases `alias-type-into-null-namespace-*`.
-pub(crate) const ALIAS_KEEPS_LEADING_DOT: Quirk = Quirk::of(&[Confluent83]);
+/// Cases `alias-type-into-null-namespace-*`. Readers differ on such an alias, so `wire` does not rely on it.
+pub(crate) const ALIAS_KEEPS_LEADING_DOT: Quirk = Quirk::of(&[Confluent83, Wire]);
 
 /// An alias that repeats its field's name counts as a second match, and a field that matches twice fails the whole
 /// comparison, even in a union branch that is only tried. From `SchemaCompatibility.lookupWriterField`.
