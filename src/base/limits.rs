@@ -27,6 +27,9 @@ pub(crate) const MESSAGE_VALUES: usize = 100_000;
 /// Records, nulls and defaults take no bytes, so a sound message can hold several values to a byte.
 pub(crate) const VALUES_PER_BYTE: usize = 8;
 
+/// How many commits are searched for an earlier life of a new subject, unless its mode needs the whole history.
+pub(crate) const COMMITS_SEARCHED: usize = 5_000;
+
 /// How many findings of one run get a witness and a fix.
 pub(crate) const PROVEN_FINDINGS: usize = 50;
 

@@ -1,5 +1,9 @@
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// A byte of a name that is not UTF-8 is spelled as this private-use character plus the byte.
+const RAW_BYTES: u32 = 0xEF00;
 
 /// A normalised, `/`-separated path below the root of a run. The root itself is the empty path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -9,6 +13,29 @@ impl RelPath {
     /// `path` must be normalised already, as git prints paths; use [`Self::join`] for text from a user.
     pub(crate) fn new(path: &str) -> Self {
         Self(path.into())
+    }
+
+    /// Text for names that need not be UTF-8, from which [`Self::on_disk`] gets their bytes back.
+    pub(crate) fn spell(names: Vec<u8>) -> String {
+        String::from_utf8(names).unwrap_or_else(|error| {
+            let mut text = String::new();
+            for chunk in error.as_bytes().utf8_chunks() {
+                text.push_str(chunk.valid());
+                text.extend(
+                    chunk
+                        .invalid()
+                        .iter()
+                        .filter_map(|&byte| char::from_u32(RAW_BYTES + u32::from(byte))),
+                );
+            }
+            text
+        })
+    }
+
+    pub(crate) fn on_disk(&self, root: &Path) -> PathBuf {
+        let mut path = root.to_owned();
+        path.extend(self.parts().map(name_on_disk));
+        path
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -48,6 +75,11 @@ impl RelPath {
     /// The folders above this path, nearest first, ending with the root.
     pub(crate) fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
         std::iter::successors(Some(self.clone()), |path| (!path.is_root()).then(|| path.folder())).skip(1)
+    }
+
+    /// [`Self::ancestors`] as text, which takes no memory.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        self.0.rmatch_indices('/').map(|(end, _)| &self.0[..end]).chain([""])
     }
 
     /// Follows `relative` from this folder. `None` if it climbs out of the root.
@@ -98,6 +130,23 @@ impl RelPath {
             .take_while(|(left, right)| left == right)
             .count()
     }
+}
+
+#[cfg(unix)]
+fn name_on_disk(name: &str) -> std::ffi::OsString {
+    let mut bytes = Vec::with_capacity(name.len());
+    for character in name.chars() {
+        match u32::from(character).checked_sub(RAW_BYTES).map(u8::try_from) {
+            Some(Ok(byte)) if !byte.is_ascii() => bytes.push(byte),
+            _ => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    std::os::unix::ffi::OsStringExt::from_vec(bytes)
+}
+
+#[cfg(not(unix))]
+fn name_on_disk(name: &str) -> &str {
+    name
 }
 
 impl fmt::Display for RelPath {

@@ -20,7 +20,7 @@ impl Root {
     }
 
     pub(crate) fn on_disk(&self, path: &RelPath) -> PathBuf {
-        path.parts().fold(self.root.clone(), |folder, part| folder.join(part))
+        path.on_disk(&self.root)
     }
 
     /// `None` if the canonical path `absolute` lies outside the root.
@@ -39,7 +39,7 @@ fn slashed(path: &Path) -> RelPath {
     let named = path.components().filter(|part| !matches!(part, Component::RootDir));
     RelPath::new(
         &named
-            .map(|part| part.as_os_str().to_string_lossy())
+            .map(|part| RelPath::spell(part.as_os_str().as_encoded_bytes().to_vec()))
             .collect::<Vec<_>>()
             .join("/"),
     )

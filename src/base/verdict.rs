@@ -11,6 +11,8 @@ pub enum Status {
     Invalid,
     /// It fails under its mode.
     Incompatible,
+    /// It changed, and no earlier version of it could be loaded.
+    NotChecked,
     Compatible,
     /// There is no earlier version.
     New,
@@ -30,6 +32,7 @@ impl Status {
         match self {
             Self::Invalid => "invalid",
             Self::Incompatible => "incompatible",
+            Self::NotChecked => "not-checked",
             Self::Compatible => "compatible",
             Self::New => "new",
             Self::Removed => "removed",

@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::{HashMap, HashSet};
+
+use super::pairing::{Features, moves};
 use super::{Basis, Case, Overrides, Plan, Settled, stored};
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root};
 use crate::formats::{Format, Lookup};
 use crate::project::config::{self, Config, Settings};
 use crate::project::{Subject, Version, canonical, common_folder, recognise, working_folder};
-use crate::vfs::{Content, Link, Storage, Tree, read_file, telling_format};
+use crate::vfs::{Content, Link, Storage, Tree, may_hold_members, read_file, telling_format};
 
 /// `paths` come oldest first, and the last is the candidate.
 pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Root)> {
@@ -17,16 +20,14 @@ pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) 
     let [.., previous, newest] = &files.mains[..] else { return Err(Error::usage("two files are needed")) };
     let older = &files.mains[..files.mains.len() - 1];
     let subject = |main: &Main, member| Subject::new(main.path.clone(), member, main.format, files.settings.clone());
+    let predecessors: Vec<_> = older.iter().rev().map(|main| (main, newest.predecessors_in(main))).collect();
     let case = |member: Option<String>| {
-        let has_member =
-            |main: &&Main| main.members.is_empty() || member.as_ref().is_none_or(|name| main.members.contains(name));
-        let earlier = older
-            .iter()
-            .rev()
-            .filter(has_member)
-            .map(|main| files.version(main, member.as_ref()));
-        let (candidate, earlier) = (files.version(newest, member.as_ref()), stored(earlier.collect()));
-        Case::new(subject(newest, member), candidate, earlier, Basis::Files, flags)
+        let version_in = |(main, predecessors): &(&Main, HashMap<&String, &String>)| match &member {
+            Some(member) if !main.members.is_empty() => Some(files.version(main, Some(predecessors.get(member)?))),
+            _ => Some(files.version(main, member.as_ref())),
+        };
+        let earlier = stored(predecessors.iter().filter_map(version_in).collect());
+        Case::new(subject(newest, member.clone()), files.version(newest, member.as_ref()), earlier, Basis::Files, flags)
     };
     let root = files.storage.root.clone();
     let mut plan = Plan { baseline: format!("{} earlier files", older.len()), ..Plan::default() };
@@ -34,10 +35,11 @@ pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) 
         plan.baseline = root.show(&only.path);
     }
     plan.cases = newest.members_to_judge(previous).into_iter().map(case).collect();
+    let succeeded: HashSet<&String> = newest.predecessors_in(previous).into_values().collect();
     for gone in previous
         .members
         .iter()
-        .filter(|name| !newest.members.is_empty() && !newest.members.contains(name))
+        .filter(|name| !newest.members.is_empty() && !succeeded.contains(name))
     {
         plan.settled.push(Settled::removed(
             subject(previous, Some(gone.clone())),
@@ -76,9 +78,30 @@ struct Main {
 }
 
 impl Main {
+    /// For each member that `older` has too, what it is called there.
+    fn predecessors_in<'a>(&'a self, older: &'a Self) -> HashMap<&'a String, &'a String> {
+        let [members, earlier]: [HashSet<&String>; 2] = [self, older].map(|main| main.members.iter().collect());
+        let mut predecessors: HashMap<_, _> = members.intersection(&earlier).map(|&member| (member, member)).collect();
+        let added: Vec<&String> = self.members.iter().filter(|member| !earlier.contains(member)).collect();
+        let removed: Vec<&String> = older.members.iter().filter(|member| !members.contains(member)).collect();
+        for moved in moves::find(&older.features(&removed), &self.features(&added)) {
+            predecessors.entry(added[moved.to]).or_insert(removed[moved.from]);
+        }
+        predecessors
+    }
+
+    fn features(&self, members: &[&String]) -> Vec<Features> {
+        let subject =
+            |member: &String| Subject::new(self.path.clone(), Some(member.clone()), self.format, Settings::default());
+        members
+            .iter()
+            .map(|member| Features::of(&subject(member), Some(&self.content)))
+            .collect()
+    }
+
     /// Each record of an IDL file; but beside a plain schema, only the one that answers to it.
     fn members_to_judge(&self, previous: &Self) -> Vec<Option<String>> {
-        if self.members.is_empty() || previous.path.has_extension("avdl") {
+        if self.members.is_empty() || may_hold_members(&previous.path) {
             let members = self.members.iter().cloned().map(Some);
             return members.chain(self.members.is_empty().then_some(None)).collect();
         }
@@ -120,7 +143,9 @@ impl NamedFiles {
                 .map_err(failure)
                 .map(|content| (path.clone(), content))
         };
-        let config = config_file.map(|file| Config::parse(&read(&file)?.1?)).transpose()?;
+        let config = config_file
+            .map(|file| read(&file).and_then(|(path, content)| Config::parse(&content?, path.folder())))
+            .transpose()?;
         let settings_of = |path: &RelPath| config.as_ref().map(|config| config.settings(path)).unwrap_or_default();
         let main = |on_disk: &PathBuf| {
             let (path, content) = read(on_disk)?;
@@ -128,13 +153,13 @@ impl NamedFiles {
             let format = telling_format(&path)
                 .or(format)
                 .or_else(configured)
-                .or_else(|| recognise(&path, &content, true));
+                .or_else(|| recognise(&path, &content));
             let is_json = ["json", "yaml", "yml"].iter().any(|extension| path.has_extension(extension));
             let format = format.or(is_json.then_some(Format::Json)).ok_or_else(|| {
                 Error::usage(format!("cannot tell the format of {}", root.show(&path)))
                     .help("pass `--format avro`, `--format protobuf` or `--format json`")
             })?;
-            let idl = content.as_ref().ok().filter(|_| path.has_extension("avdl"));
+            let idl = content.as_ref().ok().filter(|_| may_hold_members(&path));
             let members = idl.map(|source| format.outline(source).members).unwrap_or_default();
             Ok(Main { path, content, format, members })
         };
@@ -158,7 +183,7 @@ impl NamedFiles {
         Version {
             label: self.storage.root.show(&main.path),
             path: main.path.clone(),
-            member: member.filter(|_| main.path.has_extension("avdl")).cloned(),
+            member: member.filter(|_| may_hold_members(&main.path)).cloned(),
             format: main.format,
             profile: Default::default(),
             lookup: Arc::new(lookup),

@@ -1,7 +1,7 @@
 //! From judged subjects to the report: levels, waivers, folding and proof.
 
 use super::fix::{self, FixChoice, Fixes};
-use super::judge::Judged;
+use super::judged::Judged;
 use super::options::Options;
 use super::policy::{self, Entry};
 use super::recheck::Fixer;

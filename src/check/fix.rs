@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::judge::{Judged, Parsed};
+use super::judged::{Judged, Parsed};
 use super::policy::{self, Entry};
 use super::recheck::{self, Fixer};
 use super::waive::Ledger;

@@ -1,7 +1,7 @@
 //! Conflicts that the previous version already had with older ones. They still fail, as they would at the registry,
 //! but the author did not make them: a subject gets one finding, which names the `since` that leaves them out.
 
-use super::judge::Judged;
+use super::judged::Judged;
 use super::policy::{self, Entry};
 use super::report::Diagnostic;
 use super::review::top_of;

@@ -1,39 +1,23 @@
 //! One subject: which versions it is compared with, and the status that results.
 
+use super::judged::{Judged, Parsed, Raised};
 use super::options::Options;
-use super::review::{Raised, top_of};
+use super::review::top_of;
+use super::validity::{Validity, has_error};
 use super::wire;
-use crate::base::Encoding;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::mode::Mode;
 use crate::base::verdict::{PairResult, Verdicts};
-use crate::baseline::{Basis, Case, Earlier, Requirements};
+use crate::base::{Encoding, RelPath, Root, listed};
+use crate::baseline::{Basis, Case, Earlier};
 use crate::check::report::Status;
 use crate::formats::{Format, Schema};
-use crate::project::{Loaded, Subject, Version};
-use crate::rules::{self, Level};
-
-pub(super) struct Judged {
-    pub(super) subject: Subject,
-    pub(super) basis: Basis,
-    pub(super) requirements: Requirements,
-    pub(super) status: Status,
-    pub(super) verdicts: Option<Verdicts>,
-    pub(super) raised: Vec<Raised>,
-    /// `None` if it did not load, or was not compared.
-    pub(super) candidate: Option<Parsed>,
-    /// Newest first; an index into it is a version's *age*.
-    pub(super) earlier: Vec<Parsed>,
-}
-
-pub(super) struct Parsed {
-    pub(super) version: Version,
-    pub(super) schema: Schema,
-}
+use crate::project::{Loaded, Version};
+use crate::rules;
 
 pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
-    let Case { subject, candidate, earlier, basis, requirements, findings } = case;
+    let Case { subject, candidate, earlier, basis, is_restored, requirements, findings } = case;
     let (profile, _) = wire::format_settings(requirements);
     let candidate = candidate.under(profile);
     let mut earlier: Earlier = Box::new(earlier.map(move |loaded| Ok(loaded?.under(profile))));
@@ -43,6 +27,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         basis,
         requirements,
         status: Status::New,
+        was_invalid: false,
         verdicts: None,
         raised,
         candidate: None,
@@ -53,32 +38,29 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     judged
         .raised
         .extend(encoding_warnings(&candidate, previous.as_ref()).map(Raised::from));
-    if basis == Basis::Git && previous.as_ref().is_some_and(|previous| is_unchanged(&candidate, previous)) {
-        return Ok(Judged { status: Status::Unchanged, ..judged });
-    }
-    let schema = match candidate.schema {
-        Ok(schema) => schema,
-        Err(problems) => return Ok(judged.invalid(problems)),
+    let in_baseline = previous.as_ref().filter(|_| basis == Basis::Git && !is_restored);
+    let (version, validity) =
+        (candidate.version.clone(), Validity::of(candidate, previous.as_ref(), in_baseline, &judged.subject, basis));
+    let schema = match validity {
+        Validity::Unchanged => return Ok(Judged { status: Status::Unchanged, ..judged }),
+        Validity::AlreadyInvalid => return Ok(Judged { status: Status::Unchanged, was_invalid: true, ..judged }),
+        Validity::Invalid(problems) => return Ok(judged.invalid(problems, &version)),
+        Validity::Comparable { schema, tolerated } => {
+            judged.raised.extend(tolerated.into_iter().map(Raised::from));
+            *schema
+        }
     };
-    let refusals = schema.refusals();
-    if refusals
-        .iter()
-        .any(|found| judged.subject.settings.level(found.rule) == Level::Error)
-    {
-        return Ok(judged.invalid(refusals));
-    }
-    judged.raised.extend(refusals.into_iter().map(Raised::from));
     let whole_history = options.all_modes || basis != Basis::Git || requirements.modes().any(Mode::is_transitive);
     judged.load_earlier(previous, earlier, whole_history, &schema)?;
     let (raised, results) = match judged.review(&schema, judged.earlier.len()) {
         Ok(review) => review,
-        Err(limit) => return Ok(judged.invalid(vec![*limit])),
+        Err(limit) => return Ok(judged.invalid(vec![*limit], &version)),
     };
     if let Some(previous) = judged.earlier.first() {
         // The registry takes a schema that means the same for the version that it has, unchecked.
         // Asked only where it matters: beside findings, and for a record whose file holds others.
         let in_doubt = judged.raised.is_empty() && (!raised.is_empty() || judged.subject.member.is_some());
-        if basis == Basis::Git && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
+        if basis == Basis::Git && !is_restored && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
             return Ok(Judged { status: Status::Unchanged, ..judged });
         }
         if basis != Basis::Sibling {
@@ -91,11 +73,34 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     judged.raised.extend(raised);
     judged.mark_inherited();
     judged.drop_hazards_covered_by_rejections();
-    Ok(Judged { candidate: Some(Parsed { version: candidate.version, schema }), ..judged })
+    Ok(Judged { candidate: Some(Parsed { version, schema }), ..judged })
+}
+
+/// One line for all the untouched schemas that may use what changed, and that did not load before either.
+pub(super) fn already_invalid_note(judged: &[Judged], root: &Root) -> Option<String> {
+    let mut paths: Vec<&RelPath> = judged
+        .iter()
+        .filter(|judged| judged.was_invalid)
+        .map(|judged| &judged.subject.path)
+        .collect();
+    paths.sort();
+    paths.dedup();
+    let files = listed(paths.iter().map(|path| root.show(path)));
+    (!paths.is_empty()).then(|| format!("not compared, since they were invalid before this change too: {files}"))
 }
 
 impl Judged {
-    fn invalid(mut self, problems: Vec<Finding>) -> Self {
+    /// Lowering the rules of all the `problems` lets the run pass, so it has to say that nothing was compared.
+    fn invalid(mut self, mut problems: Vec<Finding>, candidate: &Version) -> Self {
+        if let Some(first) = problems.first().filter(|_| !has_error(&problems, &self.subject)) {
+            let message = format!("`{}` was not compared: {}", self.subject.name, first.message);
+            let help = format!("lowering `{}` does not make the schema load; correct it", first.rule.id);
+            problems.push(
+                Finding::new(rules::workflow::NOT_CHECKED, "", message)
+                    .at(candidate.top(), "")
+                    .help(help),
+            );
+        }
         self.raised.extend(problems.into_iter().map(Raised::from));
         Self { status: Status::Invalid, ..self }
     }
@@ -123,6 +128,18 @@ impl Judged {
                 ..error
             });
         }
+        if self.earlier.is_empty() && self.basis != Basis::Sibling {
+            let message = format!(
+                "`{}` was not compared: its version {} is invalid: {}",
+                self.subject.name, version.label, problem.message
+            );
+            let finding = Finding::new(rules::workflow::NOT_CHECKED, "", message)
+                .at(top_of(candidate), "")
+                .help("repair the schema in a change of its own, or compare it with the registry: `--registry URL`");
+            self.raised.push(finding.into());
+            self.status = Status::NotChecked;
+            return Ok(());
+        }
         let more = if skipped.len() > 1 {
             format!(" (and {} more)", skipped.len() - 1)
         } else {
@@ -136,14 +153,6 @@ impl Judged {
                 .into(),
         );
         Ok(())
-    }
-}
-
-/// A candidate that is refused only as a new schema, and that nobody touched, is unchanged too.
-fn is_unchanged(candidate: &Loaded, previous: &Loaded) -> bool {
-    match (&candidate.schema, &previous.schema) {
-        (Err(_), Ok(_)) => candidate.same_files(&previous.version.clone().load_as_candidate()),
-        _ => candidate.same_files(previous),
     }
 }
 

@@ -5,6 +5,7 @@ mod assemble;
 pub(crate) mod fix;
 mod inherited;
 mod judge;
+mod judged;
 mod key_schema;
 mod options;
 mod policy;
@@ -14,6 +15,7 @@ mod repeats;
 pub(crate) mod report;
 mod review;
 pub(crate) mod summary;
+mod validity;
 mod waive;
 mod wire;
 
@@ -28,9 +30,10 @@ use crate::vfs::Storage;
 
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
-    let Plan { baseline, cases, settled, findings, notes, waivers, inconclusive } = plan;
+    let Plan { baseline, cases, settled, findings, mut notes, waivers, inconclusive, .. } = plan;
     let judged = parallel::map(cases, |case| judge::judge(case, options).inspect(|_| progress()));
-    storage.git.as_ref().map_or(Ok(()), crate::vfs::git::Git::require_blobs)?;
-    let judged = judged.into_iter().collect::<Result<_>>()?;
+    storage.require_contents()?;
+    let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
+    notes.extend(judge::already_invalid_note(&judged, &storage.root));
     Ok(Judgement { baseline, judged, settled, findings, notes, waivers, inconclusive })
 }

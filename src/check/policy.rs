@@ -3,9 +3,8 @@
 
 use std::cmp::Reverse;
 
-use super::judge::Judged;
+use super::judged::{Judged, Raised};
 use super::report::{Copies, Diagnostic, Excerpt};
-use super::review::Raised;
 use crate::base::finding::{Evidence, Finding, Mark, Side};
 use crate::base::mode::Direction;
 use crate::base::{RelPath, Source, Span};

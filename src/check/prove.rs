@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::judge::Judged;
+use super::judged::Judged;
 use super::policy::Entry;
 use super::recheck::Fixer;
 use super::report::Copies;

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::judge::Judged;
+use super::judged::{Judged, Raised};
 use super::policy::Entry;
-use super::review::Raised;
 use crate::base::finding::{Edit, Fix};
 use crate::base::{RelPath, Source};
 use crate::baseline::Basis;

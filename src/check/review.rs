@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::judge::Judged;
+use super::judged::{Judged, Raised};
 use super::{key_schema, wire};
 use crate::base::finding::{Finding, Found, Side};
 use crate::base::mode::{Direction, Mode};
@@ -14,35 +14,6 @@ use crate::base::verdict::PairResult;
 use crate::base::{Location, Profile};
 use crate::formats::{Cause, Pair, Schema};
 use crate::rules::{self, Class, Level, Rule};
-
-pub(super) struct Raised {
-    pub(super) finding: Finding,
-    pub(super) cause: Cause,
-    pub(super) direction: Option<Direction>,
-    /// The age of the version that it is against.
-    pub(super) age: Option<usize>,
-    /// The previous version has the same conflict with that older one.
-    pub(super) inherited: bool,
-    /// Its level under the profile, unless the config sets another.
-    pub(super) default_level: Level,
-}
-
-impl From<Finding> for Raised {
-    fn from(finding: Finding) -> Self {
-        Self::new(Found { finding, cause: Cause::Other }, None, None)
-    }
-}
-
-impl Raised {
-    fn new(Found { finding, cause }: Found<Cause>, direction: Option<Direction>, age: Option<usize>) -> Self {
-        Self { default_level: finding.rule.level, finding, cause, direction, age, inherited: false }
-    }
-
-    /// What stays the same when the candidate is edited elsewhere.
-    pub(super) fn key(&self) -> (Option<Direction>, (Rule, &str, &str)) {
-        (self.direction, self.finding.identity())
-    }
-}
 
 impl Judged {
     pub(super) fn level(&self, raised: &Raised) -> Level {

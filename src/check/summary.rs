@@ -49,7 +49,7 @@ impl Report {
                 Status::Invalid => summary.invalid += 1,
                 Status::New => summary.new += 1,
                 Status::Removed => summary.retired += 1,
-                Status::Unchanged => {}
+                Status::NotChecked | Status::Unchanged => {}
             }
         }
         summary.profiles = self.subjects.iter().map(|subject| subject.profile).collect();

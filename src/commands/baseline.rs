@@ -70,16 +70,24 @@ pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
 
 pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
     let &BaselineOptions { staged, history, overrides, .. } = options;
+    let against = options.against.as_deref();
+    let in_git = baseline::git::Options { against, staged, history, flags: overrides };
     if let Some(registry) = &options.registry {
         let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, progress)?;
         inventory.is_inlined = options.inline;
-        return Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags);
-    }
-    let against = options.against.as_deref();
-    match project.git() {
-        Some(git) => {
-            baseline::git::plan(project, git, &baseline::git::Options { against, staged, history, flags: overrides })
+        let mut plan = Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags)?;
+        // The registry needs no base commit, so a clone that lacks one is still judged.
+        match project.git().map(|git| baseline::git::gate_findings(project, git, &in_git)) {
+            Some(Ok(findings)) => plan.findings.extend(findings),
+            Some(Err(error)) => plan
+                .notes
+                .push(format!("could not tell whether the change weakens the gate: {error}")),
+            None => {}
         }
+        return Ok(plan);
+    }
+    match project.git() {
+        Some(git) => baseline::git::plan(project, git, &in_git),
         None if against.is_some() => Err(not_a_repository("--against")),
         None if staged => Err(not_a_repository("--staged")),
         None if history != HistoryKind::default() => Err(not_a_repository("--history")),

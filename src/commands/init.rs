@@ -25,7 +25,7 @@ pub(crate) fn run(force: bool) -> Result<Written> {
     if on_disk.exists() && !force {
         return Err(Error::usage(format!("{shown} exists already")).help("edit it, or replace it with `--force`"));
     }
-    let subjects = project.world(false)?.subjects(|_| true);
+    let subjects = project.world_without_settings()?.subjects(|_| true);
     save::replace(&on_disk, draft(&subjects).as_bytes())?;
     Ok(Written { file: shown, schemas: subjects.len() })
 }

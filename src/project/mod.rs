@@ -1,30 +1,38 @@
 //! The repository or folder that a command works in, and the subjects that it holds.
 
 pub(crate) mod config;
+mod configs;
+pub(crate) mod naming;
+mod resolver;
+mod sniff;
+mod subject;
 mod version;
 mod world;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::version::Resolver;
+pub(crate) use self::configs::is_settings_file;
+pub(crate) use self::sniff::{Skip, recognise};
+pub(crate) use self::subject::{Subject, SubjectKey};
 pub(crate) use self::version::{Loaded, Version};
-pub(crate) use self::world::{Skip, Subject, World, is_settings_file, recognise};
+pub(crate) use self::world::World;
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root};
 use crate::vfs::git::Git;
-use crate::vfs::{Storage, Tree};
+use crate::vfs::{Storage, Tree, has_schema_extension};
 
 pub(crate) struct Project {
     pub(crate) storage: Arc<Storage>,
-    /// The files and folders that the user named; all of the project if none.
-    scope: Vec<RelPath>,
+    /// The files and folders that the user named, sorted; all of the project if none.
+    scope: Arc<[RelPath]>,
 }
 
 impl Project {
     pub(crate) fn open(paths: &[PathBuf]) -> Result<Self> {
         let working_folder = working_folder()?;
-        let absolute: Vec<PathBuf> = paths.iter().map(|path| canonical(&working_folder.join(path))).collect();
+        let given: Vec<PathBuf> = paths.iter().map(|path| working_folder.join(path)).collect();
+        let absolute: Vec<PathBuf> = given.iter().map(|path| canonical(path)).collect();
         let folders: Vec<&Path> = absolute
             .iter()
             .filter_map(|path| path.ancestors().find(|above| above.is_dir()))
@@ -34,11 +42,15 @@ impl Project {
         let root = git.as_ref().map_or_else(|| root_without_git(start, &working_folder), Git::root);
         let root = Root::new(root.to_owned(), &working_folder);
         let outside = |path: &Path| Error::usage(format!("{} lies outside the repository", path.display()));
-        let scope = absolute
+        let mut scope: Vec<RelPath> = absolute
             .iter()
             .map(|path| root.inside(path).ok_or_else(|| outside(path)))
             .collect::<Result<_>>()?;
-        Ok(Self { storage: Storage::new(root, git), scope })
+        // A link that is named stands for itself as well as for its target.
+        let link = |path: &PathBuf| root.inside(&canonical(path.parent()?).join(path.file_name()?));
+        scope.extend(given.iter().filter(|path| path.is_symlink()).filter_map(link));
+        scope.sort();
+        Ok(Self { storage: Storage::new(root, git), scope: scope.into() })
     }
 
     pub(crate) fn root(&self) -> &Root {
@@ -50,20 +62,43 @@ impl Project {
     }
 
     pub(crate) fn covers(&self, path: &RelPath) -> bool {
-        self.scope.is_empty() || self.scope.iter().any(|named| path.below(named).is_some())
+        self.scope.is_empty() || {
+            let is_named = |path: &str| self.scope.binary_search_by(|named| named.as_str().cmp(path)).is_ok();
+            is_named(path.as_str()) || path.folders().any(is_named)
+        }
+    }
+
+    /// Whether anything in scope lies in `folder`.
+    pub(crate) fn reaches_into(&self, folder: &RelPath) -> bool {
+        self.covers(folder) || self.scope.iter().any(|named| named.below(folder).is_some())
     }
 
     /// The work tree or, if `staged`, the index, with no baseline.
     pub(crate) fn world(&self, staged: bool) -> Result<World> {
-        let tree = match self.git() {
-            Some(git) => Tree::checkout(&self.storage, git, &git.empty_tree()?, staged)?.1,
-            None if staged => return Err(not_a_repository("--staged")),
+        self.world_of(self.tree(staged)?)
+    }
+
+    /// The work tree as if it had no config, which may be broken.
+    pub(crate) fn world_without_settings(&self) -> Result<World> {
+        Ok(World::without_settings(self.tree(false)?))
+    }
+
+    pub(crate) fn world_of(&self, tree: Tree) -> Result<World> {
+        World::new(tree, Arc::clone(&self.scope))
+    }
+
+    fn tree(&self, staged: bool) -> Result<Tree> {
+        match self.git() {
+            Some(git) => {
+                let checkout = git.checkout(git.start_listing(config::FILE_NAME), None, staged)?;
+                Ok(Tree::of_checkout(&self.storage, checkout).1)
+            }
+            None if staged => Err(not_a_repository("--staged")),
             None => match Tree::walk(&self.storage, &RelPath::default()) {
-                (_, Some(failure)) => return Err(failure),
-                (tree, None) => tree,
+                (_, Some(failure)) => Err(failure),
+                (tree, None) => Ok(tree),
             },
-        };
-        World::new(tree)
+        }
     }
 
     /// Every subject in scope, sorted by path. Finding none is an error.
@@ -90,10 +125,12 @@ impl Project {
         if worlds.iter().any(|world| world.has_subject(|path| self.covers(path))) {
             return Ok(());
         }
+        self.storage.require_contents()?;
         const LISTED: usize = 20;
         let skipped = self.skipped(worlds[0])?;
-        let mut help =
-            vec!["schemaward reads .avsc, .avdl and .proto files, and JSON or YAML that holds a schema;".to_owned()];
+        let mut help = vec![
+            "schemaward reads .avsc, .avdl, .avpr and .proto files, and JSON or YAML that holds a schema;".to_owned(),
+        ];
         help.push(format!("name others under [[subjects]] in {}", config::FILE_NAME));
         let describe = |(path, why): &(RelPath, Skip)| {
             format!("skipped {}: {}", self.root().show(path), why.describe(self.root()))
@@ -107,12 +144,11 @@ impl Project {
     pub(crate) fn skipped(&self, world: &World) -> Result<Vec<(RelPath, Skip)>> {
         let mut skipped = world.skipped(|path| self.covers(path));
         let ignored = self.git().map(Git::ignored).transpose()?.unwrap_or_default();
-        let in_scope = |path: &RelPath| self.covers(path) || self.scope.iter().any(|named| named.below(path).is_some());
-        let notable = |path: &RelPath| world::could_be_schema(path) || self.root().on_disk(path).is_dir();
+        let notable = |path: &RelPath| has_schema_extension(path) || self.root().on_disk(path).is_dir();
         skipped.extend(
             ignored
                 .into_iter()
-                .filter(|path| in_scope(path) && notable(path))
+                .filter(|path| self.reaches_into(path) && notable(path))
                 .map(|path| (path, Skip::Ignored)),
         );
         skipped.sort_by(|left, right| left.0.cmp(&right.0));

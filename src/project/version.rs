@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Subject;
+use super::subject::Subject;
 use crate::base::finding::Finding;
-use crate::base::{Profile, RelPath, Source, Unreadable};
+use crate::base::{Location, Profile, RelPath, Source, Unreadable};
 use crate::formats::{Format, Lookup, Request, Schema};
-use crate::project::config::Config;
-use crate::vfs::{Content, Link, Tree};
+use crate::vfs::Content;
 
 #[derive(Clone)]
 pub(crate) struct Version {
@@ -29,12 +28,11 @@ pub(crate) struct Loaded {
 
 impl Version {
     pub(crate) fn of(subject: &Subject, label: &str, lookup: Arc<dyn Lookup + Send>) -> Self {
-        let Subject { path, member, format, .. } = subject;
         Self {
             label: label.to_owned(),
-            path: path.clone(),
-            member: member.clone(),
-            format: *format,
+            path: subject.file().clone(),
+            member: subject.member.clone(),
+            format: subject.format,
             profile: Profile::default(),
             lookup,
         }
@@ -44,6 +42,24 @@ impl Version {
         self.lookup.read(&self.path).unwrap_or_else(|| {
             Err(Unreadable::new(self.path.clone(), "the file does not exist".to_owned(), "check the path"))
         })
+    }
+
+    /// Where a finding about the version as a whole points.
+    pub(crate) fn top(&self) -> Location {
+        match self.main() {
+            Ok(source) => source.at(source.line(1)),
+            Err(unreadable) => unreadable.at,
+        }
+    }
+
+    /// Whether the main files of both say the same, whatever the files that they reach say.
+    pub(crate) fn same_main(&self, other: &Self) -> bool {
+        match (self.main(), other.main()) {
+            (Ok(main), Ok(other)) => main.same_text(&other),
+            // One tree's file is read once, so an untouched one is the very same.
+            (Err(main), Err(other)) => Arc::ptr_eq(&main.at.source, &other.at.source),
+            _ => false,
+        }
     }
 
     pub(crate) fn load_as_candidate(self) -> Loaded {
@@ -88,68 +104,11 @@ impl Loaded {
         }
     }
 
-    /// Whether both are made of the same texts, or fail to load for the same reasons.
+    /// Whether both load, and from the same texts.
     pub(crate) fn same_files(&self, other: &Self) -> bool {
-        match (&self.schema, &other.schema) {
-            (Ok(ours), Ok(theirs)) => {
-                let (ours, theirs) = (ours.sources(), theirs.sources());
-                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours.same_text(theirs))
-            }
-            (Err(ours), Err(theirs)) => {
-                let mains = self.version.main().ok().zip(other.version.main().ok());
-                mains.is_some_and(|(ours, theirs)| ours.same_text(&theirs))
-                    && ours
-                        .iter()
-                        .map(|found| &found.message)
-                        .eq(theirs.iter().map(|found| &found.message))
-            }
-            _ => false,
-        }
-    }
-}
-
-/// Resolves references in one tree.
-pub(crate) struct Resolver {
-    pub(crate) tree: Tree,
-    pub(crate) format: Format,
-    pub(crate) roots: Vec<RelPath>,
-    pub(crate) config: Option<Arc<Config>>,
-}
-
-impl Resolver {
-    /// Excluded files, such as vendored ones, can be referred to, but give way to the team's own.
-    fn preferring_included(&self, paths: Vec<RelPath>) -> Vec<RelPath> {
-        let excluded = |path: &RelPath| self.config.as_ref().is_some_and(|config| config.exclusion(path).is_some());
-        let included: Vec<RelPath> = paths.iter().filter(|path| !excluded(path)).cloned().collect();
-        if included.is_empty() { paths } else { included }
-    }
-}
-
-impl Lookup for Resolver {
-    fn read(&self, path: &RelPath) -> Option<Content> {
-        self.tree.read_reference(path)
-    }
-
-    fn named(&self, key: &str) -> Vec<RelPath> {
-        self.tree.named(key)
-    }
-
-    fn defining(&self, key: &str) -> Vec<RelPath> {
-        self.preferring_included(self.tree.linked(self.format, Link::Defines, &[key]))
-    }
-
-    fn pinned(&self, _from: &RelPath, name: &str) -> Option<RelPath> {
-        // An earlier tree may lack the file that today's config names.
-        self.config
-            .as_ref()?
-            .references
-            .get(name)
-            .filter(|path| self.read(path).is_some())
-            .cloned()
-    }
-
-    fn roots(&self) -> &[RelPath] {
-        &self.roots
+        let (Ok(schema), Ok(other)) = (&self.schema, &other.schema) else { return false };
+        let (sources, others) = (schema.sources(), other.sources());
+        sources.len() == others.len() && sources.iter().zip(others).all(|(source, other)| source.same_text(other))
     }
 }
 

@@ -1,85 +1,34 @@
-//! Which files of a tree are schemas, and under which settings.
+//! One tree under its own settings: which of its files are schemas, and what they are called.
 
 use std::sync::Arc;
 
-use super::{Resolver, Version};
+use super::config::{Config, Located, Settings};
+use super::configs::{Configs, is_settings_file};
+use super::naming::{Names, is_named_by_record, may_have_certain_name};
+use super::resolver::Resolver;
+use super::sniff::{Skip, recognise};
+use super::subject::Subject;
+use super::version::{Loaded, Version};
 use crate::base::error::Result;
-use crate::base::parallel;
-use crate::base::{Location, RelPath, Root};
-use crate::formats::Format;
-use crate::project::config::buf::{self, Buf};
-use crate::project::config::{self, Config, Settings};
-use crate::vfs::{Content, Tree, possible_formats, telling_format};
-
-/// One schema that evolves on its own: a file, or one record of an IDL file.
-#[derive(Clone)]
-pub(crate) struct Subject {
-    pub(crate) name: String,
-    pub(crate) path: RelPath,
-    pub(crate) member: Option<String>,
-    pub(crate) format: Format,
-    pub(crate) settings: Settings,
-}
-
-pub(crate) enum Skip {
-    Excluded(Location),
-    NotASchema,
-    Unreadable(String),
-    Symlink,
-    Ignored,
-}
-
-impl Skip {
-    pub(crate) fn describe(&self, root: &Root) -> String {
-        match self {
-            Self::Excluded(at) => format!("excluded by {}:{}", root.show(&at.source.path), at.line()),
-            Self::NotASchema => "its content is not a schema".to_owned(),
-            Self::Unreadable(reason) => reason.clone(),
-            Self::Symlink => "a symbolic link".to_owned(),
-            Self::Ignored => "ignored by git".to_owned(),
-        }
-    }
-}
+use crate::base::{Location, RelPath, parallel};
+use crate::formats::{Format, Schema};
+use crate::vfs::{Tree, has_schema_extension, may_hold_members, possible_formats, telling_format};
 
 #[derive(Clone)]
 pub(crate) struct World {
     pub(crate) tree: Tree,
-    /// Deepest first, so that the first one above a file is its nearest.
-    pub(crate) configs: Arc<[Arc<Config>]>,
-    bufs: Arc<[Buf]>,
-}
-
-impl Subject {
-    pub(crate) fn new(path: RelPath, member: Option<String>, format: Format, settings: Settings) -> Self {
-        let name = match (settings.subject(), &member, &settings.series) {
-            (Some(name), ..) => name,
-            (None, Some(member), _) => member.clone(),
-            (None, None, Some(own)) => series_name(&own.series),
-            (None, None, None) => stem(&path).to_owned(),
-        };
-        Self { name, path, member, format, settings }
-    }
-
-    /// The file name without its extension, and without `.schema` before that.
-    pub(crate) fn stem(&self) -> &str {
-        stem(&self.path)
-    }
+    pub(crate) configs: Arc<Configs>,
+    /// The paths on the command line, sorted. A file among them is read whatever its extension.
+    named: Arc<[RelPath]>,
 }
 
 impl World {
-    pub(crate) fn new(tree: Tree) -> Result<Self> {
-        let (mut configs, mut bufs) = (Vec::new(), Vec::new());
-        for path in tree.paths(is_settings_file) {
-            let Some(source) = tree.read(&path).transpose()? else { continue };
-            if path.file_name() == config::FILE_NAME {
-                configs.push(Config::parse(&source)?)
-            } else {
-                bufs.push(Buf::parse(&source)?)
-            }
-        }
-        configs.sort_by_key(|config| std::cmp::Reverse(config.folder.as_str().len()));
-        bufs.sort_by_key(|buf| std::cmp::Reverse(buf.folder.as_str().len()));
-        Ok(Self { tree, configs: configs.into(), bufs: bufs.into() })
+    pub(super) fn new(tree: Tree, named: Arc<[RelPath]>) -> Result<Self> {
+        Ok(Self { configs: Arc::new(Configs::read(&tree)?), tree, named })
+    }
+
+    pub(super) fn without_settings(tree: Tree) -> Self {
+        Self { tree, configs: Arc::default(), named: Arc::default() }
     }
 
     /// Another version of the files under the same settings.
@@ -87,60 +36,82 @@ impl World {
         Self { tree, ..self.clone() }
     }
 
+    /// An earlier version of the files under its own settings, or under these if its own are broken: mending a
+    /// config must not be blocked.
+    pub(crate) fn earlier(&self, tree: Tree) -> Self {
+        Self::new(tree.clone(), Arc::clone(&self.named)).unwrap_or_else(|_| self.with_tree(tree))
+    }
+
     pub(crate) fn settings(&self, path: &RelPath) -> Settings {
-        self.config(path).map(|config| config.settings(path)).unwrap_or_default()
+        self.configs
+            .nearest(path)
+            .map(|config| config.settings(path))
+            .unwrap_or_default()
     }
 
     pub(crate) fn exclusion(&self, path: &RelPath) -> Option<&Location> {
-        let by_buf = || {
-            self.bufs
-                .iter()
-                .filter(|_| path.has_extension("proto"))
-                .find_map(|buf| buf.exclusion(path))
-        };
-        self.config(path).and_then(|config| config.exclusion(path)).or_else(by_buf)
+        self.configs.exclusion(path)
     }
 
-    /// Whether the file's name or the config makes it worth reading.
+    /// False for a file that is excluded, ignored by git or in a submodule: it is not this team's to change.
+    pub(crate) fn is_editable(&self, path: &RelPath) -> bool {
+        self.tree.file(path).is_some() && self.exclusion(path).is_none()
+    }
+
+    pub(crate) fn is_on_command_line(&self, path: &RelPath) -> bool {
+        self.named.binary_search(path).is_ok()
+    }
+
+    /// Whether the file's name, the config or the command line makes it worth reading.
     pub(crate) fn may_be_schema(&self, path: &RelPath) -> bool {
-        // An Avro protocol is no subject, but IDL may import its types.
-        !possible_formats(path).is_empty() || path.has_extension("avpr") || self.settings(path).named
+        if !possible_formats(path).is_empty() || self.is_on_command_line(path) {
+            return !is_settings_file(path);
+        }
+        let config = self.configs.nearest(path).filter(|config| config.may_name_any_file());
+        config.is_some_and(|config| config.settings(path).named) && !is_settings_file(path)
     }
 
     /// The subjects in one file. `was` is the format that it had before, which it keeps when it no longer parses.
     pub(crate) fn classify(&self, path: &RelPath, was: Option<Format>) -> Result<Vec<Subject>, Skip> {
-        let file = self
-            .tree
-            .file(path)
-            .filter(|_| !is_settings_file(path))
-            .ok_or(Skip::NotASchema)?;
-        let settings = self.settings(path);
-        if possible_formats(path).is_empty() && !settings.named {
+        if !self.may_be_schema(path) {
             return Err(Skip::NotASchema);
         }
         if let Some(at) = self.exclusion(path) {
             return Err(Skip::Excluded(at.clone()));
         }
-        let content = || self.tree.storage.read(file);
+        self.read_as_subjects(path, was)
+    }
+
+    /// Like [`Self::classify`], even if the file is excluded or has an extension of its own.
+    pub(crate) fn read_as_subjects(&self, path: &RelPath, was: Option<Format>) -> Result<Vec<Subject>, Skip> {
+        let Some(file) = self.tree.file(path) else {
+            return Err(if self.tree.is_symlink(path) { Skip::BrokenLink } else { Skip::NotASchema });
+        };
+        let settings = self.settings(path);
+        let content = || self.tree.storage.peek(file);
         let stated = settings
             .keys
             .format
             .as_ref()
-            .map(|set| set.value)
+            .map(|format| format.value)
             .or_else(|| telling_format(path));
-        let format = stated.or_else(|| recognise(path, content(), settings.named)).or(was);
-        let format = format
-            .or(settings.named.then_some(Format::Json))
-            .ok_or_else(|| match content() {
-                Ok(_) => Skip::NotASchema,
-                Err(file) => Skip::Unreadable(file.reason.clone()),
-            })?;
-        let members = if path.has_extension("avdl") {
+        let format = match stated.or_else(|| recognise(path, content())).or(was) {
+            Some(format) => format,
+            None => match Skip::of(path, content()) {
+                skip if settings.named => skip.resembles().unwrap_or(Format::Json),
+                skip => return Err(skip),
+            },
+        };
+        let link_target = (file.path != *path).then(|| file.path.clone());
+        let subject = |member: Option<&String>| Subject {
+            link_target: link_target.clone(),
+            ..Subject::new(path.clone(), member.cloned(), format, settings.clone())
+        };
+        let members = if may_hold_members(&file.path) {
             &self.tree.storage.outline(file, format).members[..]
         } else {
             &[]
         };
-        let subject = |member: Option<&String>| Subject::new(path.clone(), member.cloned(), format, settings.clone());
         Ok(if members.is_empty() {
             vec![subject(None)]
         } else {
@@ -148,14 +119,35 @@ impl World {
         })
     }
 
-    /// The subjects of the files that are `wanted`, sorted by path.
+    /// The paths that are `wanted` and may be schemas, through linked folders too, sorted.
+    pub(crate) fn schema_paths(&self, wanted: impl Fn(&RelPath) -> bool) -> Vec<RelPath> {
+        let is_candidate = |path: &RelPath| wanted(path) && self.may_be_schema(path);
+        let mut paths = self.tree.paths(is_candidate);
+        paths.extend(self.tree.aliases().into_iter().map(|alias| alias.path).filter(is_candidate));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The subjects of the files that are `wanted`, sorted by path. A file that has several paths is there once.
     pub(crate) fn subjects(&self, wanted: impl Fn(&RelPath) -> bool) -> Vec<Subject> {
-        let paths = self.tree.paths(|path| wanted(path) && self.may_be_schema(path));
-        parallel::map(&paths, |path| self.classify(path, None))
+        let by_file = parallel::map_quick(self.schema_paths(wanted), |path| self.classify(&path, None));
+        by_file
             .into_iter()
             .flatten()
             .flatten()
+            .filter(|subject| !self.is_double(subject))
             .collect()
+    }
+
+    /// Whether the subject is only a link to another one, and asks nothing more than that one does.
+    pub(crate) fn is_double(&self, subject: &Subject) -> bool {
+        let Some(target) = &subject.link_target else { return false };
+        let originals = self.classify(target, None).unwrap_or_default();
+        let Some(original) = originals.iter().find(|original| original.member == subject.member) else { return false };
+        let name = self.certain_name(subject);
+        original.settings.guards_as_well_as(&subject.settings)
+            && (name.is_none() || name == self.certain_name(original))
     }
 
     pub(super) fn has_subject(&self, wanted: impl Fn(&RelPath) -> bool) -> bool {
@@ -164,91 +156,93 @@ impl World {
         self.tree.any_path(|path| telling_format(path).is_some() && is_subject(path)) || self.tree.any_path(is_subject)
     }
 
+    /// The files that could have been subjects, and why they are not.
     pub(super) fn skipped(&self, wanted: impl Fn(&RelPath) -> bool) -> Vec<(RelPath, Skip)> {
-        let notable = |path: &RelPath| wanted(path) && could_be_schema(path) && !is_settings_file(path);
-        let files =
-            parallel::map(self.tree.paths(notable), |path| self.classify(&path, None).err().map(|why| (path, why)));
-        let links = self
-            .tree
-            .symlinks()
-            .into_iter()
-            .filter(notable)
-            .map(|path| (path, Skip::Symlink));
-        files.into_iter().flatten().chain(links).collect()
+        let mut paths = self.tree.paths(|path| wanted(path) && self.may_be_schema(path));
+        let is_broken = |link: &RelPath| wanted(link) && has_schema_extension(link) && self.tree.file(link).is_none();
+        paths.extend(self.tree.symlinks().into_iter().filter(is_broken));
+        let reason = |path: RelPath| match self.classify(&path, None) {
+            Ok(subjects) if subjects.iter().all(|subject| self.is_double(subject)) => {
+                Some((path, Skip::LinkTo(subjects.first()?.file().clone())))
+            }
+            Err(skip)
+                if has_schema_extension(&path) || self.is_on_command_line(&path) || skip.resembles().is_some() =>
+            {
+                Some((path, skip))
+            }
+            _ => None,
+        };
+        parallel::map_quick(paths, reason).into_iter().flatten().collect()
     }
 
-    /// A note for each `[[subjects]]` entry that applies to nothing, as a mistyped one does.
-    pub(crate) fn idle_entries(&self) -> Vec<String> {
-        let idle = self
-            .configs
-            .iter()
-            .flat_map(|config| config.idle_entries(|wanted| self.tree.any_path(wanted)));
-        idle.map(|at| {
-            format!("a glob at {}:{} matches no file", self.tree.storage.root.show(&at.source.path), at.line())
-        })
-        .collect()
+    /// The `[[subjects]]` globs that match no file, of the configs whose folders are `wanted`.
+    pub(crate) fn unused_globs(&self, wanted: impl Fn(&RelPath) -> bool) -> Vec<(&Config, Located<&str>)> {
+        let mut configs = self.configs.all();
+        configs.retain(|config| config.has_entries() && wanted(&config.folder));
+        if configs.is_empty() {
+            return Vec::new();
+        }
+        let mut paths = self.tree.paths(|_| true);
+        paths.extend(self.tree.aliases().into_iter().map(|alias| alias.path));
+        paths.sort();
+        let mut unused = Vec::new();
+        for config in configs {
+            let prefix = if config.folder.is_root() {
+                String::new()
+            } else {
+                format!("{}/", config.folder)
+            };
+            let from_folder = &paths[paths.partition_point(|path| path.as_str() < prefix.as_str())..];
+            let below = from_folder.iter().take_while(|path| path.as_str().starts_with(&prefix));
+            unused.extend(config.unused_globs(below).into_iter().map(|glob| (&**config, glob)));
+        }
+        unused
+    }
+
+    /// The name that the config, a naming strategy or a `-key` or `-value` file name gives the subject.
+    pub(crate) fn certain_name(&self, subject: &Subject) -> Option<String> {
+        if !may_have_certain_name(subject) {
+            return None;
+        }
+        let version = self.version(subject, "");
+        let schema = if is_named_by_record(subject) && subject.member.is_none() {
+            version.clone().load_as_stored().schema.ok()
+        } else {
+            None
+        };
+        Names::of(subject, &version, schema.as_ref()).certain
     }
 
     /// The subject as this tree has it.
     pub(crate) fn version(&self, subject: &Subject, label: &str) -> Version {
-        let config = self.config(&subject.path).cloned();
-        let mut roots = config.as_ref().map(|config| config.import_roots.clone()).unwrap_or_default();
-        let bufs = self
-            .bufs
-            .iter()
-            .filter(|buf| subject.format == Format::Protobuf && subject.path.below(&buf.folder).is_some());
-        let mut modules: Vec<RelPath> = bufs.flat_map(|buf| buf.roots.iter().cloned()).collect();
-        modules.sort_by_key(|root| subject.path.below(root).is_none());
-        roots.extend(modules);
-        Version::of(
-            subject,
-            label,
-            Arc::new(Resolver { tree: self.tree.clone(), format: subject.format, roots, config }),
-        )
+        let resolver = Resolver {
+            tree: self.tree.clone(),
+            format: subject.format,
+            roots: self.configs.import_roots(&subject.path, subject.format),
+            configs: Arc::clone(&self.configs),
+            config: self.configs.nearest(&subject.path).cloned(),
+        };
+        let version = Version::of(subject, label, Arc::new(resolver));
+        version.under(subject.settings.profile().unwrap_or_default())
     }
 
-    fn config(&self, path: &RelPath) -> Option<&Arc<Config>> {
-        self.configs.iter().find(|config| path.below(&config.folder).is_some())
+    /// An earlier version under its own settings, or under those of `later` if they resolve more of it.
+    pub(crate) fn load_earlier(&self, subject: &Subject, label: &str, later: &Self) -> Loaded {
+        let loaded = self.version(subject, label).load_as_stored();
+        if Arc::ptr_eq(&self.configs, &later.configs) {
+            return loaded;
+        }
+        let faults = |loaded: &Loaded| {
+            loaded
+                .schema
+                .as_ref()
+                .map_or(usize::MAX, |schema| Schema::refusals(schema).len())
+        };
+        let own_faults = faults(&loaded);
+        if own_faults == 0 {
+            return loaded;
+        }
+        let mended = later.with_tree(self.tree.clone()).version(subject, label).load_as_stored();
+        if faults(&mended) < own_faults { mended } else { loaded }
     }
-}
-
-/// The format that the content shows. A file that is `named` as a schema may hold any.
-pub(crate) fn recognise(path: &RelPath, content: &Content, named: bool) -> Option<Format> {
-    let source = content.as_ref().ok()?;
-    let formats = if named && possible_formats(path).is_empty() {
-        &Format::ALL
-    } else {
-        possible_formats(path)
-    };
-    formats.iter().copied().find(|format| format.recognises(source))
-}
-
-/// Worth a line when it is skipped, as a Makefile is not.
-pub(super) fn could_be_schema(path: &RelPath) -> bool {
-    path.extension().is_some() && !possible_formats(path).is_empty()
-}
-
-pub(crate) fn is_settings_file(path: &RelPath) -> bool {
-    path.file_name() == config::FILE_NAME || buf::FILE_NAMES.contains(&path.file_name())
-}
-
-fn stem(path: &RelPath) -> &str {
-    let name = path.file_name();
-    let extension = path
-        .extension()
-        .filter(|extension| !extension.bytes().all(|digit| digit.is_ascii_digit()));
-    let stem = extension.map_or(name, |extension| &name[..name.len() - extension.len() - 1]);
-    stem.strip_suffix(".schema").unwrap_or(stem)
-}
-
-/// `order` for `events/order/v{version}` and for `events/order.v{version}.schema`.
-fn series_name(series: &str) -> String {
-    let bare = series
-        .replace("v{version}", "")
-        .replace("V{version}", "")
-        .replace("{version}", "");
-    let words = bare
-        .rsplit('/')
-        .map(|part| part.trim_end_matches(".schema").trim_matches(['.', '-', '_']));
-    words.into_iter().find(|word| !word.is_empty()).unwrap_or("schema").to_owned()
 }

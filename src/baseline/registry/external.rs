@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::naming::subject_of_reference;
 use super::stored::Files;
 use crate::base::RelPath;
 use crate::formats::{Format, Lookup};
+use crate::project::naming::subject_of_reference;
 use crate::registry::snapshot::{self, Reference, Snapshot};
 use crate::vfs::Content;
 

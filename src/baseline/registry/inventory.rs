@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::external::{External, Pick};
-use super::naming::{Names, subject_of_reference};
 use crate::base::parallel;
 use crate::base::{Location, RelPath, Source};
 use crate::formats::{Format, Schema};
+use crate::project::naming::{Names, subject_of_reference};
 use crate::project::{Project, Subject, Version, World};
 use crate::registry::Wanted;
 use crate::registry::snapshot::{Kind, Metadata, Reference, Snapshot};
@@ -136,7 +136,7 @@ impl Local {
                 }
             }
         }
-        let names = Names::of(&subject, schema.as_ref(), is_main_record(&version));
+        let names = Names::of(&subject, &version, schema.as_ref());
         let external_names = external.unanswered();
         (Self { subject, version, schema, names, references, external_names, is_asked_for: true }, external)
     }
@@ -207,18 +207,6 @@ impl Local {
             .main()
             .map_or_else(|file| file.at, |source| source.at(source.line(1)))
     }
-}
-
-/// Whether the subject is the file's main record, and not one of an IDL file's others. If the file does not load,
-/// any record may be the main one.
-fn is_main_record(version: &Version) -> bool {
-    version.member.as_ref().is_none_or(|member| {
-        let whole = Version { member: None, ..version.clone() }.load_as_candidate().schema;
-        whole
-            .ok()
-            .and_then(|schema| schema.record_name())
-            .is_none_or(|main| main == *member)
-    })
 }
 
 fn newest_of_each_series(mut subjects: Vec<Subject>) -> Vec<Subject> {

@@ -10,7 +10,6 @@ use crate::base::error::{Error, Result};
 use crate::base::mode::{Direction, JsonPolicy};
 use crate::base::verdict::Status;
 use crate::base::{listed, parallel};
-use crate::baseline::waivers::Waivers;
 use crate::baseline::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settled, series};
 use crate::formats::Format;
 use crate::project::{Project, Subject};
@@ -43,17 +42,15 @@ impl<'a> Matching<'a> {
     /// `baseline` says where the snapshot is from.
     pub(crate) fn plan(&self, project: &Project, baseline: String, flags: Overrides, floor: Floor) -> Result<Plan> {
         let world = &self.inventory.world;
-        let mut plan =
-            Plan { baseline, waivers: Waivers::read(project, world)?, notes: self.notes(), ..Plan::default() };
-        let key = |subject: &Subject| (subject.path.clone(), subject.member.clone());
+        let mut plan = Plan { baseline, notes: self.notes(), ..Plan::of(project, world)? };
         let in_series = series::cases(project, world, None, flags)?.into_iter();
-        let mut in_series: HashMap<_, Case> = in_series.map(|case| (key(&case.subject), case)).collect();
+        let mut in_series: HashMap<_, Case> = in_series.map(|case| (case.subject.key(), case)).collect();
         let mut must_warn = self.finds_nothing();
         for (local, standing) in &self.pairs {
             let name = standing.name(local).unwrap_or(&local.subject.name).to_owned();
             let subject = Subject { name, ..local.subject.clone() };
             let among_files = in_series
-                .remove(&key(&subject))
+                .remove(&subject.key())
                 .map(|case| Case { subject: subject.clone(), ..case });
             let alone =
                 Case::new(subject, local.version.clone(), crate::baseline::stored(Vec::new()), Basis::Registry, flags);

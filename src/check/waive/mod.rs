@@ -6,7 +6,7 @@ mod edit;
 use foldhash::HashMap;
 
 use self::cover::{Claimant, Cover, History, Link};
-use super::judge::Judged;
+use super::judged::Judged;
 use super::policy::{self, Entry};
 use super::report::{Diagnostic, Status, Waived};
 use crate::base::finding::Finding;

@@ -1,80 +1,90 @@
-//! The import roots and excludes of `buf.yaml` and `buf.work.yaml`.
+//! The import roots, includes and excludes of `buf.yaml` and `buf.work.yaml`.
 
 use std::sync::Arc;
 
-use saphyr_parser::{Event, Parser};
-
+use super::located::Located;
 use crate::base::error::{Error, Result};
-use crate::base::{Location, RelPath, Source, Span};
+use crate::base::{Location, RelPath, Source};
+use crate::formats::document::{Node, SyntaxError, yaml};
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["buf.yaml", "buf.work.yaml"];
 
 pub(crate) struct Buf {
-    pub(crate) folder: RelPath,
     pub(crate) roots: Vec<RelPath>,
-    excludes: Vec<(RelPath, Location)>,
+    modules: Vec<Module>,
+}
+
+struct Module {
+    folder: RelPath,
+    /// If there are any, only these folders belong to the module.
+    includes: Vec<Located<RelPath>>,
+    excludes: Vec<Located<RelPath>>,
 }
 
 impl Buf {
-    pub(crate) fn parse(source: &Arc<Source>) -> Result<Self> {
-        let folder = source.path.folder();
-        let mut buf = Self { folder: folder.clone(), roots: Vec::new(), excludes: Vec::new() };
-        for (keys, value, line) in scalars(source)? {
-            match (keys.as_str(), folder.join(&value)) {
-                ("directories" | "build.roots" | "modules.path", Some(path)) => buf.roots.push(path),
-                ("build.excludes" | "modules.excludes", Some(path)) => buf.excludes.push((path, line)),
-                _ => {}
-            }
+    pub(crate) fn parse(source: &Arc<Source>, folder: &RelPath) -> Result<Self> {
+        let says_something = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+        let text = if source.text.lines().any(says_something) { &source.text } else { "{}" };
+        let top = yaml::parse(text).map_err(|error| {
+            let (span, message) = match error {
+                SyntaxError::Malformed { span, message } | SyntaxError::Exceeds { span, message } => (span, message),
+                SyntaxError::TooDeep(span) => (span, "it is nested too deeply".to_owned()),
+            };
+            Error::config(format!("{}: {message}", source.path.file_name()))
+                .at(source.at(span))
+                .help("correct this line")
+        })?;
+        let paths = |owner: Option<&Node>, key: &str| -> Vec<Located<RelPath>> {
+            let Some(node) = owner.and_then(|owner| owner.get(key)) else { return Vec::new() };
+            let path = |item: &Node| {
+                let value = folder.join(item.as_str().or(item.as_number())?)?;
+                Some(Located { value, at: source.at(source.line(source.line_of(item.span.start()))) })
+            };
+            node.as_array()
+                .unwrap_or(std::slice::from_ref(node))
+                .iter()
+                .filter_map(path)
+                .collect()
+        };
+        let build = top.get("build");
+        let mut roots = paths(Some(&top), "directories");
+        roots.extend(paths(build, "roots"));
+        let mut roots: Vec<RelPath> = roots.into_iter().map(|root| root.value).collect();
+        let mut modules = Vec::new();
+        for module in top.get("modules").and_then(Node::as_array).unwrap_or_default() {
+            let root = paths(Some(module), "path")
+                .pop()
+                .map_or_else(|| folder.clone(), |root| root.value);
+            roots.push(root.clone());
+            let (includes, excludes) = (paths(Some(module), "includes"), paths(Some(module), "excludes"));
+            modules.push(Module { folder: root, includes, excludes });
         }
-        if buf.roots.is_empty() {
-            buf.roots.push(folder);
+        if modules.is_empty() {
+            modules.push(Module { folder: folder.clone(), includes: Vec::new(), excludes: paths(build, "excludes") });
         }
-        Ok(buf)
+        if roots.is_empty() {
+            roots.push(folder.clone());
+        }
+        Ok(Self { roots, modules })
     }
 
+    /// Several modules can share a folder, so a file is left out only if each one above it leaves it out.
     pub(crate) fn exclusion(&self, path: &RelPath) -> Option<&Location> {
-        self.excludes
-            .iter()
-            .find(|(folder, _)| path.below(folder).is_some())
-            .map(|(_, at)| at)
+        let mut first = None;
+        for module in self.modules.iter().filter(|module| path.below(&module.folder).is_some()) {
+            first = first.or(Some(module.exclusion(path)?));
+        }
+        first
     }
 }
 
-/// Each scalar value, with the dotted keys that lead to it and its line.
-fn scalars(source: &Arc<Source>) -> Result<Vec<(String, String, Location)>> {
-    enum Open {
-        List,
-        AwaitingKey,
-        Under(String),
-    }
-    let line = |number: usize| source.at(if number == 0 { Span::default() } else { source.line(number) });
-    let (mut open, mut found) = (Vec::new(), Vec::new());
-    for event in Parser::new_from_str(&source.text) {
-        let (event, span) = event.map_err(|error| {
-            Error::config(format!("{}: {}", source.path.file_name(), error.info()))
-                .at(line(error.marker().line()))
-                .help("correct this line")
-        })?;
-        match (event, open.last_mut()) {
-            (Event::MappingStart(..), _) => open.push(Open::AwaitingKey),
-            (Event::SequenceStart(..), _) => open.push(Open::List),
-            (Event::Scalar(key, ..), Some(top @ Open::AwaitingKey)) => *top = Open::Under(key.into_owned()),
-            (event, _) => {
-                match event {
-                    Event::MappingEnd | Event::SequenceEnd => drop(open.pop()),
-                    Event::Scalar(value, ..) => {
-                        let keys = open
-                            .iter()
-                            .filter_map(|level| if let Open::Under(key) = level { Some(key.as_str()) } else { None });
-                        found.push((keys.collect::<Vec<_>>().join("."), value.into_owned(), line(span.start.line())));
-                    }
-                    _ => {}
-                }
-                if let Some(top @ Open::Under(_)) = open.last_mut() {
-                    *top = Open::AwaitingKey;
-                }
-            }
+impl Module {
+    fn exclusion(&self, path: &RelPath) -> Option<&Location> {
+        let holds = |folder: &&Located<RelPath>| path.below(&folder.value).is_some();
+        match self.excludes.iter().find(holds) {
+            Some(excluded) => Some(&excluded.at),
+            None if self.includes.iter().any(|folder| holds(&folder)) => None,
+            None => self.includes.first().map(|included| &included.at),
         }
     }
-    Ok(found)
 }

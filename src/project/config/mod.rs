@@ -1,17 +1,20 @@
 //! `schemaward.toml`, from text to the settings of one schema file.
 
 pub(crate) mod buf;
+mod globs;
+mod located;
 mod pattern;
 mod syntax;
 pub(crate) mod toml_file;
 mod version;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
-use self::pattern::Pattern;
+use self::globs::{Glob, Globs};
+pub(crate) use self::located::Located;
 pub(crate) use self::version::VersionNumber;
 use crate::base::Profile;
 use crate::base::mode::{JsonPolicy, Mode};
@@ -29,15 +32,9 @@ pub(crate) struct Config {
     pub(crate) references: BTreeMap<String, RelPath>,
     pub(crate) rules: BTreeMap<Rule, Located<Level>>,
     defaults: Keys,
-    exclude: Vec<Located<Pattern>>,
-    entries: Vec<(Located<Pattern>, Keys)>,
-}
-
-/// A value with the place that sets it.
-#[derive(Clone, Debug)]
-pub(crate) struct Located<T> {
-    pub(crate) value: T,
-    pub(crate) at: Location,
+    exclude: Globs<()>,
+    entries: Globs<Keys>,
+    may_name_any_file: OnceLock<bool>,
 }
 
 /// What the top of a config or a `[[subjects]]` entry may set.
@@ -97,36 +94,51 @@ pub(crate) struct SeriesMember {
 impl Config {
     /// The `exclude` pattern that matches `path` or a folder above it.
     pub(crate) fn exclusion(&self, path: &RelPath) -> Option<&Location> {
-        let matches = |pattern: &Pattern| {
-            let mut paths = std::iter::once(path.clone()).chain(path.ancestors());
-            paths.any(|path| {
-                path.below(&self.folder)
-                    .is_some_and(|rest| !rest.is_empty() && pattern.matches(rest).is_some())
-            })
-        };
-        self.exclude
-            .iter()
-            .find(|pattern| matches(&pattern.value))
-            .map(|pattern| &pattern.at)
+        let relative = path.below(&self.folder)?;
+        let folders = relative.match_indices('/').map(|(end, _)| &relative[..end]);
+        let mut matches = folders.chain([relative]).flat_map(|path| self.exclude.matching(path));
+        matches.next().map(|(glob, _)| &glob.pattern.at)
     }
 
     pub(crate) fn has_series(&self) -> bool {
-        self.entries.iter().any(|(pattern, _)| pattern.value.has_version())
+        self.entries.iter().any(|glob| glob.pattern.value.has_version())
+    }
+
+    /// Whether an entry may make a schema of a file whose extension says that it is none.
+    pub(crate) fn may_name_any_file(&self) -> bool {
+        let may_name = |glob: &Glob<Keys>| glob.value.format.is_some() || glob.pattern.value.may_name_any_file();
+        *self.may_name_any_file.get_or_init(|| self.entries.iter().any(may_name))
     }
 
     pub(crate) fn has_entries(&self) -> bool {
-        !self.entries.is_empty()
+        self.entries.iter().next().is_some()
     }
 
-    /// The entries whose glob matches no file. `any_path` says whether some file satisfies a test.
-    pub(crate) fn idle_entries(&self, any_path: impl Fn(&dyn Fn(&RelPath) -> bool) -> bool) -> Vec<&Location> {
-        let is_used = |pattern: &Pattern| {
-            any_path(&|path| path.below(&self.folder).and_then(|rest| pattern.matches(rest)).is_some())
-        };
-        self.entries
-            .iter()
-            .filter(|(pattern, _)| !is_used(&pattern.value))
-            .map(|(pattern, _)| &pattern.at)
+    pub(crate) fn affects_references(&self) -> bool {
+        !self.import_roots.is_empty() || !self.references.is_empty() || self.exclude.iter().next().is_some()
+    }
+
+    /// Whether references resolve alike under both.
+    pub(crate) fn resolves_like(&self, other: &Self) -> bool {
+        let [excluded, excluded_there] =
+            [self, other].map(|config| config.exclude.iter().map(|glob| glob.pattern.value.text()));
+        self.import_roots == other.import_roots && self.references == other.references && excluded.eq(excluded_there)
+    }
+
+    /// The globs of `[[subjects]]` entries that match none of `paths`, which lie below the config's folder.
+    pub(crate) fn unused_globs<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Vec<Located<&str>> {
+        let mut unused: BTreeMap<usize, _> = self.entries.iter().map(|glob| (glob.position, &glob.pattern)).collect();
+        for relative in paths.filter_map(|path| path.below(&self.folder)) {
+            if unused.is_empty() {
+                break;
+            }
+            for (glob, _) in self.entries.matching(relative) {
+                unused.remove(&glob.position);
+            }
+        }
+        unused
+            .into_values()
+            .map(|pattern| Located { value: pattern.value.text(), at: pattern.at.clone() })
             .collect()
     }
 
@@ -134,11 +146,9 @@ impl Config {
     pub(crate) fn settings(self: &Arc<Self>, path: &RelPath) -> Settings {
         let mut settings =
             Settings { config: Some(Arc::clone(self)), keys: self.defaults.clone(), ..Settings::default() };
-        let relative = path.below(&self.folder).unwrap_or_default();
-        for (Located { value: pattern, .. }, keys) in &self.entries {
-            let Some(matched) = pattern.matches(relative) else { continue };
-            settings.keys = keys.clone().over(settings.keys);
-            settings.named |= keys.format.is_some() || pattern.singles_out(path);
+        for (glob, matched) in self.entries.matching(path.below(&self.folder).unwrap_or_default()) {
+            settings.keys = glob.value.clone().over(settings.keys);
+            settings.named |= glob.value.format.is_some() || matched.singles_out;
             settings.captured_subject = matched.subject.or(settings.captured_subject);
             if let Some((series, number)) = matched.version {
                 settings.series = Some(SeriesMember { series: format!("{}/{series}", self.folder), number });
@@ -185,6 +195,15 @@ impl Settings {
     /// `None` where the config leaves the rule's level alone.
     pub(crate) fn configured_level(&self, rule: Rule) -> Option<Level> {
         Some(self.config.as_ref()?.rules.get(&rule)?.value)
+    }
+
+    /// Whether whatever fails under `other` fails under these too.
+    pub(crate) fn guards_as_well_as(&self, other: &Self) -> bool {
+        let folder = |settings: &Self| settings.config.as_ref().map(|config| config.folder.clone());
+        folder(self) == folder(other)
+            && self.mode().unwrap_or_default().covers(other.mode().unwrap_or_default())
+            && self.json_policy() == other.json_policy()
+            && self.profile() == other.profile()
     }
 
     /// The `subject` or `topic` key's text, with `{subject}` filled in.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::pattern::Pattern;
 use super::toml_file::{self, unknown};
-use super::{Config, Keys, Located, Naming, Pattern, Role};
+use super::{Config, Keys, Located, Naming, Role};
 use crate::base::error::{Error, Result};
 use crate::base::mode::{JsonPolicy, Mode};
 use crate::base::{Profile, RelPath, Source, Span};
@@ -54,9 +55,10 @@ enum Globs {
 }
 
 impl Config {
-    pub(crate) fn parse(source: &Arc<Source>) -> Result<Arc<Self>> {
+    /// `folder` is the one that it governs, which for a linked config is the link's.
+    pub(crate) fn parse(source: &Arc<Source>, folder: RelPath) -> Result<Arc<Self>> {
         let written: Written = toml_file::parse(source)?;
-        let reader = Reader { source, folder: source.path.folder() };
+        let reader = Reader { source, folder };
         let mapping = |(name, file)| Ok((name, reader.path(file)?));
         let entries: Vec<_> = written
             .subjects
@@ -80,9 +82,10 @@ impl Config {
             exclude: written
                 .exclude
                 .into_iter()
-                .map(|glob| pattern(&reader.set(glob)))
+                .map(|glob| Ok((pattern(&reader.set(glob))?, ())))
                 .collect::<Result<_>>()?,
             entries: entries.into_iter().flatten().collect(),
+            may_name_any_file: Default::default(),
             defaults: Keys {
                 mode: reader.key(written.mode),
                 json_policy: reader.key(written.json_policy),

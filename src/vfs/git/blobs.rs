@@ -1,105 +1,82 @@
-//! File contents from one long-lived `git cat-file`.
+//! File contents as git would check them out.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::process::Stdio;
+use std::sync::PoisonError;
 
-use super::{Git, ObjectId};
+use super::cat_file::CatFile;
+use super::entry::Origin;
+use super::{Git, filters, finish, spawn};
 use crate::base::RelPath;
 use crate::base::error::{Error, Result};
-use crate::base::limits;
-
-pub(super) const REFETCH: &str =
-    "if this is a partial clone, fetch the missing contents:\ngit fetch --refetch --no-filter origin";
-
-/// So few requests fit into a pipe, and can be written before any answer is read.
-const REQUESTS_IN_A_PIPE: usize = 32;
-
-#[derive(Default)]
-pub(super) struct Blobs {
-    process: Mutex<Option<Batch>>,
-    missing: OnceLock<RelPath>,
-}
-
-struct Batch {
-    child: Child,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
-}
 
 impl Git {
-    /// Hands `take` each blob's bytes in turn; of a blob past the size limit, just enough to show that.
-    /// A blob that the clone lacks ends the reading, and makes [`Self::require_blobs`] fail.
-    pub(crate) fn read_blobs(&self, wanted: &[(&RelPath, &ObjectId)], mut take: impl FnMut(Vec<u8>)) {
-        if wanted.is_empty() || self.blobs.missing.get().is_some() {
-            return;
-        }
-        let mut process = self.blobs.process.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(Batch { mut child, mut requests, mut answers }) = process.take().or_else(|| self.start_batch()) else {
-            self.blobs.missing.get_or_init(|| wanted[0].0.clone());
-            return;
+    /// The bytes of each file. All of them are of one repository: this one, or one submodule.
+    pub(crate) fn read_blobs(&self, wanted: &[(&RelPath, &Origin)]) -> Vec<Result<Vec<u8>>> {
+        let submodule = match wanted {
+            [(_, Origin::InSubmodule { submodule, .. }), ..] => Some(submodule),
+            _ => None,
         };
-        let ids: String = wanted.iter().flat_map(|(_, id)| [&***id, "\n"]).collect();
-        std::thread::scope(|scope| {
-            let mut ask = || drop(requests.write_all(ids.as_bytes()));
-            if wanted.len() > REQUESTS_IN_A_PIPE {
-                drop(scope.spawn(ask))
-            } else {
-                ask()
-            }
-            for (path, _) in wanted {
-                let Ok(bytes) = read_answer(&mut answers) else {
-                    self.blobs.missing.get_or_init(|| (*path).clone());
-                    // Frees the thread that may still be writing requests.
-                    let _ = child.kill().and_then(|()| child.wait());
-                    return;
-                };
-                take(bytes);
-            }
-        });
-        *process = Some(Batch { child, requests, answers });
+        let ids: Vec<&str> = wanted.iter().map(|(_, origin)| origin.id().unwrap_or_default()).collect();
+        let paths: Vec<&RelPath> = wanted.iter().map(|(path, _)| *path).collect();
+        let is_filtered = if submodule.is_none() && self.filters.are_used(&self.root, &self.git_dir) {
+            let args = [&["check-attr", "-z", "--stdin"][..], &filters::ATTRIBUTES].concat();
+            self.filters.apply_to(&paths, |input| self.start(&args, Some(input))().ok())
+        } else {
+            vec![false; wanted.len()]
+        };
+        let mut contents = Vec::with_capacity(wanted.len());
+        for (index, blob) in self.raw_blobs(submodule, &ids).into_iter().enumerate() {
+            contents.push(match blob {
+                Some(_) if is_filtered[index] => self.filtered(paths[index], ids[index]),
+                Some(bytes) => Ok(bytes),
+                None => Err(self.lacking_blob(paths[index])),
+            });
+        }
+        contents
     }
 
     /// Starts the reading process now, so that it is ready by the time of the first request.
     pub(super) fn expect_reading(&self) {
-        let mut process = self.blobs.process.lock().unwrap_or_else(PoisonError::into_inner);
-        *process = process.take().or_else(|| self.start_batch());
+        let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        if !readers.contains_key(&None) {
+            readers.extend(self.start_reader(None).map(|reader| (None, reader)));
+        }
     }
 
-    /// Fails if any blob that was asked for could not be read, as no result can be trusted then.
-    pub(crate) fn require_blobs(&self) -> Result<()> {
-        self.blobs.missing.get().map_or(Ok(()), |path| {
-            Err(Error::missing_content(
-                format!("this clone lacks the contents of an earlier version of {path}"),
-                &self.remote(),
-            ))
+    fn raw_blobs(&self, submodule: Option<&RelPath>, ids: &[&str]) -> Vec<Option<Vec<u8>>> {
+        let mut readers = self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reader = readers.remove(&submodule.cloned());
+        let mut blobs = Vec::with_capacity(ids.len());
+        while blobs.len() < ids.len() {
+            match reader.take().or_else(|| self.start_reader(submodule)) {
+                Some(running) => reader = running.read(&ids[blobs.len()..], &mut blobs),
+                None => blobs.resize(ids.len(), None),
+            }
+        }
+        readers.extend(reader.map(|reader| (submodule.cloned(), reader)));
+        blobs
+    }
+
+    fn start_reader(&self, submodule: Option<&RelPath>) -> Option<CatFile> {
+        CatFile::start(match submodule {
+            Some(path) => self.in_submodule(path, &CatFile::ARGS)?,
+            None => self.command(&CatFile::ARGS),
         })
     }
 
-    fn start_batch(&self) -> Option<Batch> {
-        let mut command = self.command(&["cat-file", "--batch"]);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .ok()?;
-        let (requests, answers) = (child.stdin.take()?, BufReader::with_capacity(1 << 16, child.stdout.take()?));
-        Some(Batch { child, requests, answers })
+    fn filtered(&self, path: &RelPath, id: &str) -> Result<Vec<u8>> {
+        let mut command = self.command(&["cat-file", "--filters", &format!("--path={path}"), id]);
+        let output = finish(spawn(&mut command, Stdio::null()))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(Error::io(format!("git's filter failed on an earlier version of {path}")).help(format!(
+            "set the filter up so that this prints the file:\ngit cat-file --filters --path={path} {id}"
+        )))
     }
-}
 
-fn read_answer(answers: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut header = String::new();
-    answers.read_line(&mut header)?;
-    let size = header
-        .trim_end()
-        .split_once(" blob ")
-        .and_then(|(_, size)| size.parse::<u64>().ok());
-    let size = size.ok_or(io::ErrorKind::NotFound)?;
-    let kept = size.min(limits::FILE_BYTES + 1);
-    let mut bytes = vec![0; kept as usize];
-    answers.read_exact(&mut bytes)?;
-    io::copy(&mut answers.take(size - kept + 1), &mut io::sink())?;
-    Ok(bytes)
+    fn lacking_blob(&self, path: &RelPath) -> Error {
+        let remote = self.promisor_remote().unwrap_or_else(|| self.remote());
+        Error::missing_content(format!("this clone lacks the contents of an earlier version of {path}"), &remote)
+    }
 }

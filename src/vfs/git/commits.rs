@@ -21,6 +21,8 @@ pub(crate) struct Chain {
     pub(crate) commits: Vec<String>,
     /// The clone is shallow, and older ones may exist.
     pub(crate) cut_short: bool,
+    /// Older ones were not asked for.
+    pub(crate) at_limit: bool,
 }
 
 impl Chain {
@@ -35,8 +37,15 @@ pub(crate) fn short(commit: &str) -> &str {
 
 impl Git {
     pub(crate) fn chain(&self, base: &str, kind: HistoryKind) -> Result<Chain> {
+        self.chain_within(base, kind, None)
+    }
+
+    /// Looks at no more than `most` commits.
+    pub(crate) fn chain_within(&self, base: &str, kind: HistoryKind, most: Option<usize>) -> Result<Chain> {
         let order = if kind == HistoryKind::FirstParent { "--first-parent" } else { "--date-order" };
-        let mut commits = self.lines(&["rev-list", order, base, "--"])?;
+        let count = most.map_or("--max-count=-1".to_owned(), |most| format!("--max-count={most}"));
+        let mut commits = self.lines(&["rev-list", order, &count, base, "--"])?;
+        let at_limit = most == Some(commits.len());
         let cut_short = self.shallow
             && match kind {
                 HistoryKind::FirstParent => commits.last().is_some_and(|oldest| !self.parents(oldest).is_empty()),
@@ -47,7 +56,7 @@ impl Git {
             let tagged: HashSet<String> = tags.into_iter().collect();
             commits.retain(|commit| tagged.contains(commit));
         }
-        Ok(Chain { commits, cut_short })
+        Ok(Chain { commits, cut_short, at_limit })
     }
 
     /// The commits that `base` contains from `since` on, or `None` if `since` names no commit here.

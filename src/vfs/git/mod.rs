@@ -2,20 +2,31 @@
 
 mod base;
 mod blobs;
+mod cat_file;
+mod checkout;
 mod ci;
 mod commits;
-mod listing;
+mod entry;
+mod filters;
 mod touched;
+mod trees;
 
 use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::{Mutex, OnceLock};
 
-use self::blobs::Blobs;
+use foldhash::HashMap;
+
+pub(crate) use self::base::Base;
+use self::cat_file::CatFile;
+pub(crate) use self::checkout::Checkout;
 pub(crate) use self::commits::{Chain, HistoryKind, short};
-pub(crate) use self::listing::{Change, Checkout, Entry, ObjectId};
+pub(crate) use self::entry::{Change, Entry, ObjectId, Origin};
+use self::filters::Filters;
 pub(crate) use self::touched::Touch;
+use crate::base::RelPath;
 use crate::base::error::{Error, Result};
 
 const DESCRIBE: [&str; 7] =
@@ -31,7 +42,10 @@ pub(crate) struct Git {
     branches: Result<String>,
     /// `None` before the first commit.
     head: Option<String>,
-    blobs: Blobs,
+    /// By submodule; `None` is this repository.
+    readers: Mutex<HashMap<Option<RelPath>, CatFile>>,
+    filters: Filters,
+    promisor: OnceLock<Option<String>>,
 }
 
 impl Git {
@@ -65,7 +79,9 @@ impl Git {
             shallow: shallow == "true",
             branches,
             head: head.first().map(|&id| id.to_owned()),
-            blobs: Blobs::default(),
+            readers: Mutex::default(),
+            filters: Filters::default(),
+            promisor: OnceLock::new(),
         }))
     }
 
@@ -130,7 +146,7 @@ fn finish(child: io::Result<Child>) -> Result<Output> {
 
 fn printed(verb: &str, child: io::Result<Child>) -> Result<String> {
     match finish(child)? {
-        output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        output if output.status.success() => Ok(RelPath::spell(output.stdout)),
         output => Err(failure(verb, &output)),
     }
 }
@@ -140,7 +156,6 @@ fn failure(verb: &str, output: &Output) -> Error {
     let (first, rest) = said.trim().split_once('\n').unwrap_or((said.trim(), ""));
     let error = Error::new(format!("`git {verb}` failed: {first}"));
     match rest {
-        _ if said.contains("lazy fetching disabled") || said.contains("promisor") => error.help(blobs::REFETCH),
         "" => error,
         advice => error.help(advice),
     }

@@ -75,14 +75,6 @@ fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
 }
 
 #[test]
-fn a_new_entry_that_matches_nothing_gets_a_note() {
-    let run = order_repo()
-        .write("schemaward.toml", "[[subjects]]\nfiles = \"ordr.avsc\"\n")
-        .report(&["check"]);
-    assert_eq!(run.json()["notes"], serde_json::json!(["a glob at schemaward.toml:2 matches no file"]));
-}
-
-#[test]
 fn list_gives_a_strategy_s_name_without_a_registry() {
     for (keys, name, from) in [
         ("topic = \"sales\"", "sales-value", "topic strategy"),

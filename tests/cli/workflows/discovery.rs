@@ -66,6 +66,7 @@ fn schemas_are_found_however_they_are_written() {
         "a.json avro a",
         "b.avdl avro One",
         "b.avdl avro Two",
+        "b.avdl avro Kind",
         "c.yaml json c",
         "d json d",
         "e.schema.json json e",
@@ -113,7 +114,11 @@ fn ignored_linked_and_vendored_files_are_skipped() {
     assert_eq!(listed(&repo), ["proto/order.proto protobuf order"]);
     assert_eq!(
         skipped(&repo),
-        ["build: ignored by git", "link.proto: a symbolic link", "proto/vendor/other.proto: excluded by buf.yaml:5"]
+        [
+            "build: ignored by git",
+            "link.proto: a symbolic link to proto/order.proto",
+            "proto/vendor/other.proto: excluded by buf.yaml:5"
+        ]
     );
     assert_eq!(repo.report(&["check"]).statuses(), NOTHING);
 }

@@ -58,14 +58,6 @@ fn history_follows_a_move_and_outlives_a_deletion() {
 }
 
 #[test]
-fn a_transitive_mode_remembers_a_file_that_was_once_deleted() {
-    let repo = order_repo();
-    repo.remove("order.avsc").commit();
-    assert_eq!(break_order(&repo).report(&["check"]).statuses(), ["order.avsc: new"]);
-    assert_eq!(repo.report(&["check", "--mode", "BACKWARD_TRANSITIVE"]).rules(), [RETYPED]);
-}
-
-#[test]
 fn moving_a_type_to_another_file_is_a_break_in_protobuf_and_none_in_avro() {
     let proto = |body: &str| format!("syntax = \"proto3\";\n{body}\n");
     let repo = Scratch::repo_with(&[("a.proto", &proto("message A { B b = 1; } message B { int32 x = 1; }"))]);

@@ -1,8 +1,9 @@
 //! The names that a file may be registered under.
 
+use super::config::{Naming, Role};
+use super::subject::Subject;
+use super::version::Version;
 use crate::formats::{Format, Schema};
-use crate::project::Subject;
-use crate::project::config::{Naming, Role};
 
 pub(crate) struct Names {
     /// From the config, a strategy or a `-key` or `-value` file name: the only names that `publish` creates unasked.
@@ -14,16 +15,17 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    /// `speaks_for_file` is false for the lesser records of an IDL file, which its name and its topic do not mean.
-    pub(super) fn of(subject: &Subject, schema: Option<&Schema>, speaks_for_file: bool) -> Self {
+    /// `schema` is `version` as loaded, if it loads.
+    pub(crate) fn of(subject: &Subject, version: &Version, schema: Option<&Schema>) -> Self {
+        let is_main = is_main_record(version);
         let record = schema.and_then(Schema::record_name).or_else(|| subject.member.clone());
-        if let Some((name, source)) = configured(subject, record.as_deref(), speaks_for_file) {
+        if let Some((name, source)) = configured(subject, record.as_deref(), is_main) {
             return Self { certain: Some(name), guesses: Vec::new(), source };
         }
         let stem = stem(subject);
         let mut names = Self { certain: None, guesses: Vec::new(), source: "guessed" };
         match split_role(stem) {
-            _ if !speaks_for_file => {}
+            _ if !is_main => {}
             (_, Some(_)) => (names.certain, names.source) = (Some(stem.to_owned()), "file name"),
             (_, None) => names.guess([stem.to_owned(), format!("{stem}-{}", role_name(subject, None))]),
         }
@@ -37,7 +39,7 @@ impl Names {
     }
 
     /// Adds the name by which another schema refers to the file, unless the file has a certain one.
-    pub(super) fn referred_to_as(&mut self, name: &str) {
+    pub(crate) fn referred_to_as(&mut self, name: &str) {
         if self.certain.is_none() {
             self.guess([subject_of_reference(name).to_owned()]);
         }
@@ -57,15 +59,45 @@ impl Names {
     }
 }
 
+/// Whether the path and the settings leave room for a certain name. It reads no file.
+pub(crate) fn may_have_certain_name(subject: &Subject) -> bool {
+    is_named_by_config(subject) || split_role(stem(subject)).1.is_some()
+}
+
+pub(crate) fn is_named_by_config(subject: &Subject) -> bool {
+    let keys = &subject.settings.keys;
+    keys.subject.is_some()
+        || keys.topic.is_some()
+        || keys.naming.is_some()
+        || subject.settings.captured_subject.is_some()
+}
+
+pub(crate) fn is_named_by_record(subject: &Subject) -> bool {
+    let keys = &subject.settings.keys;
+    keys.subject.is_none() && keys.naming.as_ref().is_some_and(|naming| naming.value != Naming::Topic)
+}
+
+/// A file's name and its topic mean only the main one of an IDL file's records. Where that cannot be told, they
+/// mean each.
+fn is_main_record(version: &Version) -> bool {
+    let Some(member) = &version.member else { return true };
+    let whole = Version { member: None, ..version.clone() }.load_as_candidate();
+    whole
+        .schema
+        .ok()
+        .and_then(|schema| schema.record_name())
+        .is_none_or(|main| main == *member)
+}
+
 /// The subject for a file that is known only by a reference to it: that reference, less any leading `./` and `../`.
 pub(crate) fn subject_of_reference(name: &str) -> &str {
     name.trim_start_matches(['.', '/'])
 }
 
-fn configured(subject: &Subject, record: Option<&str>, speaks_for_file: bool) -> Option<(String, &'static str)> {
+fn configured(subject: &Subject, record: Option<&str>, is_main: bool) -> Option<(String, &'static str)> {
     let (settings, keys) = (&subject.settings, &subject.settings.keys);
     if let Some(name) = settings.filled(keys.subject.as_ref()) {
-        return speaks_for_file.then_some((name, "config"));
+        return is_main.then_some((name, "config"));
     }
     let topic = settings.filled(keys.topic.as_ref());
     let Some(naming) = keys
@@ -77,15 +109,13 @@ fn configured(subject: &Subject, record: Option<&str>, speaks_for_file: bool) ->
         return settings
             .captured_subject
             .clone()
-            .filter(|_| speaks_for_file)
+            .filter(|_| is_main)
             .map(|name| (name, "config"));
     };
     let (topic_in_name, role_in_name) = split_role(stem(subject));
     let topic = topic.as_deref().unwrap_or(topic_in_name);
     match naming {
-        Naming::Topic if speaks_for_file => {
-            Some((format!("{topic}-{}", role_name(subject, role_in_name)), "topic strategy"))
-        }
+        Naming::Topic if is_main => Some((format!("{topic}-{}", role_name(subject, role_in_name)), "topic strategy")),
         Naming::Topic => None,
         Naming::Record => Some((record?.to_owned(), "record strategy")),
         Naming::TopicRecord => Some((format!("{topic}-{}", record?), "topic-record strategy")),

@@ -1,0 +1,62 @@
+//! A subject once it has been compared, with what that raised.
+
+use crate::base::finding::{Finding, Found};
+use crate::base::mode::Direction;
+use crate::base::verdict::{Status, Verdicts};
+use crate::baseline::{Basis, Requirements};
+use crate::formats::{Cause, Schema};
+use crate::project::{Subject, Version};
+use crate::rules::{Level, Rule};
+
+pub(super) struct Judged {
+    pub(super) subject: Subject,
+    pub(super) basis: Basis,
+    pub(super) requirements: Requirements,
+    pub(super) status: Status,
+    /// Nobody touched it, and it does not load for the same reasons as before.
+    pub(super) was_invalid: bool,
+    pub(super) verdicts: Option<Verdicts>,
+    pub(super) raised: Vec<Raised>,
+    /// `None` if it did not load, or was not compared.
+    pub(super) candidate: Option<Parsed>,
+    /// Newest first; an index into it is a version's *age*.
+    pub(super) earlier: Vec<Parsed>,
+}
+
+pub(super) struct Parsed {
+    pub(super) version: Version,
+    pub(super) schema: Schema,
+}
+
+pub(super) struct Raised {
+    pub(super) finding: Finding,
+    pub(super) cause: Cause,
+    pub(super) direction: Option<Direction>,
+    /// The age of the version that it is against.
+    pub(super) age: Option<usize>,
+    /// The previous version has the same conflict with that older one.
+    pub(super) inherited: bool,
+    /// Its level under the profile, unless the config sets another.
+    pub(super) default_level: Level,
+}
+
+impl From<Finding> for Raised {
+    fn from(finding: Finding) -> Self {
+        Self::new(Found { finding, cause: Cause::Other }, None, None)
+    }
+}
+
+impl Raised {
+    pub(super) fn new(
+        Found { finding, cause }: Found<Cause>,
+        direction: Option<Direction>,
+        age: Option<usize>,
+    ) -> Self {
+        Self { default_level: finding.rule.level, finding, cause, direction, age, inherited: false }
+    }
+
+    /// What stays the same when the candidate is edited elsewhere.
+    pub(super) fn key(&self) -> (Option<Direction>, (Rule, &str, &str)) {
+        (self.direction, self.finding.identity())
+    }
+}

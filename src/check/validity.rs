@@ -1,0 +1,93 @@
+//! Whether a candidate can be compared, and which of its faults are the change's.
+
+use foldhash::HashSet;
+
+use crate::base::finding::Finding;
+use crate::baseline::Basis;
+use crate::formats::Schema;
+use crate::project::{Loaded, Subject};
+use crate::rules::{self, Level};
+
+pub(super) enum Validity {
+    /// It is made of the same texts as in the baseline.
+    Unchanged,
+    /// Its own file is untouched, and it does not load for the same reasons as in the baseline.
+    AlreadyInvalid,
+    Invalid(Vec<Finding>),
+    /// `tolerated` are faults whose rules the config lowers.
+    Comparable {
+        schema: Box<Schema>,
+        tolerated: Vec<Finding>,
+    },
+}
+
+impl Validity {
+    /// `in_baseline` is the `previous` version, if that is the same file before the change.
+    pub(super) fn of(
+        candidate: Loaded,
+        previous: Option<&Loaded>,
+        in_baseline: Option<&Loaded>,
+        subject: &Subject,
+        basis: Basis,
+    ) -> Self {
+        let untouched = in_baseline.filter(|earlier| earlier.version.same_main(&candidate.version));
+        let (candidate, mut faults) = match candidate.schema {
+            Ok(_) => (candidate, Vec::new()),
+            Err(mut problems) => {
+                if let Some(earlier) = untouched {
+                    drop_known(
+                        &mut problems,
+                        &earlier.version.clone().load_as_candidate().schema.err().unwrap_or_default(),
+                    );
+                }
+                if has_error(&problems, subject) {
+                    return Self::Invalid(problems);
+                }
+                // What is refused only in a new schema can still be compared.
+                (candidate.version.load_as_stored(), problems)
+            }
+        };
+        if faults.is_empty() && in_baseline.is_some_and(|earlier| candidate.same_files(earlier)) {
+            return Self::Unchanged;
+        }
+        let Ok(schema) = candidate.schema else {
+            return if faults.is_empty() { Self::AlreadyInvalid } else { Self::Invalid(faults) };
+        };
+        let mut refusals = schema.refusals();
+        if !refusals.is_empty()
+            && let Some(Ok(earlier)) = previous.map(|previous| &previous.schema)
+        {
+            // A type from outside the repository is compared by its name, and is an error only where it is brought
+            // in. A registry has to be told where it is, though.
+            let is_outside_type =
+                |refusal: &Finding| refusal.rule == rules::protobuf::UNKNOWN_TYPE && basis != Basis::Registry;
+            let known = earlier.refusals();
+            let outside: HashSet<&str> = known
+                .iter()
+                .filter(|known| is_outside_type(known))
+                .map(|known| &*known.detail)
+                .collect();
+            refusals.retain(|refusal| !(is_outside_type(refusal) && outside.contains(&*refusal.detail)));
+            if untouched.is_some() {
+                drop_known(&mut refusals, &known);
+            }
+        }
+        faults.extend(refusals);
+        if has_error(&faults, subject) {
+            Self::Invalid(faults)
+        } else {
+            Self::Comparable { schema: Box::new(schema), tolerated: faults }
+        }
+    }
+}
+
+pub(super) fn has_error(findings: &[Finding], subject: &Subject) -> bool {
+    findings
+        .iter()
+        .any(|finding| subject.settings.level(finding.rule) == Level::Error)
+}
+
+fn drop_known(findings: &mut Vec<Finding>, known: &[Finding]) {
+    let known: HashSet<_> = known.iter().map(|finding| (finding.identity(), &finding.message)).collect();
+    findings.retain(|finding| !known.contains(&(finding.identity(), &finding.message)));
+}

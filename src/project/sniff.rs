@@ -1,0 +1,77 @@
+//! Whether a file is a schema, only looks like one, or is something else.
+
+use crate::base::{Location, RelPath, Root};
+use crate::formats::Format;
+use crate::vfs::{Content, possible_formats};
+
+/// Why a file is no subject.
+#[derive(Clone)]
+pub(crate) enum Skip {
+    Excluded(Location),
+    NotASchema,
+    /// It has a schema's keywords, but does not parse or leaves doubt.
+    Doubtful(Format),
+    /// `resembles` is the format that the readable part, or the name, suggests.
+    Unreadable {
+        reason: String,
+        resembles: Option<Format>,
+    },
+    /// It holds a schema, under an extension that is not read.
+    UnknownExtension,
+    /// A symbolic link to this subject.
+    LinkTo(RelPath),
+    /// A symbolic link that leads to no file of the tree.
+    BrokenLink,
+    Ignored,
+}
+
+impl Skip {
+    /// For a file in which no schema was recognised.
+    pub(super) fn of(path: &RelPath, content: &Content) -> Self {
+        let source = match content {
+            Ok(source) => source,
+            Err(unreadable) => &unreadable.at.source,
+        };
+        let mut formats = formats_to_try(path).iter().copied();
+        let resembles = formats.find(|format| format.resembles(source) || format.recognises(source));
+        match (content, resembles) {
+            (Err(unreadable), _) => Self::Unreadable { reason: unreadable.reason.clone(), resembles },
+            (Ok(_), Some(format)) => Self::Doubtful(format),
+            (Ok(_), None) => Self::NotASchema,
+        }
+    }
+
+    pub(crate) fn resembles(&self) -> Option<Format> {
+        match self {
+            Self::Doubtful(format) => Some(*format),
+            Self::Unreadable { resembles, .. } => *resembles,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn describe(&self, root: &Root) -> String {
+        match self {
+            Self::Excluded(at) => format!("excluded by {}:{}", root.show(&at.source.path), at.line()),
+            Self::NotASchema => "its content is not a schema".to_owned(),
+            Self::Doubtful(format) => format!("it looks like {format}, but does not parse or is not plainly a schema"),
+            Self::Unreadable { reason, .. } => reason.clone(),
+            Self::UnknownExtension => "it looks like a schema, but its extension is not one that is read".to_owned(),
+            Self::LinkTo(target) => format!("a symbolic link to {}", root.show(target)),
+            Self::BrokenLink => "a symbolic link to no file of the repository".to_owned(),
+            Self::Ignored => "ignored by git".to_owned(),
+        }
+    }
+}
+
+/// The format that the content shows. A file with an extension of its own may hold any.
+pub(crate) fn recognise(path: &RelPath, content: &Content) -> Option<Format> {
+    let source = content.as_ref().ok()?;
+    formats_to_try(path).iter().copied().find(|format| format.recognises(source))
+}
+
+fn formats_to_try(path: &RelPath) -> &'static [Format] {
+    match possible_formats(path) {
+        [] => &Format::ALL,
+        formats => formats,
+    }
+}

@@ -1,0 +1,104 @@
+//! Finding the files that define or use a name, while parsing as few as possible.
+//!
+//! The first few keys are searched for as text, and only the files that mention them are outlined. Once many keys
+//! have been asked for, it is cheaper to outline every file and keep an index.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+use super::file::File;
+use super::storage::Storage;
+use super::text_search::{Words, hides_words};
+use crate::base::parallel;
+use crate::formats::Format;
+
+const TEXT_SEARCHES: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Link {
+    Defines,
+    Uses,
+}
+
+type Index = HashMap<(Link, Box<str>), Vec<Arc<File>>>;
+
+pub(super) struct LinkIndex {
+    format: Format,
+    pub(super) files: Vec<Arc<File>>,
+    searched: Mutex<Index>,
+    complete: OnceLock<Index>,
+}
+
+impl LinkIndex {
+    pub(super) fn new(format: Format, files: Vec<Arc<File>>) -> Self {
+        Self { format, files, searched: Mutex::default(), complete: OnceLock::new() }
+    }
+
+    pub(super) fn find(&self, storage: &Storage, link: Link, keys: &[&str]) -> Vec<Arc<File>> {
+        let look_up = |index: &Index| {
+            let lists = keys.iter().filter_map(|&key| index.get(&(link, key.into())));
+            lists.flatten().cloned().collect()
+        };
+        if self.complete.get().is_none() {
+            let mut searched = self.searched.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_new = |key: &&str| !searched.contains_key(&(link, (*key).into()));
+            let new: Vec<&str> = keys.iter().copied().filter(is_new).collect();
+            if searched.len() + new.len() <= TEXT_SEARCHES {
+                searched.extend(self.search(storage, link, &new));
+                return look_up(&searched);
+            }
+        }
+        look_up(self.complete(storage))
+    }
+
+    /// Outlines every file. No text is searched after that.
+    pub(super) fn complete(&self, storage: &Storage) -> &Index {
+        self.complete.get_or_init(|| {
+            storage.prefetch(&self.files);
+            parallel::map_quick(&self.files, |file| storage.outline(file, self.format));
+            let mut index = Index::default();
+            for file in &self.files {
+                for link in [Link::Defines, Link::Uses] {
+                    for key in self.keys_of(storage, file, link) {
+                        index.entry((link, key.as_str().into())).or_default().push(Arc::clone(file));
+                    }
+                }
+            }
+            index
+        })
+    }
+
+    fn search(&self, storage: &Storage, link: Link, keys: &[&str]) -> Index {
+        let mut index: Index = keys.iter().map(|&key| ((link, key.into()), Vec::new())).collect();
+        if keys.is_empty() {
+            return index;
+        }
+        storage.prefetch(&self.files);
+        let words: Vec<Words<'_>> = keys.iter().map(|key| Words::of(key)).collect();
+        let linked_keys = |file: &Arc<File>| -> Vec<String> {
+            let is_ruled_out = storage.peek(file).as_ref().is_ok_and(|source| {
+                !words.iter().any(|words| words.are_in(&source.text)) && !hides_words(file, &source.text, self.format)
+            });
+            if is_ruled_out {
+                return Vec::new();
+            }
+            let linked = self.keys_of(storage, file, link).iter();
+            linked.filter(|key| keys.contains(&key.as_str())).cloned().collect()
+        };
+        for (file, keys) in self.files.iter().zip(parallel::map_quick(&self.files, linked_keys)) {
+            for key in keys {
+                index.entry((link, key.into())).or_default().push(Arc::clone(file));
+            }
+        }
+        index
+    }
+
+    fn keys_of<'a>(&self, storage: &Storage, file: &'a File, link: Link) -> &'a [String] {
+        let outline = storage.outline(file, self.format);
+        match link {
+            Link::Defines => &outline.defines,
+            Link::Uses => &outline.uses,
+        }
+    }
+}
