@@ -40,6 +40,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
+    output::validate(&args.report.output)?;
     let options = publish::Options {
         paths: args.paths,
         inline: args.inline,

@@ -47,7 +47,7 @@ pub(super) fn pull(
     inventory.resolve_external(&snapshot);
     // Resolving can show names that could not be known before.
     let second = inventory.wanted();
-    if second != first {
+    if !first.includes(&second) {
         snapshot = read(second)?;
         inventory.resolve_external(&snapshot);
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
 use crate::base::error::{Error, Result};
+use crate::base::save;
 use crate::baseline::registry::{Inventory, Matching, Standing};
 use crate::project::Project;
 use crate::registry::snapshot::Snapshot;
@@ -35,6 +36,7 @@ pub(crate) struct Unregistered {
 }
 
 pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Pulled> {
+    save::require_writable(&options.snapshot)?;
     let registry = options.registry.open()?;
     let project = Project::open(&options.paths)?;
     let world = project.world(false)?;

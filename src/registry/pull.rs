@@ -12,7 +12,7 @@ use crate::base::{limits, parallel};
 const PROBES: usize = 20;
 
 /// The subjects that a snapshot should hold.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Wanted {
     /// Asked for one by one, since no listing shows an alias. A denial is an error.
     pub(crate) names: BTreeSet<String>,
@@ -25,6 +25,14 @@ pub(crate) struct Wanted {
     pub(crate) all_subjects: bool,
     /// Soft-deleted versions too.
     pub(crate) deleted: bool,
+}
+
+impl Wanted {
+    /// Whether a snapshot of `self` can answer all that `other` asks for.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        let is_asked = |name| self.names.contains(name) || self.guesses.contains(name) || self.optional.contains(name);
+        other.names.is_subset(&self.names) && other.guesses.iter().chain(&other.optional).all(is_asked)
+    }
 }
 
 struct Pull<'a> {

@@ -29,6 +29,11 @@ pub(super) struct External {
     unanswered: Mutex<BTreeSet<String>>,
 }
 
+/// Whether a file, or a reference's name, has the place that a registry's schema only seems to have.
+pub(crate) fn is_external(path: &str) -> bool {
+    path.contains(FOLDER)
+}
+
 impl External {
     /// Answers nothing, and so only learns what is missing.
     pub(super) fn none(repository: Arc<dyn Lookup + Send>, format: Format) -> Self {
@@ -67,15 +72,16 @@ impl External {
         self.unanswered.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// The subjects that the answers come from.
+    pub(super) fn subjects(&self) -> BTreeSet<String> {
+        let origins = self.answers.values().filter_map(|path| self.files.origin(path));
+        origins.map(|(subject, _)| subject.to_owned()).collect()
+    }
+
     /// The reference by `name` to the file at `path`, if that is one of the registry's.
     pub(super) fn reference(&self, name: &str, path: &RelPath) -> Option<Reference> {
         let (subject, version) = self.files.origin(path)?;
         Some(Reference { name: name.to_owned(), subject: subject.to_owned(), version })
-    }
-
-    /// Whether a reference's name was made from the place that a registry's schema only seems to have.
-    pub(super) fn is_made_up(name: &str) -> bool {
-        name.contains(FOLDER)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::external::{External, Pick};
+use super::external::{External, Pick, is_external};
 use crate::base::parallel;
 use crate::base::{Location, RelPath, Source};
 use crate::formats::{Format, Schema};
@@ -22,6 +22,8 @@ pub(crate) struct Local {
     pub(crate) references: Vec<(String, Referent)>,
     /// The references that no file of the repository answers.
     external_names: BTreeSet<String>,
+    /// The subjects that answer them.
+    external_subjects: BTreeSet<String>,
     /// False if it is here only because another schema refers to it.
     pub(crate) is_asked_for: bool,
 }
@@ -92,11 +94,7 @@ impl Inventory {
                 .optional
                 .extend(local.external_names.iter().map(|name| subject_of_reference(name).to_owned()));
             wanted.optional.extend(local.identities());
-            let referents = local.references.iter().filter_map(|(_, referent)| match referent {
-                Referent::Registered { subject, .. } => Some(subject.clone()),
-                Referent::File(_) => None,
-            });
-            wanted.optional.extend(referents);
+            wanted.optional.extend(local.external_subjects.iter().cloned());
         }
         wanted
     }
@@ -130,15 +128,18 @@ impl Local {
         for (name, path) in referring.map(|schema| schema.registrable().references).unwrap_or_default() {
             match external.reference(&name, &path) {
                 None => references.push((name, Referent::File(path))),
-                Some(_) if External::is_made_up(&name) => {}
+                Some(_) if is_external(&name) => {}
                 Some(Reference { name, subject, version }) => {
                     references.push((name, Referent::Registered { subject, version }))
                 }
             }
         }
         let names = Names::of(&subject, &version, schema.as_ref());
-        let external_names = external.unanswered();
-        (Self { subject, version, schema, names, references, external_names, is_asked_for: true }, external)
+        let (external_names, external_subjects) = (external.unanswered(), external.subjects());
+        (
+            Self { subject, version, schema, names, references, external_names, external_subjects, is_asked_for: true },
+            external,
+        )
     }
 
     fn resolve_external(&mut self, world: &World, snapshot: &Snapshot) {

@@ -12,6 +12,7 @@ mod stored;
 
 pub(crate) use self::archive::{Archive, Archived};
 pub(crate) use self::drift::InRegistry;
+pub(crate) use self::external::is_external;
 pub(crate) use self::inventory::{Inventory, Local, Referent};
 pub(crate) use self::matching::Matching;
 pub(crate) use self::requirements::{Floor, requirements};

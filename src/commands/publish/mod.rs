@@ -11,15 +11,16 @@ use self::plan::{Publication, Rules};
 use super::baseline;
 use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
-use crate::base::RelPath;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
-use crate::baseline::registry::{Floor, Matching, Standing};
+use crate::base::{Profile, RelPath};
+use crate::baseline::registry::{Floor, Matching, Registered, Standing};
 use crate::baseline::{Overrides, Plan};
-use crate::check::report::{Report, Status};
+use crate::check::report::{Report, Status, SubjectReport};
 use crate::project::Project;
+use crate::project::config::Settings;
 use crate::registry::{Draft, FirstMode, Receipt, Registry};
-use crate::rules::{self, Level};
+use crate::rules::{self, Class, Level, Rule};
 
 pub(crate) struct Options {
     /// The whole repository if empty.
@@ -142,15 +143,14 @@ fn adopt_names_from_references(plan: &mut Plan, publication: &Publication) {
 
 /// Waivers and rule levels can pass what the registry will refuse, halfway through the run.
 fn enforce_registry_mode(report: &mut Report, matching: &Matching<'_>) {
-    for subject in report
-        .subjects
-        .iter_mut()
-        .filter(|subject| subject.status == Status::Incompatible)
-    {
-        for (local, standing) in matching.pairs.iter().filter(|(local, _)| local.subject.path == subject.path) {
-            let Standing::Registered(registered) = standing else { continue };
-            let fails = |mode| subject.verdicts.and_then(|verdicts| verdicts.passes(mode)) != Some(true);
-            if registered.name == subject.name && (registered.held.disabled || registered.held.mode.is_some_and(fails))
+    for subject in &mut report.subjects {
+        if subject.status != Status::Incompatible {
+            continue;
+        }
+        for (local, standing) in &matching.pairs {
+            if let Standing::Registered(registered) = standing
+                && (&local.subject.path, registered.name) == (&subject.path, subject.name.as_str())
+                && would_refuse(registered, subject, &local.subject.settings)
             {
                 let message =
                     format!("the registry would refuse this version of `{}` under its own mode", subject.name);
@@ -161,4 +161,21 @@ fn enforce_registry_mode(report: &mut Report, matching: &Matching<'_>) {
             }
         }
     }
+}
+
+fn would_refuse(registered: &Registered<'_>, subject: &SubjectReport, settings: &Settings) -> bool {
+    if registered.held.disabled {
+        return true;
+    }
+    // Under `wire` a hazard fails the mode too, and the registry has nothing against that.
+    if subject.profile == Profile::Wire {
+        let is_shown = subject.findings.iter().any(|finding| finding.rule.class == Class::Rejection);
+        let may_be_hidden =
+            Rule::all().any(|rule| rule.class == Class::Rejection && settings.level(rule) == Level::Off);
+        if !is_shown && !may_be_hidden {
+            return false;
+        }
+    }
+    let passes = |mode| subject.verdicts.and_then(|verdicts| verdicts.passes(mode)) == Some(true);
+    registered.held.mode.is_some_and(|mode| !passes(mode))
 }

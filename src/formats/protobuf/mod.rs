@@ -19,10 +19,11 @@ use std::sync::Arc;
 
 pub(crate) use self::model::Schema;
 use self::model::{EnumId, FieldId, MessageId, MessageRef, Versions};
+use self::syntax::{Form, Message, Numbers};
 use super::codec::{Codec, NoCodec, Resolver, RootType};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
+use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
-use crate::base::{Both, Source};
+use crate::base::{Both, Location, Source};
 
 /// What a finding needs for its witness and its fix.
 #[derive(Clone, Debug)]
@@ -86,6 +87,22 @@ impl SchemaFormat for Schema {
 
     fn canonical(&self) -> String {
         print::canonical(self)
+    }
+
+    fn version_key(&self, normalize: bool) -> String {
+        print::version_key(self, normalize)
+    }
+
+    fn features(&self) -> Vec<(Feature, Location)> {
+        let first = |uses: fn(&Message) -> bool| {
+            let mut blocks = self.tree_units().flat_map(|unit| self.blocks(unit));
+            blocks.find(|block| uses(block.def)).map(|block| block.at())
+        };
+        let group = first(|block| block.form == Form::Group);
+        let extension =
+            first(|block| matches!(block.form, Form::Extend(_)) || block.extension_ranges != Numbers::default());
+        let uses = [(Feature::Group, group), (Feature::Extension, extension)];
+        uses.into_iter().filter_map(|(feature, at)| Some((feature, at?))).collect()
     }
 
     fn registrable(&self) -> Registrable {

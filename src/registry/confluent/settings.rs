@@ -113,13 +113,7 @@ impl ModeChange {
         if current == asked {
             return Ok(Self::None(FirstMode::AsAsked(asked)));
         }
-        let is_preset = match api.ask::<Config>(&format!("/config/{}", encoded(subject)))? {
-            // For a subject with no mode, Apicurio gives its built-in default, which need not be the one in force.
-            Answer::Found(preset) => preset.level.is_some() && preset.level == in_force.level,
-            Answer::Absent => false,
-            Answer::Denied(_) => true,
-        };
-        if is_preset || lowers(current, asked) {
+        if lowers(current, asked) || is_preset(api, subject)? {
             return Ok(Self::None(FirstMode::Kept(current)));
         }
         // A subject's record replaces the inherited one whole, so it must repeat the other settings.
@@ -148,6 +142,21 @@ impl ModeChange {
             _ if reply.is_success() => Ok(Some(outcome)),
             _ => Err(api.http.refusal(&reply)),
         }
+    }
+}
+
+/// Whether somebody has set a mode for this very name, or may have.
+fn is_preset(api: &Api, subject: &str) -> Result<bool> {
+    let own_settings = |name: &str| api.ask::<Config>(&format!("/config/{}", encoded(name)));
+    let level = match own_settings(subject)? {
+        Answer::Found(Config { level: Some(level), .. }) => level,
+        Answer::Found(_) | Answer::Absent => return Ok(false),
+        Answer::Denied(_) => return Ok(true),
+    };
+    // Apicurio and rivven-schema give a default where Confluent gives 404. A name that nobody has set shows which.
+    match own_settings(&format!("{subject}-schemaward-unset"))? {
+        Answer::Found(default) => Ok(default.level != Some(level)),
+        Answer::Absent | Answer::Denied(_) => Ok(true),
     }
 }
 

@@ -5,6 +5,8 @@ use super::server::{Answer, Server};
 use super::*;
 
 const BASIC: &str = "Basic bWU6czNjci90";
+/// `me:s3cr%2Ft`
+const ENCODED_BASIC: &str = "Basic bWU6czNjciUyRnQ=";
 
 /// Refuses any other Authorization header, and repeats it in the refusal.
 fn guarded(expected: &'static str) -> Server {
@@ -61,8 +63,33 @@ fn an_oauth_token_is_kept_until_it_expires() {
         assert_eq!(asked.len(), if is_renewed { server.requests().len() } else { 1 });
         assert_eq!(
             [&asked[0].line(), asked[0].header("authorization"), &asked[0].body],
-            ["POST /token?tenant=1", BASIC, "grant_type=client_credentials&scope=schemas%20read"]
+            ["POST /token?tenant=1", ENCODED_BASIC, "grant_type=client_credentials&scope=schemas%20read"]
         );
+    }
+}
+
+#[test]
+fn an_issuer_that_does_not_decode_the_secret_gets_it_as_it_is() {
+    let issuer = Server::start(|request| match request.header("authorization") {
+        BASIC => Answer::ok(json!({"access_token": "granted"})),
+        _ => Answer::new(401, json!({"error": "invalid_client"})),
+    });
+    let variables = [
+        ("SCHEMAWARD_REGISTRY_OAUTH_URL", issuer.url.as_str()),
+        ("SCHEMAWARD_REGISTRY_CLIENT_ID", "me"),
+        ("SCHEMAWARD_REGISTRY_CLIENT_SECRET", "s3cr/t"),
+    ];
+    assert_passed(&check_with(&orders(&[ID]), &guarded("Bearer granted").url, &[], &variables));
+}
+
+#[test]
+fn a_url_in_the_wrong_place_does_not_show_its_password() {
+    let server = guarded(BASIC);
+    let url = server.url.replace("://", "://me:s3cr@");
+    for args in [&["check", &url][..], &["check", "--snapshot", &url], &["check", "--regisrty", &url], &[&url]] {
+        let run = orders(&[ID]).run(args);
+        assert_could_not_check(&run, &["does not follow `--registry`"]);
+        assert!(!run.stderr.contains("s3cr"), "{}", run.stderr);
     }
 }
 

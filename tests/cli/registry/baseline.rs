@@ -52,7 +52,7 @@ fn several_matches_are_an_error() {
     assert_eq!(
         check(&folder(&[("orders.avsc", &order(&[ID]))]), &server.url).findings(),
         [
-            "orders.avsc:1 error registry/ambiguous-subject: several registered subjects fit this file: `orders`, `shop.Order`"
+            "orders.avsc:1 error registry/ambiguous-subject: several registered subjects fit this file: `orders` and `shop.Order`"
         ]
     );
 }
@@ -64,11 +64,12 @@ fn a_name_that_may_be_wrong_does_not_pass_quietly_as_new() {
         check(&folder(&[("orders.avsc", &order(&[ID]))]), &server.url).findings(),
         [format!(
             "orders.avsc:1 {UNMATCHED}: no registered subject fits this file, so it counts as new; \
-             tried `orders`, `orders-value`, `shop.Order`"
+             tried `orders`, `orders-value` and `shop.Order`"
         )]
     );
-    let certain = check(&orders(&[ID]), &server.url);
-    assert_eq!((certain.statuses(), certain.rules()), (vec!["orders-value.avsc: new".to_owned()], vec![]));
+    let certain = check(orders(&[ID]).write("purchases-value.avsc", order(&[ID])), &server.url);
+    assert_eq!(certain.statuses(), ["orders-value.avsc: new", "purchases-value.avsc: already-registered"]);
+    assert_eq!(certain.rules(), [""; 0]);
 
     let by_record = Fake::with(&[("shop.Order", &order(&[ID]))]).serve();
     assert_eq!(check(&orders(&[ID]), &by_record.url).rules(), [UNMATCHED]);
@@ -80,13 +81,13 @@ fn an_idl_files_name_means_only_its_main_record() {
     let total = format!(r#"{{"name": "total", "type": {}}}"#, record("Money", &[CENTS]));
     let server = Fake::with(&[("orders-value", &order(&[&total]))]).serve();
     let run = check(&folder(&[("orders-value.avdl", idl)]), &server.url);
-    let mut found: Vec<String> = run
+    let mut statuses: Vec<String> = run
         .subjects()
         .iter()
-        .map(|own| format!("{} {}", own["subject"], own["status"]))
+        .map(|row| format!("{} {}", row["subject"], row["status"]))
         .collect();
-    found.sort();
-    assert_eq!(found, [r#""orders-value" "already-registered""#, r#""shop.Money" "new""#]);
+    statuses.sort();
+    assert_eq!(statuses, [r#""orders-value" "already-registered""#, r#""shop.Money" "new""#]);
 }
 
 #[test]
@@ -157,6 +158,13 @@ fn the_config_can_only_add_to_the_registrys_mode() {
         assert_eq!((run.subject()["mode"].as_str(), run.code), (Some(shown), code), "{held} with {configured}");
     }
     assert_passed(&check(&orders(adds), &registry_in("FORWARD", &[&[ID, REGION]]).url));
+}
+
+#[test]
+fn the_mode_none_is_pointed_out_unless_the_config_names_a_mode() {
+    let (server, scratch) = (registry_in("NONE", &[&[ID]]), orders(&[ID, REGION]));
+    assert_eq!(check(&scratch, &server.url).rules(), ["warning registry/mode-none"]);
+    assert_eq!(check(scratch.write("schemaward.toml", "mode = \"NONE\"\n"), &server.url).rules(), [""; 0]);
 }
 
 #[test]

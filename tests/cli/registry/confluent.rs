@@ -40,7 +40,7 @@ fn karapace() -> Server {
 fn karapace_is_pulled_whole() {
     let scratch = Scratch::folder();
     assert_passed(&pull(&scratch, &karapace().url, &["--all-subjects"]));
-    assert_eq!(scratch.read("registry.json"), include_str!("../../fixtures/snapshot-format-1.json").replace('\r', ""));
+    assert_eq!(scratch.read("registry.json"), include_str!("../../fixtures/snapshot-format-2.json").replace('\r', ""));
     assert_eq!(version_numbers(&pulled(&scratch)["subjects"]["stock-value"]), json!([1, 2, 4]));
 }
 
@@ -93,6 +93,42 @@ fn a_listing_is_read_to_its_last_page() {
 }
 
 #[test]
+fn a_listing_that_may_be_cut_rules_no_name_out() {
+    let first_thousand: Value = (0..1000).map(|number| format!("a{number}")).collect();
+    let server = Fake::with(&[("orders", &order(&[ID]))])
+        .serve_unless(move |request| (request.path() == "/subjects").then(|| Answer::ok(first_thousand.clone())));
+    assert_eq!(check(&folder(&[("orders.avsc", &order(&[ID, REGION]))]), &server.url).rules(), [MISSING_FIELD]);
+}
+
+#[test]
+fn a_pull_of_a_cut_listing_does_not_claim_to_hold_every_subject() {
+    let first_hundred: Value = (0..100).map(|number| format!("a{number}")).collect();
+    let server = Fake::with(&[("a0", &order(&[ID])), ("orders-value", &order(&[ID]))])
+        .serve_unless(move |request| (request.path() == "/subjects").then(|| Answer::ok(first_hundred.clone())));
+    let scratch = Scratch::folder();
+    assert!(
+        pull(&scratch, &server.url, &["--all-subjects"])
+            .stdout
+            .contains("may have cut its list")
+    );
+    scratch.write("orders-value.avsc", order(&[ID, REGION]));
+    assert_eq!(scratch.report(&["check", "--snapshot", "registry.json"]).rules(), ["warning registry/not-in-snapshot"]);
+}
+
+#[test]
+fn versions_past_the_end_of_a_cut_list_are_history() {
+    let fake = Fake::with(&[("orders-value", &order(&[ID, REGION]))]);
+    fake.add("orders-value", json!({"schema": order(&[NOTE]), "deleted": true}));
+    fake.add("orders-value", json!({"schema": order(&[ID])}));
+    let server = fake.serve_unless(|request| request.path().ends_with("/versions").then(|| Answer::ok(json!([1]))));
+    let scratch = orders(&[ID, REGION, NOTE]);
+    let run = check(&scratch, &server.url);
+    assert_eq!((run.rules(), &run.raw_findings()[0]["against"]), (vec![MISSING_FIELD.to_owned()], &json!("version 3")));
+    assert_passed(&pull(&scratch, &server.url, &[]));
+    assert_eq!(pulled(&scratch)["other_versions"]["orders-value"][0]["version"], 2);
+}
+
+#[test]
 fn a_soft_deleted_version_serves_as_a_reference_but_not_as_history() {
     let fake = Fake::default();
     fake.add("money", json!({"schema": record("Money", &[CENTS]), "deleted": true}));
@@ -106,7 +142,7 @@ fn a_soft_deleted_version_serves_as_a_reference_but_not_as_history() {
     assert_eq!(check(&scratch, &server.url).statuses(), ["orders-value.avsc: compatible"]);
     assert_passed(&pull(&scratch, &server.url, &[]));
     assert_eq!(version_numbers(&pulled(&scratch)["subjects"]["orders-value"]), json!([2]));
-    assert_eq!(keys(&pulled(&scratch)["referenced"]), ["money"]);
+    assert_eq!(keys(&pulled(&scratch)["other_versions"]), ["money", "orders-value"]);
 }
 
 #[test]
@@ -140,11 +176,11 @@ fn an_alias_gets_its_targets_versions_and_mode() {
 #[test]
 fn a_setting_that_is_not_modelled_gets_a_warning() {
     let fake = Fake::with(&[("orders-value", &order(&[ID]))]);
-    fake.configure("", json!({"compatibilityLevel": "FULL", "compatibilityGroup": "major", "normalize": false}));
+    fake.configure("", json!({"compatibilityLevel": "FULL", "validateFields": true, "validateNewSchemas": true}));
     assert_eq!(
         check(&orders(&[ID, NOTE]), &fake.serve().url).findings(),
         ["orders-value.avsc:1 warning registry/unmodelled-setting: \
-          the registry sets `compatibilityGroup` to `major` for `orders-value`, which this check does not follow"]
+          the registry sets `validateFields` to `true` for `orders-value`, which this check does not follow"]
     );
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Fake(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     rows: Vec<Value>,
-    /// The global settings are under the empty name.
+    /// The global settings are under the empty name, and a context's under `:.name:`.
     configs: BTreeMap<String, Value>,
 }
 
@@ -71,8 +71,8 @@ impl Fake {
         let rows = self.rows();
         let visible = rows
             .iter()
-            .filter(|row| row["deleted"] != true || request.target.ends_with("deleted=true"));
-        let mut own = visible
+            .filter(|row| row["deleted"] != true || request.target.contains("deleted=true"));
+        let mut of_subject = visible
             .clone()
             .filter(|row| parts.get(1).is_some_and(|name| row["subject"] == *name))
             .peekable();
@@ -80,16 +80,27 @@ impl Fake {
         let missing = |code: u64| Answer::new(404, json!({"error_code": code, "message": "Not found"}));
         match (request.method.as_str(), &parts[..]) {
             ("GET", ["subjects"]) => Answer::ok(visible.map(|row| row["subject"].clone()).collect()),
-            ("GET", ["subjects", _, "versions"]) if own.peek().is_none() => missing(40401),
-            ("GET", ["subjects", _, "versions"]) => Answer::ok(own.map(|row| row["version"].clone()).collect()),
+            ("GET", ["subjects", _, "versions"]) if of_subject.peek().is_none() => missing(40401),
+            ("GET", ["subjects", _, "versions"]) => Answer::ok(of_subject.map(|row| row["version"].clone()).collect()),
+            ("GET", ["subjects", _, "versions", "latest"]) => {
+                of_subject.last().map_or(missing(40401), |row| Answer::ok(row.clone()))
+            }
             ("GET", ["subjects", _, "versions", number]) => {
                 let number: u64 = number.parse().unwrap();
-                own.find(|row| row["version"] == number)
+                of_subject
+                    .find(|row| row["version"] == number)
                     .map_or(missing(40402), |row| Answer::ok(row.clone()))
             }
             ("POST", ["subjects", name, "versions"]) => Answer::ok(json!({"id": self.add(name, request.json())})),
             ("GET", ["config"]) => Answer::ok(global()),
-            ("GET", ["config", name]) => Answer::ok(self.config(name).unwrap_or_else(global)),
+            ("GET", ["config", name]) => match self.config(name) {
+                Some(config) => Answer::ok(config),
+                None if request.target.ends_with("defaultToGlobal=true") => {
+                    let context = name.rfind(':').and_then(|end| self.config(&name[..=end]));
+                    Answer::ok(context.unwrap_or_else(global))
+                }
+                None => missing(40408),
+            },
             ("PUT", ["config", name]) => {
                 let mut config = request.json();
                 config["compatibilityLevel"] = config.as_object_mut().unwrap().remove("compatibility").unwrap();

@@ -4,10 +4,12 @@ use super::server::{Answer, Request, Server};
 use super::*;
 
 fn run(scratch: &Scratch, server: &Server, args: &[&str]) -> Run {
+    run_at("glue://us-east-1/shop", scratch, server, args)
+}
+
+fn run_at(address: &str, scratch: &Scratch, server: &Server, args: &[&str]) -> Run {
     let mut command = scratch.command(args);
-    command
-        .args(["--registry", "glue://us-east-1/shop"])
-        .env("AWS_ENDPOINT_URL_GLUE", &server.url);
+    command.args(["--registry", address]).env("AWS_ENDPOINT_URL_GLUE", &server.url);
     Run::of(
         command
             .env("AWS_ACCESS_KEY_ID", "dummy-id")
@@ -15,7 +17,7 @@ fn run(scratch: &Scratch, server: &Server, args: &[&str]) -> Run {
     )
 }
 
-fn operation(request: &Request) -> &str {
+pub(super) fn operation(request: &Request) -> &str {
     request.header("x-amz-target").trim_start_matches("AWSGlue.")
 }
 
@@ -42,7 +44,7 @@ fn holding(mode: &'static str, versions: Vec<(&'static str, String)>) -> impl Fn
     }
 }
 
-fn first_version(mode: &'static str) -> impl Fn(&Request) -> Answer {
+pub(super) fn first_version(mode: &'static str) -> impl Fn(&Request) -> Answer {
     holding(mode, vec![("AVAILABLE", order(&[ID]))])
 }
 
@@ -89,6 +91,60 @@ fn disabled_refuses_every_new_version() {
 fn a_missing_registry_does_not_make_every_subject_new() {
     let server = Server::start(|_| failure("EntityNotFoundException"));
     assert_could_not_check(&run(&candidate(&[ID]), &server, &CHECK), &["Glue has no registry `shop` in us-east-1"]);
+}
+
+#[test]
+fn a_missing_default_registry_is_no_clean_pass() {
+    let server = Server::start(|_| failure("EntityNotFoundException"));
+    let run = run_at("glue://eu-west-1/default-registry", &orders(&[ID]), &server, &CHECK);
+    assert_eq!(run.rules(), [NOTHING_FOUND]);
+    assert!(run.stdout.contains("no registry `default-registry` in eu-west-1"), "{}", run.stdout);
+}
+
+#[test]
+fn the_account_in_an_arn_must_be_that_of_the_keys() {
+    let arn = |account: &str| format!("arn:aws:glue:eu-west-1:{account}:registry/shop");
+    let answer = first_version("BACKWARD");
+    let server = Server::start(move |request| match operation(request) {
+        "GetRegistry" => Answer::ok(json!({"RegistryArn": arn("222222222222")})),
+        _ => answer(request),
+    });
+    assert_eq!(run_at(&arn("222222222222"), &candidate(&[ID, REGION]), &server, &CHECK).rules(), [MISSING_FIELD]);
+    for (scratch, command) in [(candidate(&[ID]), "check"), (orders(&[ID]), "publish")] {
+        let run = run_at(&arn("111111111111"), &scratch, &server, &[command]);
+        assert_could_not_check(&run, &["names the AWS account 111111111111, and the keys are of account 222222222222"]);
+    }
+}
+
+#[test]
+fn rights_to_the_repositorys_own_schema_are_enough() {
+    let answer = first_version("BACKWARD");
+    let server = Server::start(move |request| match request.json()["SchemaId"]["SchemaName"].as_str() {
+        Some("orders") => answer(request),
+        _ => failure("AccessDeniedException"),
+    });
+    assert_eq!(run(&candidate(&[ID, REGION]), &server, &CHECK).rules(), [MISSING_FIELD]);
+}
+
+#[test]
+fn what_glue_does_not_support_gets_a_warning() {
+    let scratch = candidate(&[ID]);
+    scratch.write_all(&[
+        ("a-value.json", r#"{"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}"#),
+        ("b-value.json", r#"{"$schema": "http://json-schema.org/draft-07/schema#", "type": "object"}"#),
+        (
+            "c-value.proto",
+            "syntax = \"proto2\";\nmessage C {\n  optional group G = 1 {}\n}\nmessage D { extensions 5; }\n",
+        ),
+    ]);
+    assert_eq!(
+        run(&scratch, &Server::start(first_version("BACKWARD")), &CHECK).findings(),
+        [
+            "a-value.json:1 warning registry/unsupported: AWS Glue does not support JSON Schema drafts after 7",
+            "c-value.proto:3 warning registry/unsupported: AWS Glue does not support Protobuf groups",
+            "c-value.proto:5 warning registry/unsupported: AWS Glue does not support Protobuf extensions",
+        ]
+    );
 }
 
 #[test]
@@ -177,7 +233,6 @@ fn a_moved_checkpoint_gets_a_warning() {
 
 #[test]
 fn protobuf_with_imports_is_judged_as_the_one_text_that_glue_holds() {
-    let proto = |body: &str| format!("syntax = \"proto3\";\n{body}\n");
     let stored = proto("message Order { Money total = 1; } message Money { int64 cents = 1; }");
     let registry = holding("BACKWARD", vec![("AVAILABLE", stored)]);
     let server = Server::start(move |request| match operation(request) {
@@ -192,6 +247,6 @@ fn protobuf_with_imports_is_judged_as_the_one_text_that_glue_holds() {
         scratch.write("money.proto", proto(&format!("message Money {{ {kind} cents = 1; }}")));
         let run = run(&scratch, &server, &CHECK);
         assert_eq!(run.statuses(), [format!("orders.proto: {status}")]);
-        assert!(run.raw_findings().iter().all(|found| found["fix"].is_null()));
+        assert!(run.raw_findings().iter().all(|finding| finding["fix"].is_null()));
     }
 }

@@ -3,12 +3,17 @@
 mod fake;
 mod server;
 
+mod accounts;
 mod auth;
+mod aws;
 mod baseline;
 mod confluent;
 mod glue;
+mod groups;
 mod live;
+mod modes;
 mod publish;
+mod references;
 mod rocketmq;
 mod snapshot;
 mod tls;
@@ -33,6 +38,7 @@ const TOTAL: &str = r#"{"name": "total", "type": "shop.Money"}"#;
 const CENTS: &str = r#"{"name": "cents", "type": "long"}"#;
 
 const MISSING_FIELD: &str = "error avro/writer-missing-reader-field";
+const NOTHING_FOUND: &str = "warning registry/nothing-found";
 
 fn order(fields: &[&str]) -> String {
     record("Order", fields)
@@ -87,6 +93,30 @@ fn version_numbers(subject: &Value) -> Value {
         .iter()
         .map(|version| version["version"].clone())
         .collect()
+}
+
+/// What `publish` says after the report.
+fn outcome(run: &Run) -> Vec<&str> {
+    let is_summary = |line: &&str| line.starts_with("passed") || line.starts_with("failed");
+    run.stdout.lines().skip_while(|line| !is_summary(line)).skip(1).collect()
+}
+
+/// Each registered version as `subject`, followed by ` name=subject@version` for each reference.
+fn registered(fake: &fake::Fake) -> Vec<String> {
+    let reference = |to: &Value| format!(" {}={}@{}", to["name"], to["subject"], to["version"]);
+    let line = |row: &Value| {
+        let references: String = row["references"].as_array().into_iter().flatten().map(reference).collect();
+        format!("{}{references}", row["subject"]).replace('"', "")
+    };
+    fake.rows().iter().map(line).collect()
+}
+
+fn forbidden() -> server::Answer {
+    server::Answer::new(403, json!({"error_code": 40301, "message": "User is denied"}))
+}
+
+fn proto(body: &str) -> String {
+    format!("syntax = \"proto3\";\n{body}\n")
 }
 
 fn level(mode: &str) -> Value {

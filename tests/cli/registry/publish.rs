@@ -8,27 +8,11 @@ fn with_shared_type() -> Scratch {
     folder(&[("orders-value.avsc", &order(&[ID, TOTAL])), ("types/money.avsc", &record("Money", &[CENTS]))])
 }
 
-/// What `publish` says after the report.
-fn outcome(run: &Run) -> Vec<&str> {
-    let is_summary = |line: &&str| line.starts_with("passed") || line.starts_with("failed");
-    run.stdout.lines().skip_while(|line| !is_summary(line)).skip(1).collect()
-}
-
-/// Each registered version as `subject`, followed by ` name=subject@version` for each reference.
-fn registered(fake: &Fake) -> Vec<String> {
-    let reference = |own: &Value| format!(" {}={}@{}", own["name"], own["subject"], own["version"]);
-    let line = |row: &Value| {
-        let references: String = row["references"].as_array().into_iter().flatten().map(reference).collect();
-        format!("{}{references}", row["subject"]).replace('"', "")
-    };
-    fake.rows().iter().map(line).collect()
-}
-
 #[test]
 fn references_go_first_and_a_second_run_changes_nothing() {
     let (fake, scratch) = (Fake::default(), with_shared_type());
     let server = fake.serve();
-    let first = publish(&scratch, &server.url, &["--deny-warnings"]);
+    let first = publish(&scratch, &server.url, &[]);
     assert_eq!(
         outcome(&first),
         [
@@ -139,30 +123,47 @@ fn nothing_takes_it_below_the_registrys_mode() {
 }
 
 #[test]
+fn an_idl_file_whose_main_record_is_published_is_not_called_skipped() {
+    let idl = "namespace shop;\nschema Order;\nrecord Money { long cents; }\nrecord Order { Money total; }\n";
+    let run = publish(&folder(&[("orders-value.avdl", idl)]), &Fake::default().serve().url, &["--dry-run"]);
+    assert_eq!(
+        outcome(&run),
+        ["would register orders-value (orders-value.avdl; a new subject)", "dry run: 1 version to publish"]
+    );
+}
+
+#[test]
+fn only_a_subject_that_is_readwrite_is_admitted() {
+    for (state, code) in [("READWRITE", 0), ("FORWARD", 2), ("IMPORT", 2)] {
+        let server = Fake::default().serve_unless(move |request| {
+            request.path().starts_with("/mode/").then(|| Answer::ok(json!({"mode": state})))
+        });
+        assert_eq!(publish(&orders(&[ID]), &server.url, &["--dry-run"]).code, code, "{state}");
+    }
+}
+
+#[test]
+fn a_server_without_json_references_is_pointed_to_inline() {
+    let server = Fake::default().serve_unless(|request| {
+        request
+            .json()
+            .get("references")
+            .map(|_| Answer::new(422, json!({"error_code": 44302, "message": "No"})))
+    });
+    let scratch = folder(&[
+        ("clicks-value.schema.json", r#"{"type": "object", "properties": {"at": {"$ref": "page.schema.json"}}}"#),
+        ("page.schema.json", r#"{"type": "object", "properties": {"url": {"type": "string"}}}"#),
+    ]);
+    let run = publish(&scratch, &server.url, &[]);
+    assert!(run.code == 2 && run.stderr.contains("`--inline`"), "{run:#?}");
+}
+
+#[test]
 fn a_guessed_name_is_never_created() {
     let server = Fake::default().serve();
     let run = publish(&folder(&[("orders.avsc", &order(&[ID]))]), &server.url, &[]);
     assert_eq!(outcome(&run), ["skipped orders.avsc: its subject's name would be a guess", "nothing to publish"]);
     assert_eq!(server.writes(), [""; 0]);
-}
-
-#[test]
-fn only_a_new_subject_gets_the_configured_mode() {
-    let fake = Fake::with(&[("orders-value", &order(&[ID]))]);
-    fake.configure("", json!({"compatibilityLevel": "BACKWARD", "compatibilityPolicy": "LENIENT"}));
-    fake.configure("preset-value", level("FULL_TRANSITIVE"));
-    let scratch = orders(&[ID, NOTE]);
-    scratch
-        .write("fresh-value.avsc", record("Fresh", &[ID]))
-        .write("preset-value.avsc", record("Preset", &[ID]));
-    let server = fake.serve();
-    assert_passed(&publish(scratch.write("schemaward.toml", "mode = \"FULL\"\n"), &server.url, &[]));
-    let posts = ["fresh", "orders", "preset"].map(|topic| format!("POST /subjects/{topic}-value/versions"));
-    assert_eq!(server.writes(), ["PUT /config/fresh-value", &posts[0], &posts[1], &posts[2]]);
-    assert_eq!(
-        fake.config("fresh-value"),
-        Some(json!({"compatibilityLevel": "FULL", "compatibilityPolicy": "LENIENT"}))
-    );
 }
 
 #[test]
@@ -205,24 +206,4 @@ fn what_cannot_be_finished_is_not_begun() {
         assert!(run.code == 2 && run.stderr.contains(cause), "{run:#?}");
     }
     assert_eq!(server.writes(), [""; 0]);
-}
-
-#[test]
-fn a_flag_that_asks_for_less_does_not_become_a_new_subjects_mode() {
-    for (flag, expected) in [("NONE", None), ("FULL", Some(level("FULL")))] {
-        let fake = Fake::default();
-        assert_passed(&publish(&orders(&[ID]), &fake.serve().url, &["--mode", flag]));
-        assert_eq!(fake.config("orders-value"), expected);
-    }
-}
-
-#[test]
-fn the_mode_follows_where_a_server_takes_none_for_an_unknown_subject() {
-    let fake = Fake::default();
-    let held = fake.clone();
-    let server = fake.serve_unless(move |request| {
-        (request.path() == "/config/orders-value" && held.rows().is_empty()).then(|| Answer::new(404, "{}"))
-    });
-    assert_passed(&publish(orders(&[ID]).write("schemaward.toml", "mode = \"FULL\"\n"), &server.url, &[]));
-    assert_eq!(fake.config("orders-value"), Some(level("FULL")));
 }

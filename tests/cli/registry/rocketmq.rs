@@ -73,3 +73,31 @@ fn a_five_digit_status_with_a_broken_body_is_explained() {
     let wrong_tenant = check_with(&scratch, &server.url, &["--registry-kind", "rocketmq"], &[]);
     assert_could_not_check(&wrong_tenant, &["answered 50001: Subject: \"x\" not exist"]);
 }
+
+#[test]
+fn a_change_of_docs_alone_is_no_new_version() {
+    let (server, url) = registry(accept);
+    let documented = order(&[r#"{"name": "id", "type": "string", "doc": "The order's id"}"#]);
+    assert_eq!(outcome(&publish(&folder(&[("orders.avsc", &documented)]), &url, &[])), ["nothing to publish"]);
+    assert_eq!(server.writes(), [""; 0]);
+}
+
+#[test]
+fn a_new_avro_subject_with_the_mode_none_gets_a_warning() {
+    let (_server, url) = registry(accept);
+    let scratch = folder(&[("orders.avsc", &order(&[ID])), ("refunds-value.avsc", &record("Refund", &[ID]))]);
+    assert_eq!(check(&scratch, &url).rules(), [""; 0]);
+    scratch.write("schemaward.toml", "mode = \"NONE\"\n");
+    assert_eq!(check(&scratch, &url).rules(), ["warning registry/unsupported"]);
+}
+
+#[test]
+fn a_wrong_tenant_is_told_the_real_ones() {
+    let server = Server::start(|request| match request.path() {
+        "/schema-registry/v1/cluster/east/tenants" => Answer::ok(json!(["shop"])),
+        _ => Answer::ok(json!([])),
+    });
+    let run = check(&orders(&[ID]), &format!("{}/schema-registry/v1/cluster/east/tenant/shpo", server.url));
+    assert_eq!(run.rules(), [NOTHING_FOUND]);
+    assert!(run.stdout.contains("this cluster's tenants are `shop`"), "{}", run.stdout);
+}

@@ -8,6 +8,8 @@ use super::*;
 /// Written by the first release. It must stay readable as it is.
 const FORMAT_1: &str = include_str!("../../fixtures/snapshot-format-1.json");
 
+const FORMAT_2: &str = include_str!("../../fixtures/snapshot-format-2.json");
+
 fn offline(scratch: &Scratch) -> Run {
     scratch.report(&["check", "--snapshot", "registry.json"])
 }
@@ -17,8 +19,46 @@ fn registry() -> Fake {
 }
 
 #[test]
-fn a_snapshot_of_format_1_is_still_read() {
-    assert_eq!(offline(karapace_candidates().write("registry.json", FORMAT_1)).statuses(), KARAPACE_VERDICTS);
+fn a_snapshot_of_each_format_is_read() {
+    for snapshot in [FORMAT_1, FORMAT_2] {
+        assert_eq!(offline(karapace_candidates().write("registry.json", snapshot)).statuses(), KARAPACE_VERDICTS);
+    }
+}
+
+#[test]
+fn a_pull_saves_guids_metadata_and_deleted_versions_but_nothing_sensitive() {
+    let fake = Fake::default();
+    let metadata = json!({"properties": {"major": "1", "token": "s3cret"}, "sensitive": ["token"]});
+    fake.add("orders-value", json!({"schema": "\"int\"", "guid": "guid-1", "deleted": true}));
+    fake.add("orders-value", json!({"schema": "\"long\"", "guid": "guid-2", "metadata": metadata}));
+    let gone_for_good = json!([{"name": "shop.Money", "subject": "money", "version": 1}]);
+    fake.add("orders-value", json!({"schema": order(&[TOTAL]), "references": gone_for_good, "deleted": true}));
+    fake.configure("", json!({"compatibilityLevel": "FULL", "compatibilityGroup": "major", "normalize": true}));
+    let scratch = folder(&[("orders-value.avsc", "\"long\"")]);
+    assert_passed(&pull(&scratch, &fake.serve().url, &[]));
+    let live = json!({"version": 2, "id": "2", "guid": "guid-2", "format": "avro", "metadata": {"major": "1"},
+        "schema": {"json": "long"}});
+    let deleted = json!({"version": 1, "id": "1", "guid": "guid-1", "deleted": true, "format": "avro",
+        "schema": {"json": "int"}});
+    assert_eq!(
+        pulled(&scratch),
+        json!({"snapshot_format": 2, "registry": "confluent", "all_subjects": false,
+            "subjects": {"orders-value": {"mode": "FULL", "json_policy": "strict", "compatibility_group": "major",
+                "normalize": true, "versions": [live]}},
+            "other_versions": {"orders-value": [deleted]}})
+    );
+}
+
+#[test]
+fn a_pull_that_finds_nothing_warns_and_replaces_no_good_snapshot() {
+    let (empty, scratch) = (Fake::default().serve(), orders(&[ID, REGION]));
+    let first = pull(&scratch, &empty.url, &[]);
+    assert!(first.code == 0 && first.stdout.contains("warning: the registry shows none"), "{first:#?}");
+    assert_eq!(offline(&scratch).rules(), [NOTHING_FOUND]);
+
+    assert_passed(&pull(&scratch, &registry().serve().url, &[]));
+    assert_could_not_check(&pull(&scratch, &empty.url, &[]), &["shows none of the subjects in registry.json"]);
+    assert_eq!(offline(&scratch).rules(), [MISSING_FIELD]);
 }
 
 #[test]
@@ -71,7 +111,7 @@ fn a_damaged_snapshot_is_an_error() {
     let cases = [
         (FORMAT_1[..200].to_owned(), "EOF while parsing"),
         ("{}".to_owned(), "missing field `snapshot_format`"),
-        (edited("/snapshot_format", json!(2)), "it has format 2"),
+        (edited("/snapshot_format", json!(3)), "it has format 3"),
         (edited("/subjects/stock-value/versions/0/version", json!(9)), "`stock-value` are missing or out of order"),
         (edited("/subjects/shop.Money/versions/0/version", json!(9)), "refers to version 1 of `shop.Money`"),
     ];

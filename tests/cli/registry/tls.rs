@@ -72,3 +72,39 @@ fn a_client_certificate_is_presented() {
     assert_could_not_check(&with_key("other.key"), &["cannot use client.pem with the key other.key"]);
     assert_could_not_check(&with_key("ca.pem"), &["ca.pem holds no unencrypted private key"]);
 }
+
+/// The check of a registry that shows a self-signed certificate, with `trusted` or else that certificate as the CA.
+fn check_self_signed(mut params: CertificateParams, trusted: Option<String>) -> Run {
+    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    let key = KeyPair::generate().unwrap();
+    let certificate = params.self_signed(&key).unwrap();
+    let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap());
+    let fake = Fake::with(&[("orders-value", &order(&[ID]))]);
+    let server = Server::start_with(Some(config.unwrap()), move |request| fake.answer(request));
+    let scratch = orders(&[ID, REGION]);
+    scratch.write("ca.pem", trusted.unwrap_or_else(|| certificate.pem()));
+    check_with(&scratch, &server.url, &["--registry-ca", "ca.pem"], &[])
+}
+
+#[test]
+fn a_self_signed_server_is_trusted_only_as_itself_under_its_name_and_in_its_time() {
+    let named = |host: &str| CertificateParams::new([host.to_owned()]).unwrap();
+    assert_eq!(check_self_signed(named("127.0.0.1"), None).rules(), [MISSING_FIELD]);
+
+    let another = named("127.0.0.1").self_signed(&KeyPair::generate().unwrap()).unwrap().pem();
+    assert_could_not_check(&check_self_signed(named("127.0.0.1"), Some(another)), &["TLS failed"]);
+
+    let mut common_name_only = CertificateParams::default();
+    common_name_only.distinguished_name.push(DnType::CommonName, "127.0.0.1");
+    for params in [named("elsewhere.test"), common_name_only] {
+        assert_could_not_check(&check_self_signed(params, None), &["must name the host as a subjectAltName"]);
+    }
+
+    let mut expired = named("127.0.0.1");
+    expired.not_after = rcgen::date_time_ymd(2001, 1, 1);
+    assert_could_not_check(&check_self_signed(expired, None), &["check the dates"]);
+}

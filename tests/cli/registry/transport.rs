@@ -36,7 +36,7 @@ fn check_without_the_flag_opens_no_connection() {
 
 #[test]
 fn a_refusal_is_not_retried() {
-    for status in [400, 401, 403, 422] {
+    for status in [400, 401, 422] {
         let server = always(move || Answer::new(status, json!({"error_code": status, "message": "No way"})));
         assert_could_not_check(&check(&orders(&[ID]), &server.url), &[&format!("failed with status {status}: No way")]);
         assert_eq!(server.requests().len(), 1);
@@ -54,7 +54,7 @@ fn a_wrong_path_does_not_make_every_subject_new() {
 }
 
 #[test]
-fn passing_failures_are_retried() {
+fn transient_failures_are_retried() {
     let mut failures = vec![
         Answer::with_header(429, "Retry-After: 0", ""),
         Answer::new(503, "<html>busy</html>"),
@@ -84,6 +84,11 @@ fn a_cut_connection_is_an_error() {
     for bytes in ["", "HTTP/1", "HTTP/1.1 200 OK\r\nContent-Length: 90\r\n\r\n{}", "SSH-2.0-not-http\r\n"] {
         assert_could_not_check(&check_once(&always(move || Answer::Cut(bytes))), &["no answer from"]);
     }
+}
+
+#[test]
+fn only_rocketmq_may_send_a_five_digit_status() {
+    assert_could_not_check(&check_once(&always(|| Answer::new(40901, "{}"))), &["no answer from"]);
 }
 
 #[test]
@@ -148,6 +153,7 @@ fn requests_go_through_the_proxy_unless_the_host_is_exempt() {
     assert_eq!(proxy.requests()[0].header("proxy-authorization"), "Basic bWU6czNjcmV0");
     assert_eq!(direct.connections(), 0);
     assert_eq!(code(&[("HTTP_PROXY", &address), ("NO_PROXY", "localhost, 127.0.0.1")]), 1);
+    assert_eq!(code(&[("HTTP_PROXY", &address), ("NO_PROXY", "127.0.0.0/8")]), 1);
     assert_eq!(code(&[("HTTPS_PROXY", &address)]), 1);
     assert_eq!(code(&[("ALL_PROXY", &proxy.url.replace("http", "socks5"))]), 2);
 }

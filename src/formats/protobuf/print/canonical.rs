@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Unit};
+use crate::formats::protobuf::model::{EnumRef, FieldRef, FieldType, MessageId, MessageRef, Schema, Unit};
 use crate::formats::protobuf::syntax::lexer::{Kind, Lexer};
 use crate::formats::protobuf::syntax::{Form, Numbers, Reserved, Setting, literal};
 
 pub(crate) fn canonical(schema: &Schema) -> String {
-    let mut printer = Printer { schema, out: String::new() };
+    let mut printer = Printer { schema, spelling: Spelling::AsWritten, out: String::new() };
     printer.options(schema.main(), &schema.main().file.options);
     for path in outside_imports(schema) {
         printer.words(["import", path, ";"]);
@@ -23,6 +23,27 @@ pub(crate) fn canonical(schema: &Schema) -> String {
         printer.files(files);
     }
     printer.out
+}
+
+/// Each file by itself, since a message that moves to an import is a change to the registry. Names are resolved,
+/// since a serializer that registers from a descriptor writes them in full, and a map as its entry message.
+pub(crate) fn version_key(schema: &Schema, normalize: bool) -> String {
+    let spelling = if normalize { Spelling::Normalized } else { Spelling::Resolved };
+    let print = |index: usize| {
+        let unit = &schema.units[index];
+        let mut printer = Printer { schema, spelling, out: String::new() };
+        printer.words([&unit.file.syntax.describe(), "package", unit.package(), ";"]);
+        let imports: BTreeSet<_> = unit.file.imports.iter().map(|import| (&*import.path, import.public)).collect();
+        for (path, is_public) in imports {
+            printer.words([if is_public { "import public" } else { "import" }, path, ";"]);
+        }
+        printer.options(unit, &unit.file.options);
+        printer.files(&[index]);
+        printer.out
+    };
+    let mut files: Vec<String> = schema.tree_units().map(print).collect();
+    files[1..].sort();
+    files.join("\n")
 }
 
 /// The imports that no file of the tree answers.
@@ -55,8 +76,18 @@ pub(crate) fn tokens(text: &str) -> String {
     parts.join(" ")
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelling {
+    AsWritten,
+    /// Types have their full names, and each map is an entry message.
+    Resolved,
+    /// Resolved, with fields and enum values in the order of their numbers.
+    Normalized,
+}
+
 struct Printer<'a> {
     schema: &'a Schema,
+    spelling: Spelling,
     out: String,
 }
 
@@ -103,19 +134,42 @@ impl<'a> Printer<'a> {
             Form::Extend(_) => "extend",
             Form::Message | Form::Map | Form::WrittenEntry => "message",
         };
-        blocks.retain(|block| block.def.form != Form::Map);
+        let mut entries = Vec::new();
+        if self.spelling == Spelling::AsWritten {
+            blocks.retain(|block| block.def.form != Form::Map);
+        } else {
+            (entries, blocks) = blocks.into_iter().partition(|block| block.is_map_entry());
+        }
+        entries.sort_by_cached_key(|entry| entry.descriptor_name());
+        for entry in entries {
+            self.words(["entry", &entry.descriptor_name()]);
+            for field in entry.fields() {
+                self.words([&resolved_type(field), field.name(), &field.def.number.to_string(), ";"]);
+            }
+        }
         blocks.sort_by_key(keyword);
         for block in blocks {
-            self.words([keyword(&block), block.name(), "{"]);
+            match block.extended() {
+                Some(extended) if self.spelling != Spelling::AsWritten => {
+                    self.words(["extend", &extended.full_name(), "{"])
+                }
+                _ => self.words([keyword(&block), block.name(), "{"]),
+            }
             self.options(block.unit, &block.def.options);
             self.reserved(&block.def.reserved);
             self.numbers("extensions", &block.def.extension_ranges);
             let mut fields: Vec<_> = block.fields().collect();
-            fields.sort_by_key(|field| (field.def.oneof, field.is_group()));
+            let mut oneofs: Vec<_> = block.def.oneofs.iter().collect();
+            if self.spelling == Spelling::Normalized {
+                fields.sort_by_key(|field| field.def.number);
+                oneofs.sort_by_key(|oneof| block.unit.slice(oneof.name));
+            } else {
+                fields.sort_by_key(|field| (field.def.oneof, field.is_group()));
+            }
             for field in fields {
                 self.field(field);
             }
-            for oneof in &block.def.oneofs {
+            for oneof in oneofs {
                 self.words(["oneof", block.unit.slice(oneof.name)]);
                 self.options(block.unit, &oneof.options);
             }
@@ -126,8 +180,17 @@ impl<'a> Printer<'a> {
 
     fn field(&mut self, field: FieldRef<'a>) {
         self.words(field.oneof_name().into_iter().flat_map(|name| ["in", name]));
-        self.words(field.def.label.map(|label| label.name()));
-        self.words([&tokens(field.unit().slice(field.def.type_span)), field.name(), &field.def.number.to_string()]);
+        let mut label = field.def.label.map(|label| label.name());
+        let type_name = if self.spelling == Spelling::AsWritten {
+            tokens(field.unit().slice(field.def.type_span))
+        } else {
+            if field.message().is_some_and(|entry| entry.def.form == Form::Map) {
+                label = Some("repeated");
+            }
+            resolved_type(field)
+        };
+        self.words(label);
+        self.words([&type_name, field.name(), &field.def.number.to_string()]);
         self.options(field.unit(), &field.def.options);
         self.words([";"]);
     }
@@ -137,7 +200,11 @@ impl<'a> Printer<'a> {
         self.words(["enum", &parent, declared.name(), "{"]);
         self.options(declared.unit, &declared.def.options);
         self.reserved(&declared.def.reserved);
-        for (name, value) in declared.values() {
+        let mut values: Vec<_> = declared.values().collect();
+        if self.spelling == Spelling::Normalized {
+            values.sort_by_key(|(name, value)| (value.number, *name));
+        }
+        for (name, value) in values {
             self.words([name, &value.number.to_string()]);
             self.options(declared.unit, &value.options);
         }
@@ -167,5 +234,14 @@ impl<'a> Printer<'a> {
         for (name, value) in sorted {
             self.words(["[", &name, "=", &tokens(unit.slice(value)), "]"]);
         }
+    }
+}
+
+fn resolved_type(field: FieldRef<'_>) -> String {
+    match field.field_type() {
+        FieldType::Scalar(scalar) => scalar.name().to_owned(),
+        FieldType::Enum(declared) => format!(".{}", declared.full_name()),
+        FieldType::Message(message) => format!(".{}.{}", message.unit.package(), message.descriptor_name()),
+        FieldType::Unresolved(name) => name.to_owned(),
     }
 }

@@ -3,7 +3,7 @@
 mod canonical;
 mod inline;
 
-pub(super) use self::canonical::{canonical, tokens};
+pub(super) use self::canonical::{canonical, tokens, version_key};
 pub(super) use self::inline::{inlined, registrable};
 
 #[cfg(test)]
