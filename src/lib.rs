@@ -27,6 +27,7 @@ mod check;
 mod cli;
 mod commands;
 mod formats;
+mod messages;
 mod project;
 mod registry;
 mod render;

@@ -51,5 +51,23 @@ pub(crate) const PARALLEL_REQUESTS: usize = 4;
 /// How much of one subject its proofs may go through together, in bytes; its first finding is always proven.
 pub(crate) const PROOF_BYTES: usize = 4 << 20;
 
+/// Largest message, line or Lambda event in a capture, in bytes, compressed or not.
+pub(crate) const MESSAGE_BYTES: usize = 32 << 20;
+
+/// Largest block of an Avro container file or batch of a log segment, in bytes, compressed or not.
+pub(crate) const BLOCK_BYTES: usize = 64 << 20;
+
+/// Most schema ids in a capture that are remembered.
+pub(crate) const SCHEMA_IDS: usize = 10_000;
+
+/// Most times that one run tries another schema on an undecodable message.
+pub(crate) const SCHEMA_TRIES: usize = 1_000_000;
+
+/// Most properties in an inferred schema.
+pub(crate) const INFERRED_PROPERTIES: usize = 100_000;
+
+/// Deepest level of a message that an inferred schema describes.
+pub(crate) const INFERRED_DEPTH: usize = 50;
+
 /// Stack size of every thread that parses or compares: room for the depths above in a debug build.
 pub(crate) const STACK_BYTES: usize = 256 << 20;

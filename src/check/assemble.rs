@@ -1,16 +1,19 @@
 //! From judged subjects to the report: levels, waivers, folding and proof.
 
+use foldhash::HashMap;
+
 use super::fix::{self, FixChoice, Fixes};
 use super::judged::Judged;
 use super::options::Options;
 use super::policy::{self, Entry};
 use super::recheck::Fixer;
 use super::report::{Changes, Diagnostic, Report, Status, SubjectReport};
+use super::sample_counts::SampleTally;
 use super::waive::{Ledger, Waivable};
 use super::{inherited, prove, repeats, wire};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
-use crate::base::{Profile, parallel};
+use crate::base::{Profile, RelPath, parallel};
 use crate::baseline::waivers::{Filed, Waivers};
 use crate::baseline::{Basis, Settled};
 use crate::project::config::Settings;
@@ -25,6 +28,8 @@ pub(crate) struct Judgement {
     pub(super) notes: Vec<String>,
     pub(super) waivers: Waivers,
     pub(super) inconclusive: Option<Error>,
+    /// By the subject's file and name.
+    pub(super) samples: HashMap<(RelPath, String), SampleTally>,
 }
 
 /// What `accept` needs to know.
@@ -65,6 +70,9 @@ impl Judgement {
         }
 
         let mut subjects = subject_reports(&judged, entries, options);
+        for subject in subjects.iter_mut().filter(|_| !self.samples.is_empty()) {
+            subject.samples = self.samples.get(&(subject.path.clone(), subject.name.clone())).copied();
+        }
         subjects.extend(self.settled.iter().map(|settled| settled_report(settled, options)));
         let mut findings: Vec<Diagnostic> = self
             .findings
@@ -153,6 +161,7 @@ fn subject_reports(judged: &[&Judged], entries: Vec<Entry<'_>>, options: Options
             verdicts: judged.verdicts,
             findings,
             changes,
+            samples: None,
         });
     }
     reports
@@ -189,6 +198,7 @@ fn settled_report(Settled { subject, mode, status, findings }: &Settled, options
             .filter_map(|finding| policy::configured(finding, &subject.settings))
             .collect(),
         changes: None,
+        samples: None,
     }
 }
 

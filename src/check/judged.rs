@@ -1,5 +1,6 @@
 //! A subject once it has been compared, with what that raised.
 
+use super::sample_counts::SampleHits;
 use crate::base::finding::{Finding, Found};
 use crate::base::mode::Direction;
 use crate::base::verdict::{Status, Verdicts};
@@ -38,6 +39,7 @@ pub(super) struct Raised {
     pub(super) inherited: bool,
     /// Its level under the profile, unless the config sets another.
     pub(super) default_level: Level,
+    pub(super) samples: Option<SampleHits>,
 }
 
 impl From<Finding> for Raised {
@@ -52,7 +54,7 @@ impl Raised {
         direction: Option<Direction>,
         age: Option<usize>,
     ) -> Self {
-        Self { default_level: finding.rule.level, finding, cause, direction, age, inherited: false }
+        Self { default_level: finding.rule.level, finding, cause, direction, age, inherited: false, samples: None }
     }
 
     /// What stays the same when the candidate is edited elsewhere.

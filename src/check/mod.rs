@@ -14,6 +14,8 @@ mod recheck;
 mod repeats;
 pub(crate) mod report;
 mod review;
+mod sample_counts;
+mod samples;
 pub(crate) mod summary;
 mod validity;
 mod waive;
@@ -22,6 +24,8 @@ mod wire;
 pub(crate) use self::assemble::Judgement;
 pub(crate) use self::options::Options;
 pub(crate) use self::policy::plain;
+pub(crate) use self::sample_counts::{SampleHits, SampleTally};
+pub(crate) use self::samples::Sampling;
 pub(crate) use self::waive::Waivable;
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -31,9 +35,13 @@ use crate::vfs::Storage;
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
     let Plan { baseline, cases, settled, findings, mut notes, waivers, inconclusive, .. } = plan;
-    let judged = parallel::map(cases, |case| judge::judge(case, options).inspect(|_| progress()));
+    let judged = parallel::map(cases, |case| {
+        // Any earlier version may have written a sample.
+        let all_modes = options.all_modes || case.subject.settings.keys.samples.is_some();
+        judge::judge(case, Options { all_modes, ..options }).inspect(|_| progress())
+    });
     storage.require_contents()?;
     let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
     notes.extend(judge::already_invalid_note(&judged, &storage.root));
-    Ok(Judgement { baseline, judged, settled, findings, notes, waivers, inconclusive })
+    Ok(Judgement { baseline, judged, settled, findings, notes, waivers, inconclusive, samples: Default::default() })
 }

@@ -89,6 +89,10 @@ fn compared(judged: &Judged, raised: &Raised, level: Level) -> Diagnostic {
                     a `{version}` pattern in the config enforces it";
         diagnostic.notes.push(note.to_owned());
     }
+    if let Some(hits) = &raised.samples {
+        diagnostic.notes.extend(hits.notes());
+        diagnostic.samples = Some(hits.clone());
+    }
     // `compare` reads no waivers.
     let waivable = judged.basis != Basis::Files && !matches!(finding.rule.class, Class::Invalid | Class::Workflow);
     Diagnostic { direction: raised.direction, against, waivable, ..diagnostic }
@@ -142,6 +146,7 @@ fn diagnostic(
         excerpts,
         evidence: finding.witness.clone().map(Evidence::Witness),
         fix: None,
+        samples: None,
         waived: None,
         waivable: false,
         notes: Vec::new(),

@@ -1,5 +1,6 @@
 //! The result of a run. Wording, order, levels and repeats are settled here, so that every output agrees.
 
+use super::sample_counts::{SampleHits, SampleTally};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Fix, Safety, Side};
 use crate::base::mode::{Direction, Mode};
@@ -41,6 +42,8 @@ pub(crate) struct SubjectReport {
     pub(crate) findings: Vec<Diagnostic>,
     /// Only where an output lists them.
     pub(crate) changes: Option<Changes>,
+    /// Only where samples were replayed.
+    pub(crate) samples: Option<SampleTally>,
 }
 
 /// How a subject differs from its previous version.
@@ -75,6 +78,8 @@ pub(crate) struct Diagnostic {
     pub(crate) evidence: Option<Evidence>,
     /// Re-checked already.
     pub(crate) fix: Option<Fix>,
+    /// The sampled messages that it explains.
+    pub(crate) samples: Option<SampleHits>,
     pub(crate) waived: Option<Waived>,
     /// `accept` can write a waiver for it.
     pub(crate) waivable: bool,

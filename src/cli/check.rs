@@ -1,6 +1,6 @@
 //! The arguments and output of `check`.
 
-use super::flags::{BaselineArgs, ReportArgs};
+use super::flags::{BaselineArgs, ReportArgs, SampleArgs};
 use super::output;
 use super::terminal::{Exit, ProgressBars};
 use crate::base::error::Result;
@@ -21,6 +21,8 @@ pub(super) struct Args {
     baseline: BaselineArgs,
     #[command(flatten)]
     report: ReportArgs,
+    #[command(flatten)]
+    samples: SampleArgs,
     /// Apply the fixes that lose no data, then report what remains
     #[arg(long, conflicts_with = "staged")]
     fix: bool,
@@ -44,6 +46,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         deny_warnings: args.report.deny_warnings,
         changes: output::lists_changes(outputs),
         fix: args.fix.then_some(fix),
+        samples: args.samples.options(),
     };
     let Checked { report, unwritten } = check::run(&options, &ProgressBars)?;
     if args.dry_run {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::flags::{ReportArgs, RequirementArgs};
+use super::flags::{ReportArgs, RequirementArgs, SampleArgs};
 use super::output;
 use super::terminal::{Exit, ProgressBars};
 use crate::base::error::Result;
@@ -13,6 +13,7 @@ use crate::render;
 const EXAMPLES: &str = "\
 Examples:
   schemaward compare old.proto new.proto
+  schemaward compare v1.avsc v2.avsc new.avsc --samples orders.jsonl
   schemaward compare v1.json v2.json v3.json --mode FULL_TRANSITIVE --json-policy lenient";
 
 #[derive(clap::Args)]
@@ -31,6 +32,8 @@ pub(super) struct Args {
     requirements: RequirementArgs,
     #[command(flatten)]
     report: ReportArgs,
+    #[command(flatten)]
+    samples: SampleArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
@@ -38,6 +41,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         files: args.files,
         format: args.format,
         overrides: args.requirements.overrides(),
+        samples: args.samples.options(),
         deny_warnings: args.report.deny_warnings,
         changes: output::lists_changes(&args.report.output),
     };

@@ -7,9 +7,11 @@ mod accept;
 mod check;
 mod compare;
 mod completions;
+mod decode;
 mod diff;
 mod explain;
 mod flags;
+mod infer;
 mod init;
 mod json_error;
 mod list;
@@ -62,6 +64,10 @@ enum Command {
     Pull(pull::Args),
     /// Check against a registry, then register what changed
     Publish(publish::Args),
+    /// Print the values of captured messages, or why they cannot be decoded
+    Decode(decode::Args),
+    /// Write a first JSON Schema that captured messages satisfy
+    Infer(infer::Args),
     /// Print a resolved schema as it would be registered
     Show(show::Args),
     /// Write a commented schemaward.toml that fits the repository
@@ -120,6 +126,8 @@ fn execute(command: Command) -> Result<Exit> {
         Command::List(args) => list::run(args),
         Command::Pull(args) => pull::run(args),
         Command::Publish(args) => publish::run(args),
+        Command::Decode(args) => decode::run(args),
+        Command::Infer(args) => infer::run(args),
         Command::Show(args) => show::run(args),
         Command::Init(args) => init::run(args),
         Command::Explain(args) => explain::run(args),

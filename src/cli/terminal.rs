@@ -91,14 +91,16 @@ struct DelayedBar {
 impl DelayedBar {
     fn new(activity: &str, total: usize) -> Self {
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template(&format!("{activity} {{bar:30}} {{pos}}/{{len}}")) {
+        let measure = if total == 0 { "{human_pos} messages" } else { "{bar:30} {pos}/{len}" };
+        if let Ok(style) = ProgressStyle::with_template(&format!("{activity} {measure}")) {
             bar.set_style(style);
         }
         Self { bar, shown_from: io::stderr().is_terminal().then(|| Instant::now() + PATIENCE) }
     }
 
     fn advance(&self) {
-        if self.shown_from.is_some_and(|then| Instant::now() > then) && self.bar.is_hidden() {
+        let Some(shown_from) = self.shown_from else { return };
+        if self.bar.is_hidden() && Instant::now() > shown_from {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         self.bar.inc(1);

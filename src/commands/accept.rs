@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::baseline::{self, BaselineOptions};
 use super::explain;
 use super::progress::Progress;
+use super::samples::SampleOptions;
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root, save};
 use crate::baseline::waivers::{self, Filed, Waiver};
@@ -23,6 +24,7 @@ pub(crate) struct Options {
     pub(crate) subjects: Vec<String>,
     pub(crate) deny_warnings: bool,
     pub(crate) prune: bool,
+    pub(crate) samples: SampleOptions,
 }
 
 pub(crate) struct Accepted {
@@ -74,8 +76,12 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted
     let project = Project::open(&options.baseline.paths)?;
     let plan = baseline::plan(&project, &options.baseline, progress)?;
     let deny_warnings = options.deny_warnings || !rules.is_empty();
-    let check = crate::check::Options { deny_warnings, ..Default::default() };
-    let judgement = baseline::judge(plan, &project.storage, check, progress)?;
+    let check =
+        crate::check::Options { deny_warnings, all_modes: options.samples.need_history(), ..Default::default() };
+    let mut judgement = baseline::judge(plan, &project.storage, check, progress)?;
+    options
+        .samples
+        .replay(&mut judgement, project.root(), options.baseline.registry.as_ref(), progress)?;
     let report = judgement.report(&project.storage, check)?;
     let choice = Choice { report: &report, rules, subjects: &options.subjects };
     choice.require_known_subjects()?;

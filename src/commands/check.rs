@@ -3,6 +3,7 @@
 use super::baseline::{self, BaselineOptions};
 use super::explain;
 use super::progress::Progress;
+use super::samples::SampleOptions;
 use crate::base::error::Result;
 use crate::base::{Root, limits, save};
 use crate::check::fix::{AppliedFix, FixChoice, FixedFile, Fixes};
@@ -15,6 +16,7 @@ pub(crate) struct Options {
     /// List every change too, for an output that shows them.
     pub(crate) changes: bool,
     pub(crate) fix: Option<FixOptions>,
+    pub(crate) samples: SampleOptions,
 }
 
 pub(crate) struct FixOptions {
@@ -56,14 +58,18 @@ fn report(options: &Options, progress: &dyn Progress) -> Result<Report> {
     let project = Project::open(&options.baseline.paths)?;
     let plan = baseline::plan(&project, &options.baseline, progress)?;
     let check = crate::check::Options {
-        all_modes: options.baseline.all_modes,
+        all_modes: options.baseline.all_modes || options.samples.need_history(),
         all: false,
         deny_warnings: options.deny_warnings,
         changes: options.changes,
         prove: true,
         profile: options.baseline.overrides.profile,
     };
-    baseline::run_plan(plan, &project.storage, check, progress)
+    let mut judgement = baseline::judge(plan, &project.storage, check, progress)?;
+    options
+        .samples
+        .replay(&mut judgement, project.root(), options.baseline.registry.as_ref(), progress)?;
+    judgement.into_report(&project.storage, check)
 }
 
 /// One fix may span several files, so none is written unless all can be.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::baseline::run_plan;
+use super::baseline;
 use super::progress::Progress;
+use super::samples::SampleOptions;
 use crate::base::error::Result;
 use crate::baseline::{Overrides, files};
 use crate::check::report::Report;
@@ -19,6 +20,7 @@ pub(crate) struct Options {
     pub(crate) deny_warnings: bool,
     /// List every change too, for an output that shows them.
     pub(crate) changes: bool,
+    pub(crate) samples: SampleOptions,
 }
 
 pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Report> {
@@ -30,5 +32,8 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Report> 
         profile: options.overrides.profile,
         ..Default::default()
     };
-    run_plan(plan, &Storage::new(root, None), check, progress)
+    let storage = Storage::new(root, None);
+    let mut judgement = baseline::judge(plan, &storage, check, progress)?;
+    options.samples.replay(&mut judgement, &storage.root, None, progress)?;
+    judgement.into_report(&storage, check)
 }

@@ -47,6 +47,16 @@ fn read_message(schemas: Both<&Schema>, message: &[u8]) {
     }
 }
 
+/// Reads `data` as a capture of whatever kind it looks like, and decodes its messages.
+pub fn read_capture(data: &[u8]) {
+    crate::messages::fuzzing::read_capture(data);
+}
+
+/// Reads `data` as one message with any prefix, and decodes it or finds the cause.
+pub fn read_prefixed_message(data: &[u8]) {
+    crate::messages::fuzzing::read_message(data);
+}
+
 fn load(path: &RelPath, format: Format, bytes: &[u8]) -> Option<Schema> {
     let source = Source::decode(path.clone(), bytes.to_vec()).ok()?;
     let _ = (format.recognises(&source), format.outline(&source));

@@ -5,13 +5,17 @@ pub(crate) mod baseline;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod connection;
+pub(crate) mod decode;
 pub(crate) mod diff;
 pub(crate) mod explain;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
+pub(crate) mod infer;
 pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod progress;
 pub(crate) mod publish;
 pub(crate) mod pull;
+pub(crate) mod samples;
 pub(crate) mod show;
+mod writer_schemas;

@@ -4,6 +4,6 @@
 pub(crate) type Advance = Box<dyn Fn() + Send + Sync>;
 
 pub(crate) trait Progress: Sync {
-    /// `activity` is a word such as "checking".
+    /// `activity` is a word such as "checking". `total` is 0 for messages, whose number is not known.
     fn start(&self, activity: &str, total: usize) -> Advance;
 }

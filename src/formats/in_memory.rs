@@ -1,4 +1,4 @@
-//! A few files in memory, for tests and fuzzing.
+//! A few files in memory, such as the schema in an Avro container file.
 
 use std::sync::Arc;
 

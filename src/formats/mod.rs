@@ -3,7 +3,6 @@
 mod avro;
 pub(crate) mod codec;
 pub(crate) mod document;
-#[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod in_memory;
 mod json_schema;
 mod protobuf;

@@ -11,7 +11,9 @@ use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
 use crate::base::{Profile, Root, defuse_log_commands, is_control_or_bidi};
 use crate::check::report::{Diagnostic, Report, Status, SubjectReport};
+use crate::check::{SampleHits, SampleTally};
 use crate::formats::Format;
+use crate::messages::Place;
 use crate::rules::Level;
 
 #[derive(Serialize)]
@@ -54,6 +56,8 @@ struct JsonSubject<'a> {
     rollout: Option<Rollout>,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Vec<JsonChange<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<SampleTally>,
     findings: Vec<JsonFinding<'a>>,
 }
 
@@ -86,6 +90,22 @@ struct JsonFinding<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     no_witness: Option<String>,
     fix: Option<JsonFix<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<JsonHits<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonHits<'a> {
+    count: usize,
+    first: JsonSample<'a>,
+}
+
+#[derive(Serialize)]
+struct JsonSample<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -170,9 +190,12 @@ fn report_json(report: &Report) -> JsonReport<'_> {
 
 /// Indented JSON with a final newline. What could steer a terminal or a log is written as a JSON escape.
 pub(crate) fn pretty(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    inert(&serde_json::to_string_pretty(value).expect("reports have only string keys"))
+}
+
+pub(super) fn inert(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
-    for character in defuse_log_commands(&json, "\\u005b").chars() {
+    for character in defuse_log_commands(json, "\\u005b").chars() {
         match character != '\n' && is_control_or_bidi(character) {
             true => escaped += &format!("\\u{:04x}", u32::from(character)),
             false => escaped.push(character),
@@ -198,6 +221,7 @@ fn subject_json<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> 
         modes: subject.verdicts.map(modes),
         rollout: subject.verdicts.map(|verdicts| verdicts.rollout(subject.mode)),
         changes: None,
+        samples: subject.samples,
         findings: subject.findings.iter().map(|finding| finding_json(finding, root)).collect(),
     }
 }
@@ -229,7 +253,13 @@ fn finding_json<'a>(finding: &'a Diagnostic, root: &Root) -> JsonFinding<'a> {
         },
         no_witness: finding.evidence.as_ref().and_then(Evidence::absence),
         fix: finding.fix.as_ref().map(|fix| fix_json(fix, root)),
+        samples: finding.samples.as_ref().map(hits_json),
     }
+}
+
+fn hits_json(hits: &SampleHits) -> JsonHits<'_> {
+    let value = hits.value.as_ref().map(crate::base::Value::to_json);
+    JsonHits { count: hits.count, first: JsonSample { place: &hits.first, value } }
 }
 
 fn witness_json(witness: &Witness) -> JsonWitness<'_> {

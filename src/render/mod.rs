@@ -1,5 +1,6 @@
 //! A report in each output format. Nothing is decided here.
 
+pub(crate) mod decoded;
 pub(crate) mod diff;
 mod entry;
 mod excerpt;

@@ -56,12 +56,13 @@ pub(crate) mod avro;
 pub(crate) mod json;
 pub(crate) mod protobuf;
 pub(crate) mod registry;
+pub(crate) mod samples;
 pub(crate) mod schema;
 pub(crate) mod workflow;
 
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL]
+        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL, samples::ALL]
             .into_iter()
             .flatten()
             .copied()

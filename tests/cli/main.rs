@@ -5,6 +5,7 @@ mod corpus;
 mod json;
 mod layers;
 mod library;
+mod messages;
 mod outputs;
 mod profiles;
 mod protobuf;

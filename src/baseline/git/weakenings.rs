@@ -136,6 +136,12 @@ fn of_pair(Pair { before, after }: &Pair) -> Vec<Weakening> {
     if let Some(since) = now.keys.since.as_ref().filter(|since| since.value != since_before) {
         weakenings.push(Weakening::new("`since`", since_before, &since.value, Some(&since.at)));
     }
+    let globs = now.keys.samples.as_ref().map_or(&[][..], |samples| &samples.value);
+    for glob in was.keys.samples.iter().flat_map(|samples| &samples.value) {
+        if !globs.contains(glob) {
+            weakenings.push(Weakening::new("`samples`", glob, "not replayed", place(&now.keys.samples)));
+        }
+    }
     if was.series.is_some() && now.series.is_none() {
         weakenings.push(Weakening::new("`{version}`", "a series", "separate subjects", None));
     }

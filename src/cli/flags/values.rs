@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::formats::Format;
+use crate::messages::CaptureKind;
 use crate::registry::snapshot::Kind;
 use crate::render::OutputFormat;
 use crate::vfs::git::HistoryKind;
@@ -24,6 +25,20 @@ macro_rules! values {
         }
     };
 }
+
+values!(CaptureKind {
+    Kcat = "kcat": "`kcat -J`",
+    LengthPrefixed = "length-prefixed": "`kcat -f '%R%s'`",
+    Base64 = "base64": "One message to a line",
+    Hex = "hex": "One message to a line",
+    Json = "json": "JSON messages, one to a line or indented",
+    JsonArray = "json-array": "An array of JSON messages",
+    Container = "avro": "An Avro container file",
+    Lambda = "lambda": "AWS Lambda's event for Kafka or Kinesis",
+    RestProxy = "rest-proxy": "A reply of Confluent's REST Proxy",
+    Segment = "segment": "A broker's `.log` file",
+    Raw = "raw": "The whole file is one message",
+});
 
 values!(Format {
     Avro = "avro",

@@ -49,6 +49,8 @@ pub(crate) struct Keys {
     pub(crate) topic: Option<Located<String>>,
     pub(crate) naming: Option<Located<Naming>>,
     pub(crate) role: Option<Located<Role>>,
+    /// Globs of captures to replay, from the config's folder.
+    pub(crate) samples: Option<Located<Vec<String>>>,
     /// Properties that are published with the schema.
     pub(crate) metadata: Option<Located<BTreeMap<String, String>>>,
 }
@@ -170,6 +172,7 @@ impl Keys {
             topic: self.topic.or(under.topic),
             naming: self.naming.or(under.naming),
             role: self.role.or(under.role),
+            samples: self.samples.or(under.samples),
             metadata: self.metadata.or(under.metadata),
         }
     }
@@ -200,10 +203,12 @@ impl Settings {
     /// Whether whatever fails under `other` fails under these too.
     pub(crate) fn guards_as_well_as(&self, other: &Self) -> bool {
         let folder = |settings: &Self| settings.config.as_ref().map(|config| config.folder.clone());
+        let samples = |settings: &Self| settings.keys.samples.as_ref().map(|globs| globs.value.clone());
         folder(self) == folder(other)
             && self.mode().unwrap_or_default().covers(other.mode().unwrap_or_default())
             && self.json_policy() == other.json_policy()
             && self.profile() == other.profile()
+            && (other.keys.samples.is_none() || samples(self) == samples(other))
     }
 
     /// The `subject` or `topic` key's text, with `{subject}` filled in.

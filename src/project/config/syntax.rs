@@ -42,16 +42,26 @@ struct WrittenEntry {
     format: Option<Spanned<Format>>,
     subject: Option<Spanned<String>>,
     topic: Option<Spanned<String>>,
+    samples: Option<Spanned<Globs>>,
     metadata: Option<Spanned<BTreeMap<String, String>>>,
     naming: Option<Spanned<Naming>>,
     role: Option<Spanned<Role>>,
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "`files` takes a glob or a list of globs")]
+#[serde(untagged, expecting = "this key takes a glob or a list of globs")]
 enum Globs {
     One(String),
     Several(Vec<String>),
+}
+
+impl Globs {
+    fn into_list(self) -> Vec<String> {
+        match self {
+            Self::One(glob) => vec![glob],
+            Self::Several(globs) => globs,
+        }
+    }
 }
 
 impl Config {
@@ -138,16 +148,16 @@ impl Reader<'_> {
             format: self.key(entry.format),
             subject: self.key(entry.subject),
             topic: self.key(entry.topic),
+            samples: self
+                .key(entry.samples)
+                .map(|Located { value, at }| Located { value: value.into_list(), at }),
             metadata: self.key(entry.metadata),
             naming: self.key(entry.naming),
             role: self.key(entry.role),
         };
         let Located { value, at } = self.set(entry.files);
-        let globs = match value {
-            Globs::One(glob) => vec![glob],
-            Globs::Several(globs) => globs,
-        };
-        globs
+        value
+            .into_list()
             .into_iter()
             .map(|value| Ok((pattern(&Located { value, at: at.clone() })?, keys.clone())))
             .collect()
