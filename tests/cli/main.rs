@@ -11,5 +11,6 @@ mod profiles;
 mod protobuf;
 mod registry;
 mod rule_pages;
+mod snapshots;
 mod support;
 mod workflows;
