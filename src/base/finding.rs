@@ -15,8 +15,6 @@ pub(crate) struct Finding {
     /// The place in the schema, by names and never by line, such as `Order.amount`.
     /// One edit has one path in both directions, so that its findings can be shown as one.
     pub(crate) schema_path: SchemaPath,
-    /// The text of `schema_path`.
-    pub(crate) path: String,
     /// What tells two problems of one rule and path apart, such as `long -> int`.
     /// Waivers store it with the path, so neither holds prose and both stay as they are between releases.
     pub(crate) detail: String,
@@ -44,11 +42,9 @@ pub(crate) struct Mark {
 
 impl Finding {
     pub(crate) fn new(rule: Rule, path: impl Into<SchemaPath>, message: impl Into<String>) -> Self {
-        let schema_path = path.into();
         Self {
             rule,
-            path: schema_path.to_string(),
-            schema_path,
+            schema_path: path.into(),
             facts: Vec::new(),
             detail: String::new(),
             message: message.into(),
@@ -107,7 +103,7 @@ impl Finding {
 
     /// What makes two findings the same problem.
     pub(crate) fn identity(&self) -> (Rule, &str, &str) {
-        (self.rule, &self.path, &self.detail)
+        (self.rule, self.schema_path.as_str(), &self.detail)
     }
 
     fn mark(mut self, side: Option<Side>, at: Location, label: String) -> Self {

@@ -2,7 +2,7 @@
 
 use super::{Member, Node, SyntaxError, Value};
 use crate::base::limits;
-use crate::base::{Span, shorten};
+use crate::base::{Span, shorten, width};
 
 /// The registry reads its two JSON-based formats with different leniencies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,7 +235,7 @@ impl Parser<'_> {
         let span = self.next_span();
         let actual = match &self.text[span.range()] {
             "" => "the end of the file".to_owned(),
-            word => format!("`{}`", shorten(word, 30)),
+            word => format!("`{}`", shorten(word, width::VALUE)),
         };
         malformed(span, &format!("expected {what}, found {actual}"))
     }

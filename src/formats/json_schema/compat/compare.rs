@@ -41,7 +41,7 @@ pub(crate) fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Rejection>>
     for (breach, codes) in comparison.throws.iter().map(|breach| (breach, &[][..])).chain(judged) {
         let (writer, reader) = (breach.writer.sub().id, breach.reader.sub().id);
         let finding = messages::finding(breach, pair.candidate, codes);
-        match places.entry((finding.rule, finding.path.clone(), finding.detail.clone())) {
+        match places.entry((finding.rule, finding.schema_path.clone(), finding.detail.clone())) {
             Slot::Occupied(place) => {
                 let earlier: &mut Found<Rejection> = &mut found[*place.get()];
                 earlier.finding = earlier.finding.clone().codes(codes.iter().copied());
