@@ -7,6 +7,8 @@ mod inherited;
 mod judge;
 mod judged;
 mod key_schema;
+#[cfg(all(test, unix))]
+mod model_test;
 mod options;
 mod policy;
 mod prove;

@@ -2,6 +2,7 @@
 
 mod avro;
 mod corpus;
+mod gate;
 mod json;
 mod layers;
 mod library;

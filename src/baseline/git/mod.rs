@@ -146,7 +146,7 @@ fn sparse_note(change: &Change) -> Option<String> {
     match lacking.count() {
         0 => None,
         number => Some(format!(
-            "could not tell whether {} outside this sparse checkout use what changed",
+            "could not tell whether {} outside this sparse checkout can reach what changed",
             count(number, "schema")
         )),
     }

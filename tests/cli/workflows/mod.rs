@@ -18,13 +18,13 @@ mod waivers;
 
 use crate::support::Scratch;
 
-const RETYPED: &str = "error avro/type-mismatch";
-const NO_DEFAULT: &str = "error avro/writer-missing-reader-field";
-const INHERITED: &str = "error history/inherited-conflict";
-const NOTHING: [&str; 0] = [];
+pub(crate) const RETYPED: &str = "error avro/type-mismatch";
+pub(crate) const NO_DEFAULT: &str = "error avro/writer-missing-reader-field";
+pub(crate) const INHERITED: &str = "error history/inherited-conflict";
+pub(crate) const NOTHING: [&str; 0] = [];
 
 /// An Avro record, one field a line from line 2 on. A field is `name:type`, or `name:type=default`.
-fn record(name: &str, fields: &[&str]) -> String {
+pub(crate) fn record(name: &str, fields: &[&str]) -> String {
     let field = |field: &&str| {
         let (name, rest) = field.split_once(':').unwrap();
         let (kind, default) = rest
@@ -36,12 +36,12 @@ fn record(name: &str, fields: &[&str]) -> String {
     format!("{{\"type\": \"record\", \"name\": \"{name}\", \"fields\": [\n{}\n]}}\n", fields.join(",\n"))
 }
 
-fn order(fields: &[&str]) -> String {
+pub(crate) fn order(fields: &[&str]) -> String {
     record("Order", fields)
 }
 
 /// A repository with one commit for each version of `order.avsc`, and those commits' short ids.
-fn order_history(versions: &[&[&str]]) -> (Scratch, Vec<String>) {
+pub(crate) fn order_history(versions: &[&[&str]]) -> (Scratch, Vec<String>) {
     let repo = Scratch::repo();
     let commits = versions
         .iter()
@@ -51,15 +51,15 @@ fn order_history(versions: &[&[&str]]) -> (Scratch, Vec<String>) {
 }
 
 /// `order.avsc` has the string `id`; [`break_order`] retypes it.
-fn order_repo() -> Scratch {
+pub(crate) fn order_repo() -> Scratch {
     order_history(&[&["id:string"]]).0
 }
 
-fn break_order(repo: &Scratch) -> &Scratch {
+pub(crate) fn break_order(repo: &Scratch) -> &Scratch {
     repo.write("order.avsc", order(&["id:long"]))
 }
 
-fn clone_of(origin: &Scratch, flags: &[&str]) -> Scratch {
+pub(crate) fn clone_of(origin: &Scratch, flags: &[&str]) -> Scratch {
     let clone = Scratch::folder();
     let address = format!("file://{}", origin.root().display());
     clone.git(&[&["clone", "--quiet"], flags, &[&address, "."]].concat());
