@@ -30,6 +30,9 @@ pub(crate) const VALUES_PER_BYTE: usize = 8;
 /// How many commits are searched for an earlier life of a new subject, unless its mode needs the whole history.
 pub(crate) const COMMITS_SEARCHED: usize = 5_000;
 
+/// How often, on average, validating a JSON message may check each of its values against each subschema.
+pub(crate) const JSON_VISITS: usize = 4;
+
 /// How many findings of one run get a witness and a fix.
 pub(crate) const PROVEN_FINDINGS: usize = 50;
 

@@ -199,7 +199,7 @@ impl Parser<'_> {
                 break;
             }
             if !self.comments {
-                return Err(malformed(opening, "the registry allows no comments in a JSON Schema"));
+                return Err(malformed(opening, "JSON allows no comments"));
             }
             self.at += match rest.strip_prefix("/*") {
                 Some(body) => {

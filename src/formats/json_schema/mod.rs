@@ -12,23 +12,42 @@ mod model;
 mod print;
 mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod witness;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use self::codec::JsonCodec;
+use self::codec::resolve::JsonResolver;
 use self::compat::{Rejection, Tree};
 use self::model::graph::Graph;
-use self::syntax::{address, outline, sniff};
+use self::model::layout::Layout;
+use self::resolve::Loaded;
+use self::syntax::{address, file, outline, sniff};
 use self::witness::outside::OutsideValidator;
+use super::codec::{Codec, NoCodec, Resolver, RootType};
 use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
-use crate::base::Source;
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::change::Change;
+use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
+use crate::base::{Both, Side, Source};
 
 pub(crate) struct Schema {
     sources: Vec<Arc<Source>>,
-    graph: Graph,
+    graph: Arc<Graph>,
     tree: Tree,
-    decoder: OutsideValidator,
+    refusals: Vec<Finding>,
+    /// The lints that were met while following its references.
+    reference_lints: Vec<Finding>,
+    layout: OnceLock<Option<Layout>>,
+    outside: OutsideValidator,
+}
+
+impl Schema {
+    /// `None` if its unions combine in too many ways.
+    fn layout(&self) -> Option<&Layout> {
+        self.layout.get_or_init(|| Layout::of(&self.graph).ok()).as_ref()
+    }
 }
 
 impl SchemaFormat for Schema {
@@ -56,10 +75,18 @@ impl SchemaFormat for Schema {
     }
 
     fn load(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
-        let graph = resolve::read(request)?;
-        let tree = Tree::build(&graph).map_err(|finding| vec![*finding])?;
-        let sources = graph.files.iter().map(|file| Arc::clone(&file.source)).collect();
-        Ok(Self { sources, graph, tree, decoder: OutsideValidator::default() })
+        let Loaded { graph, mut refusals, warnings } = resolve::load(request)?;
+        let graph = Arc::new(graph);
+        let tree = compat::load(&graph, request.profile, &mut refusals).map_err(|limit| vec![*limit])?;
+        Ok(Self {
+            sources: graph.files.iter().map(|file| Arc::clone(&file.source)).collect(),
+            graph,
+            tree,
+            refusals,
+            reference_lints: warnings,
+            layout: OnceLock::new(),
+            outside: OutsideValidator::default(),
+        })
     }
 
     fn sources(&self) -> &[Arc<Source>] {
@@ -67,12 +94,12 @@ impl SchemaFormat for Schema {
     }
 
     fn record_name(&self) -> Option<String> {
-        self.graph.root().file().root.get("title")?.as_str().map(str::to_owned)
+        self.graph.title()
     }
 
     fn reference_name(&self) -> Option<String> {
-        let main = self.graph.root().file();
-        Some(main.id().unwrap_or(main.source.path.file_name()).to_owned())
+        let id = self.graph.root().node().and_then(file::id_of);
+        Some(id.unwrap_or(self.sources[0].path.file_name()).to_owned())
     }
 
     fn canonical(&self) -> String {
@@ -87,33 +114,63 @@ impl SchemaFormat for Schema {
         print::inlined(&self.graph)
     }
 
+    fn refusals(&self) -> Vec<Finding> {
+        self.refusals.clone()
+    }
+
     fn lints(&self) -> Vec<Found<Self::Cause>> {
-        without_cause(hazards::lints::lints(&self.graph))
+        without_cause([hazards::lints::lints(&self.graph), self.reference_lints.clone()].concat())
     }
 
     fn rejections(pair: Pair<'_, Self>) -> Result<Vec<Found<Self::Cause>>, Box<Finding>> {
-        let found = compat::rejections(pair)?.into_iter();
-        Ok(found
+        let rejections = compat::rejections(pair)?.into_iter();
+        Ok(rejections
             .map(|Found { finding, cause }| Found { finding, cause: Some(cause) })
             .collect())
     }
 
     fn hazards(pair: Pair<'_, Self>, rejected: &[&Self::Cause]) -> Vec<Found<Self::Cause>> {
-        without_cause(hazards::hazards(pair, rejected.iter().copied().flatten().cloned()))
+        let rejections: Vec<&Rejection> = rejected.iter().copied().flatten().collect();
+        let mut findings = hazards::refused_values(pair, &rejections);
+        findings.extend(hazards::dropped_properties(pair, &rejections));
+        without_cause(findings)
     }
 
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence {
-        cause
-            .as_ref()
-            .map_or(Evidence::NotFound, |rejection| witness::evidence(pair, rejection))
+        match cause {
+            Some(rejection) => witness::evidence(pair, rejection),
+            None => Evidence::NotFound,
+        }
     }
 
     fn fixes(pair: Pair<'_, Self>, cause: &Self::Cause) -> Vec<Fix> {
-        cause.as_ref().map_or_else(Vec::new, |rejection| fixes::fixes(pair, rejection))
+        match cause {
+            Some(rejection) => fixes::fixes(pair, rejection),
+            None => Vec::new(),
+        }
     }
 
-    fn differences(&self, old: &Self) -> Vec<Difference> {
-        diff::between(&print::whole(&old.graph), &print::whole(&self.graph))
+    fn fix_safety(old: &Self, candidate: &Self, fixed: &Self) -> Safety {
+        fixes::proof::safety(old, candidate, fixed)
+    }
+
+    fn changes(&self, old: &Self) -> Vec<Change> {
+        diff::changes(&old.graph, &self.graph)
+    }
+
+    fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
+        Ok(Box::new(JsonCodec::new(&self.graph, root)?))
+    }
+
+    fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
+        JsonCodec::new(&schemas.writer.graph, root)?;
+        codec::compile_patterns(&schemas.reader.graph)?;
+        let Both { reader: Some(reader), writer: Some(writer) } = schemas.map(Self::layout) else {
+            return Err(NoCodec::Unsupported("unions that combine in so many ways".to_owned()));
+        };
+        // They only name the failures, so a comparison that exceeds its limit does no harm here.
+        let rejections = compat::rejections(Pair::new(schemas, Side::Reader)).unwrap_or_default();
+        Ok(Box::new(JsonResolver::new(Both { reader, writer }, rejections)))
     }
 }
 

@@ -68,3 +68,15 @@ fn yaml_is_edited_as_yaml() {
     let count = "  count: {type: integer}\n";
     assert_eq!(fixed("a.yaml", &required("", ""), &required("- count\n", count)), required("", count));
 }
+
+#[test]
+fn a_fix_that_passes_and_still_refuses_old_messages_is_not_safe() {
+    let safety = |union: &str| {
+        let old = format!(r#"{{"{union}": [{{"type": "integer"}}, {{"enum": ["a", null]}}]}}"#);
+        let new = format!(r#"{{"{union}": [{{"type": "integer"}}, {{"type": ["object", "null"]}}]}}"#);
+        compare("a.json", &[&old, &new], &[]).raw_findings()[0]["fix"]["safety"].clone()
+    };
+    assert_eq!(safety("anyOf"), "safe");
+    // With the old branch back, null matches two branches.
+    assert_eq!(safety("oneOf"), "loses-data");
+}

@@ -60,3 +60,48 @@ fn the_lenient_policy_does_not_hide_that_a_closed_reader_refuses() {
     let expected = "json/constraint-unchecked: reader forbids property `note` that the writer allows at the top level";
     assert_eq!((run.code, messages(&run)), (0, vec![expected.to_owned()]));
 }
+
+#[test]
+fn a_property_that_allowed_anything_is_missed_by_a_closed_reader_too() {
+    let run = change(&closed(json!({"note": true})), &closed(json!({})), &["--profile", "wire"]);
+    assert_eq!((run.code, each(&run, "/witness/value")), (1, json!([{"note": "a"}])));
+}
+
+#[test]
+fn a_deleted_property_is_reported_unless_its_going_was_announced() {
+    let schema = |address| {
+        let order =
+            open(json!({"billing": {"$ref": "#/definitions/Address"}, "shipping": {"$ref": "#/definitions/Address"}}));
+        with(order, json!({"definitions": {"Address": open(address)}}))
+    };
+    let deleting = |zip| messages(&change(&schema(json!({"zip": zip})), &schema(json!({})), &[]));
+    assert_eq!(
+        deleting(json!({"type": "string"})),
+        ["json/reader-missing-writer-property: reader missing writer property `Address.zip`"]
+    );
+    assert_eq!(deleting(json!({"type": "string", "deprecated": true})), [""; 0]);
+    assert_eq!(deleting(json!({"type": "string", "default": ""})), [""; 0]);
+}
+
+#[test]
+fn a_property_that_moves_between_parts_of_one_object_is_not_deleted() {
+    let parts = |first, second| json!({"allOf": [open(first), open(second)]});
+    let zip = json!({"zip": {"type": "string"}});
+    let run = change(&parts(zip.clone(), json!({})), &parts(json!({}), zip), &["--mode", "FULL"]);
+    assert_eq!(messages(&run), [""; 0]);
+}
+
+#[test]
+fn a_renamed_property_is_reported_in_both_directions() {
+    let schema = |name: &str| open(json!({"id": {"type": "string"}, name: {"type": "integer"}}));
+    let run =
+        |mode| messages(&change(&schema("weight"), &schema("grams"), &["--mode", mode, "--json-policy", "lenient"]));
+    assert_eq!(
+        run("BACKWARD"),
+        ["json/property-renamed: reader has property `grams` in place of writer property `weight`"]
+    );
+    assert_eq!(
+        run("FORWARD"),
+        ["json/property-renamed: reader has property `weight` in place of writer property `grams`"]
+    );
+}

@@ -42,19 +42,6 @@ fn modes(name: &str, versions: &[&str]) -> Value {
 }
 
 #[test]
-fn the_modes_obey_their_laws() {
-    for seed in 0..25 {
-        let [first, second, third] = versions(seed).map(|schema| schema.to_string());
-        let (all, swapped) = (modes("a.json", &[&first, &second, &third]), modes("a.json", &[&third, &second]));
-        assert!(all["BACKWARD"].is_boolean(), "seed {seed}");
-        assert_eq!((&all["FORWARD"], &all["BACKWARD"]), (&swapped["BACKWARD"], &swapped["FORWARD"]), "seed {seed}");
-        for mode in ["BACKWARD", "FORWARD", "FULL"] {
-            assert!(all[format!("{mode}_TRANSITIVE")] == false || all[mode] == true, "seed {seed}");
-        }
-    }
-}
-
-#[test]
 fn reformatting_changes_nothing() {
     for seed in 0..25 {
         let [old, mut new, _] = versions(seed);

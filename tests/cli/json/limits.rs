@@ -28,9 +28,10 @@ fn runaway_nesting_chains_and_aliases_are_refused() {
 
 #[test]
 fn references_that_double_the_work_give_one_finding() {
-    let links: [fn(Value) -> Value; 2] = [
+    let links: [fn(Value) -> Value; 3] = [
         |next| json!({"type": "object", "properties": {"a": next, "b": next}, "required": ["a", "b"]}),
         |next| json!({"allOf": [{"items": next}, {"additionalProperties": next}]}),
+        |next| json!({"anyOf": [next, next]}),
     ];
     for link in links {
         let [wide, narrow] = ["number", "integer"].map(|end| chain(40, link, end));

@@ -5,6 +5,7 @@ mod fixes;
 mod hazards;
 mod laws;
 mod limits;
+mod profiles;
 mod rejections;
 mod validity;
 

@@ -13,10 +13,10 @@ fn each_loader_refuses_its_own_mistakes() {
     assert_eq!(refusals(&tuple), [""; 0]);
     assert_eq!(
         refusals(&modern(tuple)),
-        ["json/invalid-keyword: `items` must be one schema from draft 2019-09 on, not an array"]
+        ["json/invalid-keyword: `items` must be one schema in draft 2020-12, not an array"]
     );
     let fraction = json!({"maxLength": 10.5});
-    assert_eq!(refusals(&fraction), ["json/invalid-keyword: `maxLength` must be a 32-bit integer, not 10.5"]);
+    assert_eq!(refusals(&fraction), ["json/invalid-keyword: `maxLength` must be a whole number, not 10.5"]);
     assert_eq!(refusals(&modern(fraction)), [""; 0]);
     let unused = json!({"definitions": {"a": {"type": "text"}}});
     assert_eq!(refusals(&unused), [""; 0]);

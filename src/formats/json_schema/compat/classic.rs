@@ -1,26 +1,29 @@
 //! The loader for drafts 4, 6 and 7: one part for each kind of keyword that a schema has.
 
+use super::quirks;
 use super::tree::{Criterion, Kind, Node, Tree};
+use crate::base::Profile;
 use crate::formats::json_schema::model::graph::{Graph, Operand, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Keywords};
 
 /// Unknown to these drafts, yet compared if they stay behind as extras on an array node.
 const EXTRAS: [Keyword; 2] = [Keyword::MinContains, Keyword::MaxContains];
 
-pub(super) fn fold(graph: &Graph, tree: &mut Tree) {
+pub(super) fn fold(graph: &Graph, profile: Profile, tree: &mut Tree) {
     let mut done = vec![false; graph.subschemas.len()];
     for sub in graph.subs() {
-        top(sub, tree, &mut done);
+        let top = top(sub, tree, &mut done);
+        if profile.has(quirks::COMPARES_EXTRAS) {
+            let extras = Keywords::of(EXTRAS.into_iter().filter(|&extra| sub.has(extra)));
+            tree.nodes[top].keywords = tree.nodes[top].keywords.with(extras);
+        }
     }
 }
 
 fn top(sub: SubschemaRef<'_>, tree: &mut Tree, done: &mut [bool]) -> usize {
     if !std::mem::replace(&mut done[sub.id], true) {
         let parts = parts(sub, tree, done);
-        let mut node = tree.outermost(sub, parts);
-        node.keywords = node
-            .keywords
-            .with(Keywords::of(EXTRAS.into_iter().filter(|&extra| sub.has(extra))));
+        let node = tree.outermost(sub, parts);
         tree.tops[sub.id] = tree.add(node);
     }
     tree.tops[sub.id]
@@ -38,8 +41,10 @@ fn parts(sub: SubschemaRef<'_>, tree: &mut Tree, done: &mut [bool]) -> Vec<Node>
         match parts.iter_mut().find(|part| part.kind == kind) {
             Some(part) => part.keywords = part.keywords.with(Keywords::of([keyword])),
             None => {
-                let members = sub.branches(keyword).filter(|_| keyword.group().is_none());
-                let members = members.map(|branch| top(branch, tree, done)).collect();
+                let mut members = Vec::new();
+                if let Kind::Combined(_) = kind {
+                    members.extend(sub.branches(keyword).map(|branch| top(branch, tree, done)));
+                }
                 parts.push(Node { members, ..Node::new(kind, sub.id, [keyword]) });
             }
         }

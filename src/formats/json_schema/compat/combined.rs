@@ -1,191 +1,212 @@
 //! A combined node against a combined node: their members are matched one to one.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
 
-use super::breach::{self, Change, Code, Failure, Outcome};
-use super::compare::Comparison;
-use super::messages;
+use super::conflict::{self, Conflict, Failure, FailureId, Outcome, Trigger};
 use super::repeats::BLANK;
 use super::tree::{Criterion, Kind, NodeRef};
+use super::walk::{Comparison, Nodes};
+use crate::base::Both;
+use crate::rules::json::Code;
 
 /// Up to this many pairs, all are tried, as the registry does. Beyond it only those that the matching needs.
 const FEW_PAIRS: usize = 4_096;
 
-/// The distinct members of one side, with their prints.
-type Members<'a> = Vec<(NodeRef<'a>, u64)>;
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    node: NodeRef<'a>,
+    /// Equal for members that repeat each other.
+    digest: u64,
+}
 
 impl<'a> Comparison<'a> {
-    pub(super) fn combined(&mut self, writer: NodeRef<'a>, reader: NodeRef<'a>) -> Outcome {
-        let (written, read) = (writer.criterion()?, reader.criterion()?);
-        let [one_written, one_read] = [writer, reader].map(|side| side.node().members.len() == 1);
-        let may_differ = read == Criterion::Any
-            || one_written && (one_read || read == Criterion::One)
-            || one_read && written == Criterion::All;
-        if written != read && !may_differ {
-            return self.breach(Change::Combinator, &["COMBINED_TYPE_CHANGED"], writer, reader);
+    pub(super) fn combined(&mut self, nodes: Nodes<'a>) -> Outcome {
+        let (criteria, is_single) = (nodes.map(NodeRef::criterion), nodes.map(NodeRef::has_one_member));
+        let may_differ = criteria.reader == Some(Criterion::Any)
+            || is_single.writer && (is_single.reader || criteria.reader == Some(Criterion::One))
+            || is_single.reader && criteria.writer == Some(Criterion::All);
+        if criteria.writer != criteria.reader && !may_differ {
+            return self.reject(Conflict::Combinator, &[Code::CombinedTypeChanged], nodes);
         }
-        let (ours, theirs) = (self.distinct(writer, reader, writer), self.distinct(writer, reader, reader));
-        let mut choices = ours.iter().flat_map(|ours| theirs.iter().map(move |theirs| (ours, theirs)));
-        choices.find_map(|(ours, theirs)| self.match_members(writer, reader, ours, theirs))
+        let lists = match (self.distinct(nodes.writer), self.distinct(nodes.reader)) {
+            (Ok(writer), Ok(reader)) => Both { reader, writer },
+            (Err(trigger), _) | (_, Err(trigger)) => return self.throw(trigger, nodes),
+        };
+        for writer in &lists.writer {
+            for reader in &lists.reader {
+                let outcome = self.match_members(nodes, Both { reader, writer }.map(Vec::as_slice));
+                if !outcome.is_compatible() {
+                    return outcome;
+                }
+            }
+        }
+        Outcome::Compatible
     }
 
-    /// The members of `side` without repeats. The parts of a classic schema come in no fixed order, so where
-    /// several repeat `{}` any may be the one that stays: there is a list for each, and all must pass.
-    fn distinct(&mut self, writer: NodeRef<'a>, reader: NodeRef<'a>, side: NodeRef<'a>) -> Vec<Members<'a>> {
-        let (mut members, mut blanks, mut seen) = (Members::new(), Vec::new(), HashSet::default());
-        for member in side.members() {
-            match self.repeats.print(member) {
-                Ok(print) if seen.insert(print) => members.push((member, print)),
-                Ok(BLANK) if side.node().is_implicit() && !side.is_modern() => blanks.push(member),
-                Ok(_) => {}
-                Err(trigger) => {
-                    self.throw(trigger, writer, reader);
-                    return Vec::new();
-                }
+    /// The node's members without repeats. The parts of a classic schema come in no fixed order, so where several
+    /// repeat `{}` any may be the one that stays: there is a list for each, and all must pass.
+    fn distinct(&mut self, combined: NodeRef<'a>) -> Result<Vec<Vec<Member<'a>>>, Trigger> {
+        let (mut members, mut blanks, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
+        for node in combined.members() {
+            let member = Member { node, digest: self.repeats.digest(node)? };
+            if seen.insert(member.digest) {
+                members.push(member);
+            } else if member.digest == BLANK && combined.node().is_implicit() && !combined.is_modern() {
+                blanks.push(member);
             }
         }
         let keeping = |blank| {
             members
                 .iter()
-                .map(|&kept| if kept.1 == BLANK { (blank, BLANK) } else { kept })
+                .map(|&kept| if kept.digest == BLANK { blank } else { kept })
                 .collect()
         };
-        let mut lists: Vec<Members<'a>> = blanks.into_iter().map(keeping).collect();
+        let mut lists: Vec<Vec<Member<'a>>> = blanks.into_iter().map(keeping).collect();
         lists.insert(0, members);
-        lists
+        Ok(lists)
     }
 
-    fn match_members(
-        &mut self,
-        writer: NodeRef<'a>,
-        reader: NodeRef<'a>,
-        ours: &Members<'a>,
-        theirs: &Members<'a>,
-    ) -> Outcome {
-        let mut codes: Vec<Code> = Vec::new();
-        let extended = theirs.len() > ours.len() && reader.criterion() == Some(Criterion::All);
-        let narrowed = ours.len() > theirs.len() && writer.criterion() != Some(Criterion::All);
-        codes.extend(extended.then_some("PRODUCT_TYPE_EXTENDED"));
-        codes.extend(narrowed.then_some("SUM_TYPE_NARROWED"));
-        let mut matching = Matching::new(ours, theirs);
-        let thorough =
-            ours.len() * theirs.len() <= FEW_PAIRS || self.repeats.can_throw(writer) || self.repeats.can_throw(reader);
-        let complete = matching.run(self, thorough);
-        codes.extend((!complete).then_some("COMBINED_TYPE_SUBSCHEMAS_CHANGED"));
-        if codes.is_empty() || self.past_limit {
-            return None;
+    fn match_members(&mut self, nodes: Nodes<'a>, members: Both<&[Member<'a>]>) -> Outcome {
+        let counts = members.map(<[_]>::len);
+        let mut codes = Vec::new();
+        if counts.reader > counts.writer && is_product(nodes.reader) {
+            codes.push(Code::ProductTypeExtended);
         }
-        let cause = self.causes(writer, reader, &matching, &codes, thorough);
-        let cause = cause.or_else(|| self.breach(Change::Combinator, &codes, writer, reader))?;
-        self.record(Failure::Masked(codes, cause))
+        if counts.writer > counts.reader && !is_product(nodes.writer) {
+            codes.push(Code::SumTypeNarrowed);
+        }
+        let tries_all = counts.writer * counts.reader <= FEW_PAIRS
+            || self.repeats.can_throw(nodes.writer)
+            || self.repeats.can_throw(nodes.reader);
+        let mut matching = Matching::new(members, tries_all);
+        if !matching.run(self) {
+            codes.push(Code::CombinedTypeSubschemasChanged);
+        }
+        if codes.is_empty() || self.is_past_limit {
+            return Outcome::Compatible;
+        }
+        match self.causes(nodes, &matching, &codes) {
+            Outcome::Incompatible(cause) => self.record(Failure::Masked(codes, cause)),
+            Outcome::Compatible => self.reject(Conflict::Combinator, &codes, nodes),
+        }
     }
 
     /// The registry's codes say only that the members differ. This pairs off those left over to say how.
-    fn causes(
-        &mut self,
-        writer: NodeRef<'a>,
-        reader: NodeRef<'a>,
-        matching: &Matching<'_, 'a>,
-        codes: &[Code],
-        thorough: bool,
-    ) -> Outcome {
-        let (ours, mut theirs) = matching.left_over();
+    fn causes(&mut self, nodes: Nodes<'a>, matching: &Matching<'_, 'a>, codes: &[Code]) -> Outcome {
+        let mut left_over = matching.left_over();
         let (mut outcomes, mut unanswered) = (Vec::new(), Vec::new());
-        for our in ours {
-            let likeness = |their: usize| {
-                let kinds = (matching.ours[our].0.resolved().kind(), matching.theirs[their].0.resolved().kind());
-                let failure = (*matching.trials.get(&(our, their))?).filter(|_| kinds.0.is_like(kinds.1))?;
-                // Two constants are two alternatives, not one that changed.
-                let count = || breach::breaches(&self.failures, failure).len();
-                (kinds.0 != Kind::Const || theirs.len() == 1).then(|| (count(), our.abs_diff(their), their, failure))
-            };
-            match theirs
-                .iter()
-                .copied()
-                .take(if thorough { FEW_PAIRS.isqrt() } else { 0 })
-                .filter_map(likeness)
-                .min()
-            {
-                Some((_, _, their, failure)) => {
-                    theirs.retain(|&other| other != their);
-                    outcomes.push(Some(failure));
+        for writer in left_over.writer {
+            match self.nearest_failure(matching, writer, &left_over.reader) {
+                Some((reader, failure)) => {
+                    left_over.reader.retain(|&other| other != reader);
+                    outcomes.push(Outcome::Incompatible(failure));
                 }
-                None => unanswered.push(our),
+                None => unanswered.push(writer),
             }
         }
-        let is_product = |side: NodeRef<'_>| side.criterion() == Some(Criterion::All);
-        if let ([our], [their]) = (&unanswered[..], &theirs[..])
-            && is_product(writer)
-            && is_product(reader)
-            && let Some(&Some(failure)) = matching.trials.get(&(*our, *their))
+        if let (&[writer], &[reader]) = (&unanswered[..], &left_over.reader[..])
+            && nodes.all(is_product)
+            && let Some(failure) = matching.failure(Both { reader, writer })
         {
-            outcomes.push(Some(failure));
-        } else if is_product(reader) {
-            for their in theirs {
-                let change = Change::PartAdded(messages::part_keyword(reader, matching.theirs[their].0));
-                outcomes.push(self.breach(change, codes, writer, reader));
+            outcomes.push(Outcome::Incompatible(failure));
+        } else if is_product(nodes.reader) {
+            for reader in left_over.reader {
+                let keyword = nodes.reader.keyword_of_part(matching.members.reader[reader].node);
+                outcomes.push(self.reject(Conflict::PartAdded(keyword), codes, nodes));
             }
-        } else if !is_product(writer) {
+        } else if !is_product(nodes.writer) {
             // Where the matching stopped early, the rest were not shown to be unanswered.
-            let shown = unanswered
-                .into_iter()
-                .filter(|&our| matching.stopped_at.is_none_or(|stop| stop == our));
-            for our in shown {
-                outcomes.push(self.breach(Change::AlternativeRemoved, codes, matching.ours[our].0, reader));
+            unanswered.retain(|&writer| matching.stopped_at.is_none_or(|stop| stop == writer));
+            for writer in unanswered {
+                let branch = Both { writer: matching.members.writer[writer].node, ..nodes };
+                outcomes.push(self.reject(Conflict::AlternativeRemoved, codes, branch));
             }
         }
         self.all(outcomes)
     }
+
+    /// Of the reader's `free` members, the one of the same kind that fails the writer's member least, and how.
+    fn nearest_failure(
+        &self,
+        matching: &Matching<'_, 'a>,
+        writer: usize,
+        free: &[usize],
+    ) -> Option<(usize, FailureId)> {
+        if !matching.tries_all {
+            return None;
+        }
+        let mut candidates = Vec::new();
+        for &reader in free.iter().take(FEW_PAIRS.isqrt()) {
+            let pair = Both { reader, writer };
+            let kinds = matching.nodes(pair).map(|node| node.resolved().kind());
+            // Two constants are two alternatives, not one that changed.
+            let is_alike = kinds.writer.is_like(kinds.reader) && (kinds.writer != Kind::Const || free.len() == 1);
+            if is_alike && let Some(failure) = matching.failure(pair) {
+                let count = conflict::mismatches(&self.failures, failure).len();
+                candidates.push((count, writer.abs_diff(reader), reader, failure));
+            }
+        }
+        let (_, _, reader, failure) = candidates.into_iter().min()?;
+        Some((reader, failure))
+    }
 }
 
-/// A maximum matching of the writer's members with the reader's, over the pairs whose trial passes.
+fn is_product(node: NodeRef<'_>) -> bool {
+    node.criterion() == Some(Criterion::All)
+}
+
+/// A maximum matching of the writer's members with the reader's, over the pairs whose trial passes. Members are
+/// known by their positions.
 struct Matching<'m, 'a> {
-    ours: &'m Members<'a>,
-    theirs: &'m Members<'a>,
-    trials: HashMap<(usize, usize), Outcome>,
+    members: Both<&'m [Member<'a>]>,
+    tries_all: bool,
+    trials: HashMap<Both<usize>, Outcome>,
     /// For each of the reader's members, the writer's that has it.
-    holders: Vec<Option<usize>>,
+    partners: Vec<Option<usize>>,
+    /// The writer's member that showed the matching to be incomplete, if the rest were not tried.
     stopped_at: Option<usize>,
 }
 
 impl<'m, 'a> Matching<'m, 'a> {
-    fn new(ours: &'m Members<'a>, theirs: &'m Members<'a>) -> Self {
-        Self { ours, theirs, trials: HashMap::default(), holders: vec![None; theirs.len()], stopped_at: None }
+    fn new(members: Both<&'m [Member<'a>]>, tries_all: bool) -> Self {
+        let partners = vec![None; members.reader.len()];
+        Self { members, tries_all, trials: HashMap::default(), partners, stopped_at: None }
     }
 
     /// Whether every member of the smaller side finds a partner.
-    fn run(&mut self, comparison: &mut Comparison<'a>, thorough: bool) -> bool {
-        for our in (0..self.ours.len()).filter(|_| thorough) {
-            for their in 0..self.theirs.len() {
-                self.passes(comparison, our, their);
-            }
-            if comparison.past_limit {
-                return true;
+    fn run(&mut self, comparison: &mut Comparison<'a>) -> bool {
+        let counts = self.members.map(<[_]>::len);
+        if self.tries_all {
+            for writer in 0..counts.writer {
+                if comparison.is_past_limit {
+                    return true;
+                }
+                for reader in 0..counts.reader {
+                    self.passes(comparison, Both { reader, writer });
+                }
             }
         }
         // Unchanged members first, then those that follow on from the last partner: mostly that is all it takes.
-        let twins: HashMap<u64, usize> = self.theirs.iter().map(|member| member.1).zip(0..).collect();
-        let mut waiting: Vec<usize> = (0..self.ours.len()).collect();
-        waiting.retain(|&our| {
-            !twins
-                .get(&self.ours[our].1)
-                .is_some_and(|&their| self.take(comparison, our, their))
+        let twins: HashMap<u64, usize> = self.members.reader.iter().map(|member| member.digest).zip(0..).collect();
+        let mut waiting: Vec<usize> = (0..counts.writer).collect();
+        waiting.retain(|&writer| {
+            let twin = twins.get(&self.members.writer[writer].digest);
+            !twin.is_some_and(|&reader| self.take(comparison, Both { reader, writer }))
         });
-        let mut free = (0..self.theirs.len())
-            .filter(|&their| self.holders[their].is_none())
-            .collect::<Vec<_>>()
-            .into_iter();
-        waiting.retain(|&our| !free.next().is_some_and(|their| self.take(comparison, our, their)));
-        let mut missing = self.theirs.len().min(self.ours.len()) - (self.ours.len() - waiting.len());
+        let mut free = self.left_over().reader.into_iter();
+        waiting.retain(|&writer| !free.next().is_some_and(|reader| self.take(comparison, Both { reader, writer })));
+        let mut missing = counts.reader.min(counts.writer) - (counts.writer - waiting.len());
         let mut spare = waiting.len() - missing;
-        for our in waiting {
-            if missing == 0 || comparison.past_limit {
+        for writer in waiting {
+            if missing == 0 || comparison.is_past_limit {
                 break;
             }
-            if self.augment(comparison, our) {
+            if self.augment(comparison, writer) {
                 missing -= 1;
-            } else if spare == 0 && !thorough {
-                self.stopped_at = Some(our);
+            } else if spare == 0 && !self.tries_all {
+                self.stopped_at = Some(writer);
                 break;
             } else {
                 spare = spare.saturating_sub(1);
@@ -194,46 +215,67 @@ impl<'m, 'a> Matching<'m, 'a> {
         missing == 0
     }
 
-    fn take(&mut self, comparison: &mut Comparison<'a>, our: usize, their: usize) -> bool {
-        let passes = self.passes(comparison, our, their);
-        self.holders[their] = self.holders[their].or(passes.then_some(our));
+    /// Makes partners of the two, if their trial passes.
+    fn take(&mut self, comparison: &mut Comparison<'a>, pair: Both<usize>) -> bool {
+        let passes = self.passes(comparison, pair);
+        if passes {
+            self.partners[pair.reader] = Some(pair.writer);
+        }
         passes
     }
 
-    /// Searches breadth first for a chain of swaps that frees a partner for `start`.
+    /// Searches breadth first for a chain of swaps that frees a partner for the writer's member `start`.
     fn augment(&mut self, comparison: &mut Comparison<'a>, start: usize) -> bool {
         // For each of the reader's members that is reached: who wants it, and what that one would give up.
         let mut wanted = HashMap::<usize, (usize, Option<usize>)>::default();
-        let mut queue = std::collections::VecDeque::from([(start, None)]);
-        while let Some((our, held)) = queue.pop_front().filter(|_| !comparison.past_limit) {
-            for their in 0..self.theirs.len() {
-                if wanted.contains_key(&their) || !self.passes(comparison, our, their) {
+        let mut queue = VecDeque::from([(start, None)]);
+        while !comparison.is_past_limit
+            && let Some((writer, held)) = queue.pop_front()
+        {
+            for reader in 0..self.members.reader.len() {
+                if wanted.contains_key(&reader) || !self.passes(comparison, Both { reader, writer }) {
                     continue;
                 }
-                wanted.insert(their, (our, held));
-                let Some(holder) = self.holders[their] else {
-                    for freed in std::iter::successors(Some(their), |freed| wanted[freed].1) {
-                        self.holders[freed] = Some(wanted[&freed].0);
+                wanted.insert(reader, (writer, held));
+                let Some(partner) = self.partners[reader] else {
+                    for freed in std::iter::successors(Some(reader), |freed| wanted[freed].1) {
+                        self.partners[freed] = Some(wanted[&freed].0);
                     }
                     return true;
                 };
-                queue.push_back((holder, Some(their)));
+                queue.push_back((partner, Some(reader)));
             }
         }
         false
     }
 
-    fn passes(&mut self, comparison: &mut Comparison<'a>, our: usize, their: usize) -> bool {
-        let trial = || comparison.compare(self.ours[our].0, self.theirs[their].0);
-        self.trials.entry((our, their)).or_insert_with(trial).is_none()
+    fn passes(&mut self, comparison: &mut Comparison<'a>, pair: Both<usize>) -> bool {
+        let nodes = self.nodes(pair);
+        self.trials
+            .entry(pair)
+            .or_insert_with(|| comparison.compare(nodes))
+            .is_compatible()
+    }
+
+    /// Why their trial failed, if it was run and did.
+    fn failure(&self, pair: Both<usize>) -> Option<FailureId> {
+        self.trials.get(&pair)?.failure()
+    }
+
+    fn nodes(&self, pair: Both<usize>) -> Nodes<'a> {
+        self.members.zip(pair).map(|(members, position)| members[position].node)
     }
 
     /// The members of each side that have no partner.
-    fn left_over(&self) -> (Vec<usize>, Vec<usize>) {
-        let held: HashSet<usize> = self.holders.iter().flatten().copied().collect();
-        (
-            (0..self.ours.len()).filter(|our| !held.contains(our)).collect(),
-            (0..self.theirs.len()).filter(|&their| self.holders[their].is_none()).collect(),
-        )
+    fn left_over(&self) -> Both<Vec<usize>> {
+        let taken: HashSet<usize> = self.partners.iter().flatten().copied().collect();
+        Both {
+            reader: (0..self.partners.len())
+                .filter(|&reader| self.partners[reader].is_none())
+                .collect(),
+            writer: (0..self.members.writer.len())
+                .filter(|writer| !taken.contains(writer))
+                .collect(),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::base::finding::Finding;
-use crate::base::limits;
+use crate::base::{SchemaPath, limits};
 use crate::formats::json_schema::model::graph::{Graph, Id, SubschemaRef};
 use crate::rules;
 
@@ -16,7 +16,7 @@ pub(super) struct LoadOrder {
 }
 
 impl LoadOrder {
-    /// The error is a chain of references that passes the limit.
+    /// The error is a chain of references that exceeds the limit.
     pub(super) fn of(graph: &Graph) -> Result<Self, Box<Finding>> {
         let mut order = Self::default();
         for top in graph.subs().filter(|sub| sub.parent().is_none()) {
@@ -38,15 +38,17 @@ impl LoadOrder {
             entry
                 .children()
                 .try_for_each(|child| self.walk(sub.graph.sub(child), depth + 1, references))?;
-            let Some(target) = entry.target().filter(|target| !self.spans.contains_key(target)) else { continue };
+            let Some(target) = entry.followed_target().filter(|target| !self.spans.contains_key(target)) else {
+                continue;
+            };
             if references >= limits::REFERENCE_DEPTH || depth >= limits::COMPARISON_DEPTH {
                 let message = format!(
                     "references lead deeper than the limit of {} references or {} levels",
                     limits::REFERENCE_DEPTH,
                     limits::COMPARISON_DEPTH
                 );
-                let finding = Finding::new(rules::schema::LIMIT_EXCEEDED, "", message)
-                    .at(sub.at(entry.value_span), "the limit is passed here")
+                let finding = Finding::new(rules::schema::LIMIT_EXCEEDED, SchemaPath::default(), message)
+                    .at(sub.at(entry.value_span), "the limit is exceeded here")
                     .help("shorten the chain of references");
                 return Err(Box::new(finding));
             }

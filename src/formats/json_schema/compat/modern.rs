@@ -1,6 +1,8 @@
 //! The loader for 2019-09 and 2020-12: one piece for each keyword, folded from left to right.
 
+use super::quirks;
 use super::tree::{Criterion, Kind, Node, Tree};
+use crate::base::Profile;
 use crate::base::finding::Finding;
 use crate::formats::json_schema::model::graph::{Entry, Graph, Operand, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Keywords};
@@ -23,12 +25,19 @@ enum Progress {
 
 struct Loader<'a> {
     tree: &'a mut Tree,
+    profile: Profile,
     progress: Vec<Progress>,
+    refusals: Vec<Finding>,
 }
 
-pub(super) fn fold(graph: &Graph, tree: &mut Tree) -> Result<(), Box<Finding>> {
-    let mut loader = Loader { tree, progress: vec![Progress::Waiting; graph.subschemas.len()] };
-    graph.subs().try_for_each(|sub| loader.top(sub).map(drop))
+/// Gives the reasons why the registry will not load it.
+pub(super) fn fold(graph: &Graph, profile: Profile, tree: &mut Tree) -> Vec<Finding> {
+    let progress = vec![Progress::Waiting; graph.subschemas.len()];
+    let mut loader = Loader { tree, profile, progress, refusals: Vec::new() };
+    for sub in graph.subs() {
+        loader.load(sub);
+    }
+    loader.refusals
 }
 
 /// The pieces folded so far. Once they are an implicit allOf, nothing merges into a type list any more.
@@ -39,19 +48,17 @@ struct Folded {
 }
 
 impl Loader<'_> {
-    fn top(&mut self, sub: SubschemaRef<'_>) -> Result<usize, Box<Finding>> {
+    fn load(&mut self, sub: SubschemaRef<'_>) {
         if self.progress[sub.id] == Progress::Done {
-            return Ok(self.tree.tops[sub.id]);
+            return;
         }
         self.progress[sub.id] = Progress::Open;
         let mut folded = Folded::default();
         for entry in in_loading_order(sub) {
             if entry.keyword != Keyword::Defs {
-                entry
-                    .children()
-                    .try_for_each(|child| self.top(sub.graph.sub(child)).map(drop))?;
+                entry.children().for_each(|child| self.load(sub.graph.sub(child)));
             }
-            self.add_piece(sub, entry, &mut folded)?;
+            self.add_piece(sub, entry, &mut folded);
         }
         let mut node = self.tree.outermost(sub, folded.parts);
         if sub.notes.has_unknown_key || sub.named(Keyword::Defs).next().is_some() {
@@ -59,27 +66,28 @@ impl Loader<'_> {
         }
         self.progress[sub.id] = Progress::Done;
         self.tree.tops[sub.id] = self.tree.add(node);
-        Ok(self.tree.tops[sub.id])
     }
 
-    fn add_piece(&mut self, sub: SubschemaRef<'_>, entry: &Entry, folded: &mut Folded) -> Result<(), Box<Finding>> {
+    fn add_piece(&mut self, sub: SubschemaRef<'_>, entry: &Entry, folded: &mut Folded) {
         use Keyword::*;
         let keyword = entry.keyword;
         let piece = match (keyword, &entry.operand) {
             (Format, _) | (ReadOnly | WriteOnly, Operand::Flag(true)) => {
                 folded.implicit = true;
-                return Ok(());
+                return;
             }
-            (Then | Else | MinContains | MaxContains, _) => return Ok(()),
-            (Properties | PatternProperties, _) if entry.children().next().is_none() => return Ok(()),
+            (Then | Else | MinContains | MaxContains, _) => return,
+            (Properties | PatternProperties, _) if entry.children().next().is_none() => return,
             (_, Operand::Type(name)) => Node::typed(*name, sub.id),
             (_, Operand::Types(names)) => {
                 let members = names.iter().map(|&name| self.tree.add(Node::typed(name, sub.id))).collect();
                 Node { members, ..Node::new(Kind::Combined(Criterion::Any), sub.id, [Type]) }
             }
-            (DynamicRef, Operand::Reference { target, .. }) => self.expansion(sub, sub.graph.sub(*target))?,
+            (DynamicRef, Operand::Reference { target, .. }) if self.profile.has(quirks::EXPANDS_DYNAMIC_REFS) => {
+                self.expansion(sub, sub.graph.sub(*target))
+            }
             _ => {
-                let Some(kind) = Kind::of(keyword) else { return Ok(()) };
+                let Some(kind) = Kind::of(keyword) else { return };
                 let companions: &[Keyword] = match keyword {
                     If => &[Then, Else],
                     Contains if sub.has(MaxContains) => &[MinContains, MaxContains],
@@ -87,11 +95,14 @@ impl Loader<'_> {
                     _ => &[],
                 };
                 let members = if keyword.group().is_none() { self.members(sub, keyword) } else { Vec::new() };
-                Node { members, ..Node::new(kind, sub.id, companions.iter().copied().chain([keyword])) }
+                let mut keywords = Keywords::of(companions.iter().copied().chain([keyword]));
+                if !self.profile.has(quirks::COMPARES_EXTRAS) {
+                    keywords = keywords.without(Keywords::of(EXTRAS));
+                }
+                Node { members, keywords, ..Node::new(kind, sub.id, []) }
             }
         };
         self.merge(folded, piece);
-        Ok(())
     }
 
     /// A branch that is an implicit allOf is replaced by its members, under anyOf and oneOf too.
@@ -104,17 +115,19 @@ impl Loader<'_> {
         flattened.copied().collect()
     }
 
-    /// A `$dynamicRef` is expanded in place, so a recursive one never ends.
-    fn expansion(&mut self, sub: SubschemaRef<'_>, target: SubschemaRef<'_>) -> Result<Node, Box<Finding>> {
+    /// A `$dynamicRef` is expanded in place, so a recursive one never ends. That one is compared like a `$ref`.
+    fn expansion(&mut self, sub: SubschemaRef<'_>, target: SubschemaRef<'_>) -> Node {
         if self.progress[target.id] == Progress::Open {
-            let finding =
-                Finding::new(rules::INVALID_KEYWORD, sub.path(), "the registry cannot load a recursive `$dynamicRef`")
-                    .at(sub.keyword_at(Keyword::DynamicRef), "leads back to a schema that holds it")
-                    .help("use `$ref` for recursion");
-            return Err(Box::new(finding));
+            let message = "the registry cannot load a recursive `$dynamicRef`";
+            let refusal = Finding::new(rules::INVALID_KEYWORD, sub.path(), message)
+                .at(sub.keyword_at(Keyword::DynamicRef), "leads back to a schema that holds it")
+                .help(format!("use `$ref` for recursion; {}", quirks::WITHOUT_A_REGISTRY));
+            self.refusals.push(refusal);
+            return Node::new(Kind::Ref, sub.id, [Keyword::DynamicRef]);
         }
-        let top = self.top(target)?;
-        Ok(Node { outermost_of: None, ..self.tree.nodes[top].clone() })
+        self.load(target);
+        let members = vec![self.tree.add(Node::new(Kind::Empty, sub.id, [])), self.tree.tops[target.id]];
+        Node { members, ..Node::new(Kind::Combined(Criterion::All), sub.id, [Keyword::DynamicRef]) }
     }
 
     fn merge(&mut self, folded: &mut Folded, mut piece: Node) {
@@ -135,9 +148,14 @@ impl Loader<'_> {
     }
 
     fn merge_into_type_list(&mut self, list: &Node, piece: &Node) -> bool {
-        let members = list.members.iter().filter(|_| list.keywords.has(Keyword::Type));
-        let member = members.copied().find(|&member| merges(&self.tree.nodes[member], piece));
-        member.map(|member| absorb(&mut self.tree.nodes[member], piece)).is_some()
+        if !list.keywords.has(Keyword::Type) {
+            return false;
+        }
+        let Some(&member) = list.members.iter().find(|&&member| merges(&self.tree.nodes[member], piece)) else {
+            return false;
+        };
+        absorb(&mut self.tree.nodes[member], piece);
+        true
     }
 }
 

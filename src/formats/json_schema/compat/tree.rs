@@ -1,13 +1,14 @@
 //! The registry's typed nodes. Each is a view of one subschema that sees only some of its keywords.
 
+use std::sync::Arc;
+
 use super::load_order::LoadOrder;
-use super::{classic, modern};
-use crate::base::finding::{Finding, Side};
-use crate::formats::json_schema::Schema;
+use crate::base::Side;
 use crate::formats::json_schema::model::graph::{Graph, Id, SubschemaRef};
 use crate::formats::json_schema::syntax::keyword::{Keyword, Keywords, Type};
 
 pub(crate) struct Tree {
+    pub(super) graph: Arc<Graph>,
     pub(super) nodes: Vec<Node>,
     /// The outermost node of each subschema.
     pub(super) tops: Vec<usize>,
@@ -55,7 +56,7 @@ impl Kind {
             Keyword::Const => Self::Const,
             Keyword::Not => Self::Not,
             Keyword::If | Keyword::Then | Keyword::Else => Self::Conditional,
-            Keyword::Ref => Self::Ref,
+            Keyword::Ref | Keyword::DynamicRef => Self::Ref,
             Keyword::AllOf => Self::Combined(Criterion::All),
             Keyword::AnyOf => Self::Combined(Criterion::Any),
             Keyword::OneOf => Self::Combined(Criterion::One),
@@ -91,20 +92,16 @@ impl Node {
 
     /// An allOf that nobody wrote: the loaders make one of a schema's several parts.
     pub(super) fn is_implicit(&self) -> bool {
-        self.kind == Kind::Combined(Criterion::All) && !self.keywords.has(Keyword::AllOf)
+        let is_written = self.keywords.has(Keyword::AllOf) || self.keywords.has(Keyword::DynamicRef);
+        self.kind == Kind::Combined(Criterion::All) && !is_written
     }
 }
 
 impl Tree {
-    pub(crate) fn build(graph: &Graph) -> Result<Self, Box<Finding>> {
+    /// With no nodes yet.
+    pub(super) fn new(graph: Arc<Graph>, order: LoadOrder) -> Self {
         let count = graph.subschemas.len();
-        let mut tree = Self { nodes: Vec::with_capacity(count), tops: vec![0; count], order: LoadOrder::of(graph)? };
-        if graph.root().draft.is_modern() {
-            modern::fold(graph, &mut tree)?;
-        } else {
-            classic::fold(graph, &mut tree);
-        }
-        Ok(tree)
+        Self { graph, nodes: Vec::with_capacity(count), tops: vec![0; count], order }
     }
 
     pub(super) fn add(&mut self, node: Node) -> usize {
@@ -129,7 +126,7 @@ impl Tree {
 /// A node as one comparison meets it.
 #[derive(Clone, Copy)]
 pub(super) struct NodeRef<'a> {
-    pub(super) schema: &'a Schema,
+    pub(super) tree: &'a Tree,
     pub(super) side: Side,
     pub(super) index: usize,
     /// The registry holds several copies of a node that is referred to, and tells them apart in a recursion.
@@ -137,15 +134,27 @@ pub(super) struct NodeRef<'a> {
     copy: Option<Id>,
 }
 
-pub(super) type Identity = (bool, usize, Option<Id>);
+/// Which node it is, whatever the copy.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct NodeKey {
+    side: Side,
+    index: usize,
+}
+
+/// Which copy of which node it is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    node: NodeKey,
+    copy: Option<Id>,
+}
 
 impl<'a> NodeRef<'a> {
-    pub(super) fn root(schema: &'a Schema, side: Side) -> Self {
-        Self { schema, side, index: schema.tree.tops[0], copy: None }
+    pub(super) fn root(tree: &'a Tree, side: Side) -> Self {
+        Self { tree, side, index: tree.tops[0], copy: None }
     }
 
     pub(super) fn node(self) -> &'a Node {
-        &self.schema.tree.nodes[self.index]
+        &self.tree.nodes[self.index]
     }
 
     pub(super) fn kind(self) -> Kind {
@@ -153,16 +162,15 @@ impl<'a> NodeRef<'a> {
     }
 
     pub(super) fn sub(self) -> SubschemaRef<'a> {
-        self.schema.graph.sub(self.node().sub)
+        self.tree.graph.sub(self.node().sub)
     }
 
     pub(super) fn identity(self) -> Identity {
-        (self.side == Side::Reader, self.index, self.copy)
+        Identity { node: self.key(), copy: self.copy }
     }
 
-    /// Which node it is, whatever the copy.
-    pub(super) fn key(self) -> (bool, usize) {
-        (self.side == Side::Reader, self.index)
+    pub(super) fn key(self) -> NodeKey {
+        NodeKey { side: self.side, index: self.index }
     }
 
     pub(super) fn is_modern(self) -> bool {
@@ -170,23 +178,37 @@ impl<'a> NodeRef<'a> {
     }
 
     fn inner(self, index: usize) -> Self {
-        Self { index, copy: self.copy.filter(|_| !self.is_modern()), ..self }
+        Self { index, copy: if self.is_modern() { None } else { self.copy }, ..self }
     }
 
     /// The outermost node of a subschema that is written inside this node.
     pub(super) fn enter(self, sub: SubschemaRef<'_>) -> Self {
-        self.inner(self.schema.tree.tops[sub.id])
+        self.inner(self.tree.tops[sub.id])
     }
 
     pub(super) fn members(self) -> impl ExactSizeIterator<Item = Self> + use<'a> {
         self.node().members.iter().map(move |&index| self.inner(index))
     }
 
+    pub(super) fn has_one_member(self) -> bool {
+        self.node().members.len() == 1
+    }
+
+    /// What a ref leads to. A metaschema is not loaded, so a ref to one has no target.
+    pub(super) fn target(self) -> Option<SubschemaRef<'a>> {
+        if self.kind() != Kind::Ref {
+            return None;
+        }
+        [Keyword::Ref, Keyword::DynamicRef]
+            .into_iter()
+            .find_map(|keyword| self.with(keyword)?.child(keyword))
+    }
+
     /// A ref gives way to its target, once: a target that is itself a ref stays one.
     pub(super) fn resolved(self) -> Self {
-        let Some(target) = self.with(Keyword::Ref).and_then(|sub| sub.child(Keyword::Ref)) else { return self };
+        let Some(target) = self.target() else { return self };
         let copy = if self.is_modern() { self.node().sub } else { target.id };
-        Self { index: self.schema.tree.tops[target.id], copy: Some(copy), ..self }
+        Self { index: self.tree.tops[target.id], copy: Some(copy), ..self }
     }
 
     /// Its subschema, if this node takes `keyword` from it.
@@ -199,13 +221,13 @@ impl<'a> NodeRef<'a> {
     }
 
     pub(super) fn number(self, keyword: Keyword) -> Option<f64> {
-        self.with(keyword)?
-            .number(keyword)
-            .or((keyword == Keyword::MinContains).then_some(1.0))
+        // `contains` brings a `minContains` of 1 with it.
+        let implied = if keyword == Keyword::MinContains { Some(1.0) } else { None };
+        self.with(keyword)?.number(keyword).or(implied)
     }
 
     pub(super) fn annotated(self) -> Option<SubschemaRef<'a>> {
-        self.node().outermost_of.map(|id| self.schema.graph.sub(id))
+        self.node().outermost_of.map(|id| self.tree.graph.sub(id))
     }
 
     pub(super) fn admits_anything(self) -> bool {
@@ -218,12 +240,29 @@ impl<'a> NodeRef<'a> {
 
     /// A ref has no default, but for a classic one that is met while its own target is being loaded.
     pub(super) fn has_default(self) -> bool {
-        let keeps_it = || {
-            let target = self.sub().child(Keyword::Ref).filter(|_| !self.is_modern());
-            target
-                .zip(self.copy)
-                .is_some_and(|(target, copy)| self.schema.tree.order.is_loading(target.id, copy))
-        };
-        self.annotated().is_some_and(|sub| sub.notes.has_default) && (self.kind() != Kind::Ref || keeps_it())
+        if !self.annotated().is_some_and(|sub| sub.notes.has_default) {
+            return false;
+        }
+        match (self.target(), self.copy) {
+            (Some(target), Some(copy)) if !self.is_modern() => self.tree.order.is_loading(target.id, copy),
+            _ => self.kind() != Kind::Ref,
+        }
+    }
+
+    /// The keyword that makes the node what it is.
+    pub(super) fn defining_keyword(self) -> Option<Keyword> {
+        let written = self.sub().get().entries.iter().map(|entry| entry.keyword);
+        std::iter::once(Keyword::Type)
+            .chain(written)
+            .find(|&keyword| self.node().keywords.has(keyword))
+    }
+
+    /// The keyword under which `part`, a member of this allOf, is written.
+    pub(super) fn keyword_of_part(self, part: Self) -> Keyword {
+        let holder = if self.node().is_implicit() { part } else { self };
+        match holder.defining_keyword() {
+            Some(keyword) if self.node().is_implicit() || keyword == Keyword::DynamicRef => keyword,
+            _ => Keyword::AllOf,
+        }
     }
 }

@@ -1,51 +1,56 @@
 //! Edits of the candidate that keep what its author wanted and should satisfy the registry.
 
+pub(super) mod proof;
+
 use foldhash::HashSet;
 
+use super::compat::{Conflict, Rejection};
+use super::model::graph::SubschemaRef;
+use super::model::naming::shown;
+use super::model::step::Step;
 use super::syntax::file;
+use super::syntax::keyword::{Keyword, Type, is_annotation};
 use super::{Schema, witness};
-use crate::base::finding::{Edit, Fix, Side};
-use crate::base::shorten;
+use crate::base::finding::{Edit, Fix};
+use crate::base::{Side, shorten, width};
 use crate::formats::document::editor::Editor;
 use crate::formats::document::literal::{self, made, made_member, made_text};
 use crate::formats::document::{Node, Value};
-use crate::formats::json_schema::compat::{Change, Rejection};
-use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
-use crate::formats::json_schema::print::node_of;
-use crate::formats::json_schema::syntax::keyword::{Keyword, Type, is_annotation};
 use crate::formats::traits::Pair;
 
 pub(crate) fn fixes(pair: Pair<'_, Schema>, rejection: &Rejection) -> Vec<Fix> {
-    let (writer, reader) = (pair.writer.graph.sub(rejection.writer), pair.reader.graph.sub(rejection.reader));
-    let (new, old) = if pair.candidate == Side::Reader { (reader, writer) } else { (writer, reader) };
-    let Some((new_node, old_node)) = node_of(new).zip(node_of(old)) else { return Vec::new() };
+    let subs = pair
+        .schemas()
+        .zip(rejection.subschemas)
+        .map(|(schema, id)| schema.graph.sub(id));
+    let (new, old) = (subs.side(pair.candidate), subs.side(pair.candidate.other()));
+    let (Some(new_node), Some(old_node)) = (new.node(), old.node()) else { return Vec::new() };
     let source = &new.file().source;
-    let editor = if crate::formats::json_schema::syntax::file::is_yaml(source) {
-        Editor::yaml(source)
-    } else {
-        Editor::json(source)
-    };
+    let editor = if file::is_yaml(source) { Editor::yaml(source) } else { Editor::json(source) };
     let fixer = Fixer { new, old, new_node, old_node, editor };
-    let fixes = match (pair.candidate, &rejection.change) {
-        (Side::Reader, Change::Required(name) | Change::AddedToOpen(Step::Property(name))) => {
+    let proposals = match (pair.candidate, &rejection.conflict) {
+        (Side::Reader, Conflict::Required(name) | Conflict::AddedToOpen(Step::Property(name))) => {
             vec![fixer.make_optional(name)]
         }
-        (Side::Reader, Change::AddedUncovered(step)) => vec![fixer.widen_member(step)],
+        (Side::Reader, Conflict::AddedUncovered(step)) => vec![fixer.widen_member(step)],
         (
             Side::Reader,
-            Change::RemovedFromClosed(Step::Property(name)) | Change::RemovedUncovered(Step::Property(name)),
+            Conflict::RemovedFromClosed(Step::Property(name)) | Conflict::RemovedUncovered(Step::Property(name)),
         )
-        | (Side::Writer, Change::AddedToOpen(Step::Property(name)) | Change::AddedUncovered(Step::Property(name))) => {
+        | (
+            Side::Writer,
+            Conflict::AddedToOpen(Step::Property(name)) | Conflict::AddedUncovered(Step::Property(name)),
+        ) => {
             vec![fixer.keep_deprecated(name)]
         }
-        (Side::Reader, Change::Keyword(Keyword::Enum)) => vec![fixer.keep_values()],
-        (Side::Reader, Change::Type) => vec![fixer.use_any_of(), fixer.list_both_types(), fixer.accept_both()],
-        (Side::Reader, Change::Combinator) => vec![fixer.use_any_of(), fixer.accept_both()],
-        (Side::Reader, Change::Keyword(Keyword::Const | Keyword::Pattern)) => vec![fixer.accept_both()],
-        (Side::Reader, Change::AlternativeRemoved) => vec![fixer.list_both_types(), fixer.keep_branch()],
+        (Side::Reader, Conflict::Keyword(Keyword::Enum)) => vec![fixer.keep_values()],
+        (Side::Reader, Conflict::Type) => vec![fixer.use_any_of(), fixer.list_both_types(), fixer.accept_both()],
+        (Side::Reader, Conflict::Combinator) => vec![fixer.use_any_of(), fixer.accept_both()],
+        (Side::Reader, Conflict::Keyword(Keyword::Const | Keyword::Pattern)) => vec![fixer.accept_both()],
+        (Side::Reader, Conflict::AlternativeRemoved) => vec![fixer.list_both_types(), fixer.keep_branch()],
         _ => Vec::new(),
     };
-    fixes.into_iter().flatten().filter(|fix| !fixer.only_undoes(fix)).collect()
+    proposals.into_iter().flatten().filter(|fix| !fixer.only_undoes(fix)).collect()
 }
 
 /// One subschema in the candidate and in the earlier version.
@@ -65,7 +70,7 @@ impl Fixer<'_> {
             .editor
             .remove_item(list, index)
             .or_else(|| self.editor.remove_member(self.new_node, "required"))?;
-        let name = shorten(name, 60);
+        let name = shorten(name, width::NAME);
         let cost = format!("consumers must handle messages without `{name}`");
         Some(fix(format!("drop `{name}` from `required`"), vec![edit], cost))
     }
@@ -77,9 +82,8 @@ impl Fixer<'_> {
         let (member, cover) = member
             .zip(cover)
             .filter(|(member, cover)| !witness::admits_all(*cover, *member))?;
-        let edit = self.either(node_of(member)?, node_of(cover)?);
-        let summary =
-            format!("let `{}` also accept what the earlier version allowed there", shorten(&member.name(), 60));
+        let edit = self.either(member.node()?, cover.node()?);
+        let summary = format!("let {} also accept what the earlier version allowed there", shown(&member.name()));
         Some(fix(summary, vec![edit], "consumers must handle both forms"))
     }
 
@@ -94,7 +98,7 @@ impl Fixer<'_> {
                 .editor
                 .add_member(self.new_node, made_member("properties", made(Value::Object(vec![property])))),
         };
-        let summary = format!("keep `{}` as an optional property, marked deprecated", shorten(name, 60));
+        let summary = format!("keep `{}` as an optional property, marked deprecated", shorten(name, width::NAME));
         Some(fix(summary, vec![edit?], "producers may still write it"))
     }
 
@@ -108,7 +112,7 @@ impl Fixer<'_> {
     fn keep_branch(&self) -> Option<Fix> {
         let list = self.new_node.get("anyOf").or_else(|| self.new_node.get("oneOf"))?;
         let (union, entry, _) = self.old.parent().filter(|(_, entry, _)| entry.keyword.group().is_none())?;
-        Self::lost(node_of(union)?.get(entry.keyword.name())?.as_array()?, list.as_array()?)?;
+        Self::lost(union.node()?.get(entry.keyword.name())?.as_array()?, list.as_array()?)?;
         let edit = self.editor.add_items(list, vec![self.old_node.clone()])?;
         Some(fix("keep the earlier alternative beside the new ones", vec![edit], "consumers must handle both"))
     }
@@ -117,15 +121,14 @@ impl Fixer<'_> {
     fn lost(old: &[Node], new: &[Node]) -> Option<Vec<Node>> {
         let [before, after] = [old, new].map(|nodes| nodes.iter().map(literal::digest_of).collect::<HashSet<u64>>());
         let lost = old.iter().filter(|node| !after.contains(&literal::digest_of(node)));
-        (!after.is_subset(&before)).then(|| lost.cloned().collect())
+        if after.is_subset(&before) { None } else { Some(lost.cloned().collect()) }
     }
 
     fn use_any_of(&self) -> Option<Fix> {
-        let key = self
-            .new
-            .entry(Keyword::OneOf)
-            .filter(|_| !self.new.has(Keyword::AnyOf))?
-            .key_span;
+        if self.new.has(Keyword::AnyOf) {
+            return None;
+        }
+        let key = self.new.entry(Keyword::OneOf)?.key_span;
         let cost = "a value that matches several branches is accepted";
         Some(fix("use `anyOf` instead of `oneOf`", vec![self.editor.rename(key, "anyOf")], cost))
     }
@@ -161,8 +164,8 @@ impl Fixer<'_> {
             }
             None => (Vec::new(), node.clone()),
         };
-        let (mut members, own) = split(new);
-        members.push(made_member("anyOf", made(Value::Array(vec![own, split(old).1]))));
+        let (mut members, constraints) = split(new);
+        members.push(made_member("anyOf", made(Value::Array(vec![constraints, split(old).1]))));
         self.editor.replace(new, &made(Value::Object(members)))
     }
 
@@ -176,6 +179,7 @@ impl Fixer<'_> {
     }
 }
 
+/// Each fix only lets the reader accept more, and makes nothing up. `proof` checks that this loses no message.
 fn fix(summary: impl Into<String>, edits: Vec<Edit>, cost: impl Into<String>) -> Fix {
-    Fix::guessing(summary, edits, cost)
+    Fix::safe(summary, edits).cost(cost)
 }

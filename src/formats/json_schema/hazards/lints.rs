@@ -1,9 +1,8 @@
 //! Mistakes in one schema that the registry takes without a word.
 
 use crate::base::finding::Finding;
-use crate::base::shorten;
 use crate::formats::json_schema::model::graph::{Graph, SubschemaRef};
-use crate::formats::json_schema::model::naming::{at_place, joined};
+use crate::formats::json_schema::model::naming::{at_place, shown};
 use crate::formats::json_schema::syntax::keyword::Keyword;
 use crate::rules::json as rules;
 
@@ -35,9 +34,9 @@ fn required_but_forbidden(sub: SubschemaRef<'_>) -> impl Iterator<Item = Finding
         .iter()
         .filter(move |row| closed && is_forbidden(&row.name))
         .map(move |row| {
-            let name = shorten(&joined(sub.name(), &row.name), 120);
-            let message = format!("property `{name}` is required, but its closed object does not allow it");
-            Finding::new(rules::REQUIRED_PROPERTY_FORBIDDEN, joined(sub.path(), &row.name), message)
+            let name = shown(&sub.name().field(&*row.name));
+            let message = format!("property {name} is required, but its closed object does not allow it");
+            Finding::new(rules::REQUIRED_PROPERTY_FORBIDDEN, sub.path().field(&*row.name), message)
                 .at(sub.at(row.span), "no object can pass")
                 .help("declare it under `properties`, or drop it from `required`")
         })

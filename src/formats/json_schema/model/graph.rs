@@ -16,16 +16,27 @@ use crate::formats::json_schema::syntax::pattern::Pattern;
 pub(crate) struct Graph {
     /// The main file first.
     pub(crate) files: Vec<Arc<File>>,
-    /// The main file's root first.
+    /// The schema's root first.
     pub(crate) subschemas: Vec<Subschema>,
+    /// In the order in which they were found, so a file is the end of a link before it is the start of one.
     pub(crate) links: Vec<Link>,
+    /// The JSON pointer to the root, where the schema is only a part of the main file.
+    pub(crate) member: Option<String>,
+    /// How many subschemas and listed values it has. Budgets grow with this.
+    pub(crate) size: usize,
 }
 
 /// A reference from one file to another, by their places in [`Graph::files`].
 pub(crate) struct Link {
     pub(crate) from: usize,
+    /// The reference as it is written, without its fragment.
     pub(crate) name: String,
+    pub(crate) span: Span,
     pub(crate) to: usize,
+    /// Under what URI the registry looks for the file.
+    pub(crate) address: String,
+    /// Whether some reference by this name goes on to an anchor.
+    pub(crate) has_anchor: bool,
 }
 
 /// A place in [`Graph::subschemas`].
@@ -35,7 +46,7 @@ pub(crate) struct Subschema {
     pub(crate) file: usize,
     pub(crate) span: Span,
     pub(crate) draft: Draft,
-    pub(crate) place: Place,
+    pub(crate) position: Position,
     /// Set for the schemas `true` and `false`.
     pub(crate) truth: Option<bool>,
     pub(crate) entries: Vec<Entry>,
@@ -51,11 +62,13 @@ pub(crate) struct Notes {
     pub(crate) digest: u64,
     pub(crate) has_default: bool,
     pub(crate) has_unknown_key: bool,
+    /// Whether `items` is an array, which is loaded as `prefixItems`.
+    pub(crate) has_tuple_under_items: bool,
     /// The first constraint that stands beside a classic `$ref`, and is not read.
     pub(crate) ignored: Option<(Keyword, Span)>,
 }
 
-pub(crate) enum Place {
+pub(crate) enum Position {
     /// A file's root or a reference's target, with the keys that lead to it.
     Top(Vec<String>),
     /// Under a keyword of `parent`, at `index` if that holds several schemas.
@@ -71,7 +84,11 @@ pub(crate) struct Entry {
 
 pub(crate) enum Operand {
     Flag(bool),
-    Number { value: f64, digits: Box<str> },
+    Number {
+        value: f64,
+        digits: Box<str>,
+    },
+    /// Also a reference to a metaschema, which has no target.
     Text(Box<str>),
     Pattern(Pattern),
     Type(Type),
@@ -83,21 +100,24 @@ pub(crate) enum Operand {
     Schemas(Vec<Id>),
     Named(Table<Id>),
     Patterns(Vec<Row<(Pattern, Id)>>),
-    Reference { text: Box<str>, target: Id },
+    Reference {
+        text: Box<str>,
+        target: Id,
+    },
 }
 
 /// The values of an `enum`, or the one of a `const`.
 pub(crate) struct Values {
     pub(crate) nodes: Vec<Node>,
     /// Filled by the validator on first use.
-    pub(crate) index: OnceLock<HashSet<String>>,
+    pub(crate) index: OnceLock<HashSet<u64>>,
 }
 
 impl Entry {
     /// The schema at `index` among those written inside this entry.
     fn child(&self, index: usize) -> Option<Id> {
         match &self.operand {
-            Operand::Schema(id) => (index == 0).then_some(*id),
+            Operand::Schema(id) if index == 0 => Some(*id),
             Operand::Schemas(ids) => ids.get(index).copied(),
             Operand::Named(table) => table.rows().get(index).map(|row| row.value),
             Operand::Patterns(rows) => rows.get(index).map(|row| row.value.1),
@@ -117,6 +137,16 @@ impl Entry {
         }
     }
 
+    /// The schemas written inside it, or the one that it refers to.
+    pub(crate) fn schemas(&self) -> impl Iterator<Item = Id> {
+        self.children().chain(self.target())
+    }
+
+    /// The target of a reference that the registry follows. It takes `$recursiveRef` for an unknown key.
+    pub(crate) fn followed_target(&self) -> Option<Id> {
+        if self.keyword == Keyword::RecursiveRef { None } else { self.target() }
+    }
+
     /// The key under which the child at `index` is written, and where.
     pub(crate) fn key(&self, index: usize) -> Option<(&str, Span)> {
         match &self.operand {
@@ -134,6 +164,11 @@ impl Graph {
 
     pub(crate) fn sub(&self, id: Id) -> SubschemaRef<'_> {
         SubschemaRef { graph: self, id }
+    }
+
+    /// Where its draft keeps definitions.
+    pub(crate) fn definitions_key(&self) -> &'static str {
+        if self.root().draft.is_modern() { "$defs" } else { "definitions" }
     }
 
     pub(crate) fn subs(&self) -> impl Iterator<Item = SubschemaRef<'_>> {
@@ -166,8 +201,19 @@ impl<'a> SubschemaRef<'a> {
     }
 
     pub(crate) fn entry(self, keyword: Keyword) -> Option<&'a Entry> {
-        self.has(keyword)
-            .then(|| self.get().entries.iter().find(|entry| entry.keyword == keyword))?
+        if !self.has(keyword) {
+            return None;
+        }
+        self.get().entries.iter().find(|entry| entry.keyword == keyword)
+    }
+
+    /// The key under which this schema writes `keyword`.
+    pub(crate) fn spelling(self, keyword: Keyword) -> &'static str {
+        if keyword == Keyword::PrefixItems && self.notes.has_tuple_under_items {
+            Keyword::Items.name()
+        } else {
+            keyword.spelling(self.draft)
+        }
     }
 
     pub(crate) fn operand(self, keyword: Keyword) -> Option<&'a Operand> {
@@ -277,7 +323,7 @@ impl<'a> SubschemaRef<'a> {
 
     /// The schema that holds this one, with the entry and the index under which it does.
     pub(crate) fn parent(self) -> Option<(Self, &'a Entry, usize)> {
-        let Place::Within { parent, keyword, index } = self.place else { return None };
+        let Position::Within { parent, keyword, index } = self.position else { return None };
         let parent = self.graph.sub(parent);
         Some((parent, parent.entry(keyword)?, index))
     }
@@ -302,42 +348,5 @@ impl Eq for SubschemaRef<'_> {}
 impl Hash for SubschemaRef<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id.hash(state);
-    }
-}
-
-/// One step from a value to a value inside it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step<Name = Box<str>> {
-    Property(Name),
-    Item(usize),
-    /// Any property that the schemas do not name.
-    OtherProperty,
-    /// Any item past the tuples.
-    OtherItem,
-}
-
-impl Step<&str> {
-    pub(crate) fn owned(self) -> Step {
-        match self {
-            Self::Property(name) => Step::Property(name.into()),
-            Self::Item(index) => Step::Item(index),
-            Self::OtherProperty => Step::OtherProperty,
-            Self::OtherItem => Step::OtherItem,
-        }
-    }
-}
-
-impl<Name: Deref<Target = str>> Step<Name> {
-    pub(crate) fn borrowed(&self) -> Step<&str> {
-        match self {
-            Self::Property(name) => Step::Property(name),
-            Self::Item(index) => Step::Item(*index),
-            Self::OtherProperty => Step::OtherProperty,
-            Self::OtherItem => Step::OtherItem,
-        }
-    }
-
-    pub(crate) fn is_property(&self) -> bool {
-        matches!(self, Self::Property(_) | Self::OtherProperty)
     }
 }

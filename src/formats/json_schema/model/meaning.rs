@@ -1,10 +1,16 @@
 //! What a subschema's keywords mean to a validator, whichever draft spells them.
 
-use foldhash::HashSet;
-use serde_json::Value;
+use std::collections::BTreeSet;
 
-use super::graph::{Step, SubschemaRef};
-use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Type, known_format};
+use foldhash::HashSet;
+
+use super::graph::{Entry, Id, Operand, SubschemaRef};
+use super::number::Number;
+use super::step::Step;
+use crate::base::Value;
+use crate::formats::document::Node;
+use crate::formats::document::literal::digest;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, KnownFormat, Type, known_format};
 
 /// A set of types, in which `Number` stands for the numbers that are not integers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,11 +33,13 @@ impl Types {
         Self::only(match value {
             Value::Null => Type::Null,
             Value::Bool(_) => Type::Boolean,
-            Value::Number(_) if value.as_f64().is_some_and(|number| number.fract() == 0.0) => Type::Integer,
-            Value::Number(_) => Type::Number,
-            Value::String(_) => Type::String,
-            Value::Array(_) => Type::Array,
-            Value::Object(_) => Type::Object,
+            Value::Integer(_) => Type::Integer,
+            Value::Decimal(digits) if Number::parse(digits).is_integer() => Type::Integer,
+            Value::Decimal(_) | Value::Float(_) | Value::Double(_) => Type::Number,
+            Value::String(_) | Value::Symbol(_) | Value::Bytes(_) => Type::String,
+            Value::List(_) => Type::Array,
+            Value::Record(_) | Value::Map(_) => Type::Object,
+            Value::Branch(_, inner) => return Self::of_value(inner),
         })
     }
 
@@ -92,29 +100,27 @@ impl<'a> SubschemaRef<'a> {
         Some(Limit { value: if keyword.is_upper_bound() { -value } else { value }, exclusive })
     }
 
-    /// The least and the most items that may match `contains`.
+    /// The least and the most items that may match `contains`. Drafts before 2019-09 have no keywords for that.
     pub(crate) fn contains_range(self) -> (f64, f64) {
-        let bound = |keyword| self.number(keyword).filter(|_| self.draft.is_modern());
+        let bound = |keyword| if self.draft.is_modern() { self.number(keyword) } else { None };
         (bound(Keyword::MinContains).unwrap_or(1.0), bound(Keyword::MaxContains).unwrap_or(f64::INFINITY))
     }
 
-    /// Its `format` with an example, if validators check that. Many do so whichever draft defines it.
-    pub(crate) fn checked_format(self) -> Option<(&'a str, &'static str)> {
-        let format = self.text(Keyword::Format)?;
-        Some((format, known_format(format)?.1))
+    /// Its `format`, if validators check that. Many do so whichever draft defines it.
+    pub(crate) fn checked_format(self) -> Option<&'static KnownFormat> {
+        known_format(self.text(Keyword::Format)?)
     }
 
     /// The schemas that apply to the same value, always.
     pub(crate) fn conjuncts(self) -> impl Iterator<Item = Self> + use<'a> {
-        let targets = [Keyword::Ref, Keyword::DynamicRef]
-            .into_iter()
-            .filter_map(move |keyword| self.child(keyword));
+        let references = [Keyword::Ref, Keyword::DynamicRef, Keyword::RecursiveRef];
+        let targets = references.into_iter().filter_map(move |keyword| self.child(keyword));
         targets.chain(self.branches(Keyword::AllOf))
     }
 
     /// The registry reads `prefixItems` in 2019-09 too, but validators do not.
     pub(crate) fn tuple_length(self) -> usize {
-        if self.draft == Draft::V2019 {
+        if self.draft == Draft::V2019 && !self.notes.has_tuple_under_items {
             0
         } else {
             self.list(Keyword::PrefixItems).len()
@@ -126,22 +132,55 @@ impl<'a> SubschemaRef<'a> {
         let under = |keyword| self.child(keyword).map(|sub| (keyword, sub));
         match step {
             Step::Property(name) => {
-                let declared = self.property(name).map(|sub| (Keyword::Properties, sub));
-                let matching = self.patterns().filter(|(pattern, _)| pattern.matches(name) == Some(true));
-                let mut applied: Vec<_> = declared
-                    .into_iter()
-                    .chain(matching.map(|(_, sub)| (Keyword::PatternProperties, sub)))
-                    .collect();
-                applied.extend(under(Keyword::AdditionalProperties).filter(|_| applied.is_empty()));
+                let mut applied = Vec::from_iter(self.property(name).map(|sub| (Keyword::Properties, sub)));
+                for (pattern, sub) in self.patterns() {
+                    if pattern.matches(name) == Some(true) {
+                        applied.push((Keyword::PatternProperties, sub));
+                    }
+                }
+                if applied.is_empty() {
+                    applied.extend(under(Keyword::AdditionalProperties));
+                }
                 applied
             }
             Step::OtherProperty => under(Keyword::AdditionalProperties).into_iter().collect(),
             Step::Item(index) if index < self.tuple_length() => {
                 vec![(Keyword::PrefixItems, self.graph.sub(self.list(Keyword::PrefixItems)[index]))]
             }
-            Step::Item(_) | Step::OtherItem => {
-                let after_tuple = || under(Keyword::AdditionalItems).filter(|_| self.has(Keyword::PrefixItems));
-                under(Keyword::Items).or_else(after_tuple).into_iter().collect()
+            Step::Item(_) | Step::OtherItem if self.notes.has_tuple_under_items => {
+                under(Keyword::AdditionalItems).into_iter().collect()
+            }
+            Step::Item(_) | Step::OtherItem => under(Keyword::Items).into_iter().collect(),
+        }
+    }
+}
+
+impl Entry {
+    /// What the keyword is set to. `schema` says what stands for a subschema or for the target of a reference.
+    pub(crate) fn to_value(&self, mut schema: impl FnMut(Id) -> Value) -> Value {
+        match &self.operand {
+            Operand::Flag(flag) => Value::Bool(*flag),
+            Operand::Number { digits, .. } => Value::number(digits),
+            Operand::Text(text) => (**text).into(),
+            Operand::Pattern(pattern) => pattern.text().into(),
+            Operand::Type(name) => name.name().into(),
+            Operand::Types(names) => names.iter().map(|name| name.name()).collect(),
+            Operand::Values(values) => match &values.nodes[..] {
+                [constant] if self.keyword == Keyword::Const => constant.to_value(),
+                nodes => nodes.iter().map(Node::to_value).collect(),
+            },
+            Operand::Names(names) => names.names().collect::<BTreeSet<_>>().into_iter().collect(),
+            Operand::NameSets(sets) => {
+                let sets = sets.rows().iter();
+                Value::Record(sets.map(|set| ((*set.name).into(), set.value.names().collect())).collect())
+            }
+            Operand::Schema(id) | Operand::Reference { target: id, .. } => schema(*id),
+            Operand::Schemas(ids) => ids.iter().map(|&id| schema(id)).collect(),
+            Operand::Named(table) => {
+                Value::Record(table.rows().iter().map(|row| ((*row.name).into(), schema(row.value))).collect())
+            }
+            Operand::Patterns(rows) => {
+                Value::Record(rows.iter().map(|row| ((*row.name).into(), schema(row.value.1))).collect())
             }
         }
     }
@@ -179,19 +218,23 @@ pub(crate) fn member_schemas<'a>(flat: &[SubschemaRef<'a>], step: Step<&str>) ->
     flat.iter().filter_map(|sub| sub.child(keyword)).collect()
 }
 
-/// The same text for values that validators take for equal.
-pub(crate) fn value_key(value: &Value) -> String {
+/// The same for values that validators take for equal, such as `1` and `1.0`.
+pub(crate) fn value_key(value: &Value) -> u64 {
     match value {
-        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
-        Value::Array(items) => format!("[{}]", items.iter().map(value_key).collect::<Vec<_>>().join(",")),
-        Value::Object(members) => {
-            let mut pairs: Vec<String> = members
-                .iter()
-                .map(|(key, value)| format!("{key:?}:{}", value_key(value)))
-                .collect();
-            pairs.sort_unstable();
-            format!("{{{}}}", pairs.join(","))
+        Value::Integer(integer) => digest((0, integer)),
+        Value::Decimal(digits) => {
+            let number = Number::parse(digits);
+            match number.to_integer() {
+                Some(integer) => digest((0, integer)),
+                None => digest((1, number)),
+            }
         }
-        other => other.to_string(),
+        Value::String(text) => digest((2, text)),
+        Value::List(items) => items.iter().fold(digest(3), |key, item| digest((key, value_key(item)))),
+        Value::Record(members) => {
+            let keys = members.iter().map(|(name, member)| digest((name, value_key(member))));
+            keys.fold(digest(4), u64::wrapping_add)
+        }
+        other => digest((5, other.to_string())),
     }
 }

@@ -1,14 +1,10 @@
 //! Named things in the order they were written, with quick look-up however many there are.
 
-use std::sync::OnceLock;
-
-use foldhash::HashMap;
-
-use crate::base::Span;
+use crate::base::{NameIndex, Span};
 
 pub(crate) struct Table<T> {
     rows: Vec<Row<T>>,
-    index: OnceLock<HashMap<Box<str>, usize>>,
+    index: NameIndex,
 }
 
 pub(crate) struct Row<T> {
@@ -20,7 +16,7 @@ pub(crate) struct Row<T> {
 
 impl<T> Table<T> {
     pub(crate) fn new(rows: Vec<Row<T>>) -> Self {
-        Self { rows, index: OnceLock::new() }
+        Self { rows, index: NameIndex::default() }
     }
 
     pub(crate) fn rows(&self) -> &[Row<T>] {
@@ -32,12 +28,7 @@ impl<T> Table<T> {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Row<T>> {
-        const FEW: usize = 32;
-        if self.rows.len() <= FEW {
-            return self.rows.iter().find(|row| &*row.name == name);
-        }
-        let index = self.index.get_or_init(|| self.names().map(Box::from).zip(0..).collect());
-        self.rows.get(*index.get(name)?)
+        self.rows.get(self.index.find(&self.rows, |row| &row.name, name)?)
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {

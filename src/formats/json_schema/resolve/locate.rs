@@ -27,6 +27,11 @@ pub(super) fn base_of(file: &File) -> Option<Url> {
     Some(file.id().and_then(|id| place.join(id).ok()).unwrap_or(place))
 }
 
+/// Whether the address rests on a file's path, and on no absolute id.
+pub(super) fn is_in_tree(address: &Url) -> bool {
+    address.as_str().starts_with(TREE)
+}
+
 impl Address<'_> {
     /// A registry may hold the reference under its text, its path from the main file or its absolute URI.
     pub(super) fn pinned(&self, lookup: &dyn Lookup, main: &RelPath) -> Option<RelPath> {

@@ -2,12 +2,16 @@
 
 use std::sync::OnceLock;
 
-use super::{Reader, Reference};
-use crate::base::{Span, nearest, shorten};
-use crate::formats::document::literal;
-use crate::formats::document::{Member, Node, Value};
-use crate::formats::json_schema::model::graph::{Entry, Id, Notes, Operand, Place, Values};
+use super::builder::{Builder, Pending};
+use super::references::Reference;
+use super::remarks::URI_HELP;
+use crate::base::{Span, nearest, shorten, width};
+use crate::formats::document::{Member, Node, Value, literal};
+use crate::formats::json_schema::compat::quirks;
+use crate::formats::json_schema::model::graph::{Entry, Id, Notes, Operand, Position, Values};
 use crate::formats::json_schema::model::table::{Row, Table};
+use crate::formats::json_schema::syntax::address::is_uri;
+use crate::formats::json_schema::syntax::java_regex;
 use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords, Type};
 use crate::formats::json_schema::syntax::pattern::Pattern;
 use crate::rules::json as rules;
@@ -21,27 +25,41 @@ struct Key<'a> {
     member: &'a Member,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Builder<'a> {
     pub(super) fn read_object(&mut self, owner: Id, object: &'a Node) {
         let (file, draft) = (self.subschemas[owner].file, self.subschemas[owner].draft);
         let members = object.as_object().unwrap_or_default();
         let only_refers = !draft.is_modern() && object.get("$ref").is_some();
-        let mut notes = Notes { keys: members.len(), ..Notes::default() };
+        let has_tuple_under_items = draft <= Draft::V2019 && object.get("items").and_then(Node::as_array).is_some();
+        let mut notes = Notes { keys: members.len(), has_tuple_under_items, ..Notes::default() };
         let mut entries = Vec::new();
         for member in members {
             let key = Key { owner, file, draft, member };
             let mut add = |keyword, operand| {
                 entries.push(Entry { keyword, key_span: member.key_span, value_span: member.node.span, operand });
             };
-            match Keyword::named(&member.key).filter(|keyword| keyword.is_read_in(draft)) {
+            match Keyword::named(&member.key).filter(|&keyword| is_read(keyword, draft, &notes)) {
                 Some(keyword) if only_refers && keyword != Keyword::Ref && keyword.constrains() => {
-                    notes.ignored = notes
-                        .ignored
-                        .or((keyword != Keyword::Type).then_some((keyword, member.key_span)));
+                    if keyword != Keyword::Type {
+                        notes.ignored.get_or_insert((keyword, member.key_span));
+                    }
                 }
                 Some(keyword) if lacks_companion(keyword, object, draft) => {}
+                Some(Keyword::RecursiveRef) => {
+                    // Validators follow it, in its one defined form. To the registry it is an unknown key.
+                    if member.node.as_str() == Some("#") {
+                        add(Keyword::RecursiveRef, self.reference(key, Keyword::RecursiveRef, object, "#"));
+                    }
+                    self.annotation(key, &mut notes);
+                }
                 Some(keyword) => {
-                    let is_tuple = keyword == Keyword::Items && !draft.is_modern() && member.node.as_array().is_some();
+                    let is_tuple = keyword == Keyword::Items && has_tuple_under_items;
+                    if is_tuple && draft.is_modern() {
+                        let message = "the registry refuses an array under `items`, which draft 2019-09 allows";
+                        let at = self.at(file, member.node.span);
+                        let help = "move to draft 2020-12 and `prefixItems`, or stay on draft 7";
+                        self.remarks.refuse(rules::INVALID_KEYWORD, at, message.to_owned(), help);
+                    }
                     let keyword = if is_tuple { Keyword::PrefixItems } else { keyword };
                     if let Some(operand) = self.operand(key, keyword, object) {
                         add(keyword, operand);
@@ -71,9 +89,11 @@ impl<'a> Reader<'a> {
             "default" => notes.has_default = !modern || !matches!(node.value, Value::Null),
             "$schema" | "$vocabulary" => {}
             id if id == key.draft.id_key() => {
-                if self.text(key).is_some_and(|id| !is_uri(id)) {
-                    let help = "remove or percent-encode spaces and other characters that a URI cannot hold";
-                    self.refuse(rules::INVALID_KEYWORD, key.file, node.span, format!("`{id}` is not a URI"), help);
+                // From 2019-09 on, ids are checked wherever they stand, not only in schemas.
+                if self.text(key).is_some_and(|id| !is_uri(id)) && !modern {
+                    let at = self.at(key.file, node.span);
+                    self.remarks
+                        .refuse(rules::INVALID_KEYWORD, at, format!("`{id}` is not a URI"), URI_HELP);
                 }
             }
             _ => notes.has_unknown_key = true,
@@ -109,9 +129,8 @@ impl<'a> Reader<'a> {
             }
             Minimum | Maximum | ExclusiveMinimum | ExclusiveMaximum | MultipleOf => self.number(key, keyword)?,
             // The classic loader keeps these two as it finds them.
-            MinContains | MaxContains if !key.draft.is_modern() => {
-                node.as_number().and_then(|_| self.number(key, keyword))?
-            }
+            MinContains | MaxContains if !key.draft.is_modern() && node.as_number().is_none() => return None,
+            MinContains | MaxContains if !key.draft.is_modern() => self.number(key, keyword)?,
             MinLength | MaxLength | MinItems | MaxItems | MinProperties | MaxProperties | MinContains | MaxContains => {
                 self.count(key)?
             }
@@ -123,23 +142,16 @@ impl<'a> Reader<'a> {
                     .filter_map(|set| Some(row(set, self.names(key, &set.node)?)));
                 Operand::NameSets(Table::new(sets.collect()))
             }
-            Ref | DynamicRef => {
+            Ref | DynamicRef | RecursiveRef => {
                 let text = self.text(key)?;
-                self.references.push_back(Reference {
-                    from: key.owner,
-                    keyword,
-                    holder: object,
-                    text,
-                    span: node.span,
-                });
-                Operand::Text(text.into())
+                self.reference(key, keyword, object, text)
             }
             Items if key.draft == Draft::V4 && node.as_bool().is_some() => {
                 self.expect(key, "an object or an array in draft 4", None)?
             }
             Items if node.as_array().is_some() => {
-                let message = "`items` must be one schema from draft 2019-09 on, not an array".to_owned();
-                self.refuse(rules::INVALID_KEYWORD, key.file, node.span, message, "write a tuple as `prefixItems`");
+                let message = "`items` must be one schema in draft 2020-12, not an array".to_owned();
+                self.error(rules::INVALID_KEYWORD, key.file, node.span, message, "write a tuple as `prefixItems`");
                 return None;
             }
             Not
@@ -172,6 +184,13 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// The reference's text, which stands in until it is linked.
+    fn reference(&mut self, key: Key<'a>, keyword: Keyword, holder: &'a Node, text: &'a str) -> Operand {
+        let reference = Reference { file: key.file, draft: key.draft, holder, text, span: key.member.node.span };
+        self.pending.push_back(Pending { owner: key.owner, keyword, reference });
+        Operand::Text(text.into())
+    }
+
     /// Splits the classic `dependencies` into its two forms. An empty name set is as absent.
     fn dependencies(&mut self, key: Key<'a>) -> (Vec<Row<Table<()>>>, Vec<Row<Id>>) {
         let (mut sets, mut schemas) = (Vec::new(), Vec::new());
@@ -189,14 +208,14 @@ impl<'a> Reader<'a> {
     }
 
     fn child(&mut self, key: Key<'a>, keyword: Keyword, index: usize, node: &'a Node) -> Id {
-        self.subschema(key.file, node, Place::Within { parent: key.owner, keyword, index })
+        self.subschema(key.file, node, Position::Within { parent: key.owner, keyword, index })
     }
 
     fn type_name(&mut self, key: Key<'a>, node: &Node) -> Option<Type> {
         let Some(name) = node.as_str() else {
             if matches!(node.value, Value::Null) {
                 let message = "`type` must name a type, not be null".to_owned();
-                self.refuse(rules::INVALID_KEYWORD, key.file, node.span, message, "write \"null\" in quotes");
+                self.error(rules::INVALID_KEYWORD, key.file, node.span, message, "write \"null\" in quotes");
             } else {
                 self.mistyped(key.file, "`type`", "a type's name or an array of names", node);
             }
@@ -204,10 +223,10 @@ impl<'a> Reader<'a> {
         };
         let known = Type::named(name);
         if known.is_none() {
-            let (name, names) = (shorten(name, 40), Type::ALL.map(Type::name));
+            let (name, names) = (shorten(name, width::VALUE), Type::ALL.map(Type::name));
             let help = nearest(&name, names)
                 .map_or_else(|| format!("use one of {}", names.join(", ")), |near| format!("did you mean `{near}`?"));
-            self.refuse(rules::INVALID_KEYWORD, key.file, node.span, format!("unknown type `{name}`"), help);
+            self.error(rules::INVALID_KEYWORD, key.file, node.span, format!("unknown type `{name}`"), help);
         }
         known
     }
@@ -218,7 +237,7 @@ impl<'a> Reader<'a> {
         let value: f64 = digits.parse().ok()?;
         if keyword == Keyword::MultipleOf && value == 0.0 && !key.draft.is_modern() {
             let message = "`multipleOf` must not be 0".to_owned();
-            self.refuse(rules::INVALID_KEYWORD, key.file, node.span, message, "write a number above 0");
+            self.error(rules::INVALID_KEYWORD, key.file, node.span, message, "write a number above 0");
         }
         Some(Operand::Number { value, digits: digits.into() })
     }
@@ -227,12 +246,20 @@ impl<'a> Reader<'a> {
     fn count(&mut self, key: Key<'a>) -> Option<Operand> {
         let node = &key.member.node;
         let digits = self.expect(key, "a whole number", node.as_number())?;
+        let value: f64 = digits.parse().ok()?;
         if !key.draft.is_modern() && digits.parse::<i32>().is_err() {
-            let message = format!("`{}` must be a 32-bit integer, not {}", key.member.key, shorten(digits, 30));
+            let (name, shown) = (&key.member.key, shorten(digits, width::VALUE));
             let help = "write a number up to 2147483647, with no fraction or exponent";
-            self.refuse(rules::INVALID_KEYWORD, key.file, node.span, message, help);
+            if value.fract() == 0.0 {
+                let message = format!("the registry takes only a 32-bit integer for `{name}`, not {shown}");
+                self.remarks
+                    .refuse(rules::INVALID_KEYWORD, self.at(key.file, node.span), message, help);
+            } else {
+                let message = format!("`{name}` must be a whole number, not {shown}");
+                self.error(rules::INVALID_KEYWORD, key.file, node.span, message, help);
+            }
         }
-        Some(Operand::Number { value: digits.parse::<f64>().ok()?.trunc(), digits: digits.into() })
+        Some(Operand::Number { value: value.trunc(), digits: digits.into() })
     }
 
     fn names(&mut self, key: Key<'a>, node: &Node) -> Option<Table<()>> {
@@ -250,11 +277,21 @@ impl<'a> Reader<'a> {
     }
 
     fn pattern(&mut self, key: Key<'a>, text: &str, span: Span) -> Option<Pattern> {
-        let refuse = |reason: &&str| {
-            let message = format!("the registry cannot compile the pattern `{}`", shorten(text, 60));
-            self.refuse(rules::INVALID_PATTERN, key.file, span, message, *reason);
+        let pattern = Pattern::new(text);
+        let Err(reason) = java_regex::check(text) else { return Some(pattern) };
+        let shown = shorten(text, width::NAME);
+        let message = if self.profile.has(quirks::REGISTRY_LOADERS) {
+            format!("the registry cannot compile the pattern `{shown}`")
+        } else {
+            format!("the pattern `{shown}` is not a regular expression")
         };
-        Pattern::new(text).inspect_err(refuse).ok()
+        if !pattern.is_valid() {
+            self.error(rules::INVALID_PATTERN, key.file, span, message, reason);
+            return None;
+        }
+        self.remarks
+            .refuse(rules::INVALID_PATTERN, self.at(key.file, span), message, reason);
+        Some(pattern)
     }
 
     fn members(&mut self, key: Key<'a>) -> Option<&'a [Member]> {
@@ -277,6 +314,15 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// In 2019-09 a tuple is either the standard's, under `items`, or the registry's, under `prefixItems`.
+fn is_read(keyword: Keyword, draft: Draft, notes: &Notes) -> bool {
+    match keyword {
+        Keyword::AdditionalItems if draft == Draft::V2019 => notes.has_tuple_under_items,
+        Keyword::PrefixItems if draft == Draft::V2019 => !notes.has_tuple_under_items,
+        _ => keyword.is_read_in(draft),
+    }
+}
+
 /// The modern loader reads some keywords only as part of another.
 fn lacks_companion(keyword: Keyword, object: &Node, draft: Draft) -> bool {
     let companion = match keyword {
@@ -289,27 +335,4 @@ fn lacks_companion(keyword: Keyword, object: &Node, draft: Draft) -> bool {
 
 fn row<T>(member: &Member, value: T) -> Row<T> {
     Row { name: member.key.clone(), span: member.key_span, value }
-}
-
-/// Whether `java.net.URI` takes the text.
-fn is_uri(text: &str) -> bool {
-    let illegal =
-        |character: char| character.is_whitespace() || character.is_control() || "\"<>\\^`{|}".contains(character);
-    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    let scheme = text
-        .split(['/', '?', '#'])
-        .next()
-        .and_then(|start| start.split_once(':'))
-        .map(|(scheme, _)| scheme);
-    let is_scheme = |scheme: &str| {
-        scheme.starts_with(|first: char| first.is_ascii_alphabetic())
-            && scheme
-                .chars()
-                .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character))
-            && text.len() > scheme.len() + 1
-    };
-    !text.contains(illegal)
-        && text.split('%').skip(1).all(is_escape)
-        && text.matches('#').count() <= 1
-        && scheme.is_none_or(is_scheme)
 }

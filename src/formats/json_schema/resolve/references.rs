@@ -1,18 +1,20 @@
-//! Follows a `$ref` to a value in the same or another file.
+//! Follows a `$ref` to a value in the same or another file, and notes where the registry would not.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use url::Url;
 
+use super::identifiers::{Identifiers, Located, Scope};
 use super::locate::{self, Address};
 use crate::base::finding::Finding;
-use crate::base::{RelPath, nearest, shorten};
+use crate::base::{Profile, RelPath, Span, nearest, shorten, width};
 use crate::formats::document::Node;
+use crate::formats::json_schema::compat::quirks;
 use crate::formats::json_schema::model::graph::Link;
-use crate::formats::json_schema::syntax::address::decoded;
+use crate::formats::json_schema::syntax::address::{self, decoded, is_uri, pointer_key};
 use crate::formats::json_schema::syntax::file::{File, Index};
 use crate::formats::json_schema::syntax::keyword::Draft;
 use crate::formats::traits::Lookup;
@@ -30,257 +32,335 @@ impl Shelf {
     }
 }
 
-/// A value in one of the resolver's files.
-#[derive(Clone)]
-pub(super) struct Spot<'a> {
+pub(super) struct Reference<'a> {
     pub(super) file: usize,
-    pub(super) node: &'a Node,
-    pub(super) keys: Vec<String>,
+    pub(super) draft: Draft,
+    /// The object that has the `$ref`.
+    pub(super) holder: &'a Node,
+    pub(super) text: &'a str,
+    pub(super) span: Span,
+}
+
+impl<'a> Reference<'a> {
+    fn address(&self) -> &'a str {
+        self.text.split_once('#').map_or(self.text, |(address, _)| address)
+    }
+
+    fn fragment(&self) -> &'a str {
+        self.text.split_once('#').map_or("", |(_, fragment)| fragment)
+    }
+
+    fn has_pointer(&self) -> bool {
+        decoded(self.fragment()).starts_with('/')
+    }
+
+    fn has_anchor(&self) -> bool {
+        !self.fragment().is_empty() && !self.has_pointer()
+    }
+}
+
+pub(super) struct Resolution<'a> {
+    /// `None` for a metaschema, which is not loaded.
+    pub(super) target: Option<Located<'a>>,
+    pub(super) oddity: Option<Oddity>,
+}
+
+/// Where the registry does not follow a reference as its author meant it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Oddity {
+    NotUri,
+    PlusSign,
+    /// A pointer that only works from the nested `$id` around it.
+    FromNestedId,
+    DefsForDefinitions,
+    /// It leads into its own file by an address under which the registry does not know that file.
+    OwnFile {
+        can_download: bool,
+    },
+    UnknownAnchor,
+    RecursiveMetaschema,
+    RemoteMetaschema,
 }
 
 pub(super) enum Unresolved {
     /// What is wrong with the reference, and the way out.
-    Reference { problem: String, help: String },
+    Reference { problem: &'static str, help: String },
     /// The file that it names is broken.
     File(Box<Finding>),
 }
 
-/// The ids and anchors of one file.
-#[derive(Default)]
-struct Names<'a> {
-    by_uri: HashMap<Url, Spot<'a>>,
-    /// For each object: the nearest schema around it that has an id, unless that is the root.
-    scopes: HashMap<*const Node, Rc<(Url, Spot<'a>)>>,
-}
+/// The last value that a pointer reached, and the key that it lacks.
+struct DeadEnd<'a>(&'a Node, String);
 
 pub(super) struct Resolver<'a> {
     lookup: &'a dyn Lookup,
+    profile: Profile,
     last: &'a Shelf,
     pub(super) files: Vec<&'a Arc<File>>,
+    /// For each file, the URI under which the registry first looks for it. Empty for the main file.
+    addresses: Vec<String>,
     pub(super) links: Vec<Link>,
     numbers: HashMap<RelPath, usize>,
-    located: HashMap<(usize, &'a str), Option<RelPath>>,
-    linked: HashSet<(usize, &'a str)>,
-    names: HashMap<usize, Rc<Names<'a>>>,
+    paths: HashMap<(usize, &'a str), Option<RelPath>>,
+    linked: HashMap<(usize, &'a str), usize>,
+    identifiers: HashMap<usize, Rc<Identifiers<'a>>>,
     index: Index<'a>,
+    /// The first of the reference that is being resolved.
+    oddity: Option<Oddity>,
     /// Suggestions cost time in proportion to the file, so only the first few failures get one.
     suggestions_left: usize,
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn new(main: &'a Shelf, lookup: &'a dyn Lookup) -> Self {
+    pub(super) fn new(main: &'a Shelf, lookup: &'a dyn Lookup, profile: Profile) -> Self {
         Self {
             lookup,
+            profile,
             last: main,
             files: vec![&main.file],
+            addresses: vec![String::new()],
             links: Vec::new(),
             numbers: HashMap::from_iter([(main.file.source.path.clone(), 0)]),
-            located: HashMap::default(),
-            linked: HashSet::default(),
-            names: HashMap::default(),
+            paths: HashMap::default(),
+            linked: HashMap::default(),
+            identifiers: HashMap::default(),
             index: Index::default(),
+            oddity: None,
             suggestions_left: 10,
         }
     }
 
-    pub(super) fn root(&self, file: usize) -> Spot<'a> {
-        Spot { file, node: &self.files[file].root, keys: Vec::new() }
+    pub(super) fn root(&self, file: usize) -> Located<'a> {
+        Located { file, node: &self.files[file].root, keys: Vec::new() }
     }
 
-    /// Resolves `text`, which the object `holder` of `file` refers to.
-    pub(super) fn resolve(
-        &mut self,
-        file: usize,
-        holder: &Node,
-        text: &'a str,
-        draft: Draft,
-    ) -> Result<Spot<'a>, Unresolved> {
-        let (address, fragment) = text.split_once('#').unwrap_or((text, ""));
-        // The classic loader reads a bare pointer from the file's root, whatever ids lie between.
-        if address.is_empty()
-            && !draft.is_modern()
-            && let Ok(found) = self.follow(self.root(file), fragment)
-        {
-            return Ok(found);
-        }
-        let names = self.names(file, draft);
-        let scope = names.scopes.get(&std::ptr::from_ref(holder));
-        let start = match scope {
-            Some(scope) if address.is_empty() => scope.1.clone(),
-            None if address.is_empty() => self.root(file),
-            _ => self.document(file, scope.map(|scope| &scope.0), address, &names)?,
-        };
-        let found = if fragment.is_empty() || decoded(fragment).starts_with('/') {
-            self.follow(start, fragment)
+    /// The value at a JSON pointer into the main file. The pointer is no URI, so nothing in it is percent-encoded.
+    pub(super) fn member(&mut self, pointer: &str) -> Option<Located<'a>> {
+        self.follow(self.root(0), pointer.split('/').skip(1).map(pointer_key).collect())
+            .ok()
+    }
+
+    pub(super) fn resolve(&mut self, reference: &Reference<'a>) -> Result<Resolution<'a>, Unresolved> {
+        self.oddity = if is_uri(reference.text) { None } else { Some(Oddity::NotUri) };
+        let target = if reference.address().is_empty() {
+            Some(self.within_file(reference)?)
+        } else if let Some(document) = self.document(reference)? {
+            Some(self.inside(document, reference).map_err(|dead_end| self.dangling(dead_end))?)
         } else {
-            self.anchor(&start, fragment, draft).ok_or(None)
+            self.metaschema(reference)?;
+            None
         };
-        found.map_err(|dead_end| self.dangling(dead_end))
+        Ok(Resolution { target, oddity: self.oddity })
     }
 
-    fn document(
-        &mut self,
-        file: usize,
-        scope: Option<&Url>,
-        text: &'a str,
-        names: &Names<'a>,
-    ) -> Result<Spot<'a>, Unresolved> {
-        let from = self.files[file];
-        if !self.located.contains_key(&(file, text)) {
-            let absolute = scope
-                .cloned()
-                .or_else(|| locate::base_of(from))
-                .and_then(|base| base.join(text).ok());
-            let address = Address { text, from, absolute };
+    /// The registry's classic loader reads a bare pointer from the file's root, whatever ids lie between.
+    fn within_file(&mut self, reference: &Reference<'a>) -> Result<Located<'a>, Unresolved> {
+        if reference.text.is_empty() {
+            self.note(Oddity::OwnFile { can_download: is_web_address(&self.registry_base(reference.file)) });
+        }
+        let root = self.root(reference.file);
+        let may_start_at_root = !reference.draft.is_modern() && !reference.has_anchor();
+        let starts_at_root = may_start_at_root && self.profile.has(quirks::REGISTRY_LOADERS);
+        if starts_at_root && let Ok(target) = self.inside(root.clone(), reference) {
+            return Ok(target);
+        }
+        let identifiers = self.identifiers(reference.file, reference.draft);
+        let start = identifiers.scope_of(reference.holder).map_or(&root, |scope| &scope.schema);
+        let mut target = self.inside(start.clone(), reference);
+        if starts_at_root {
+            self.note(Oddity::FromNestedId);
+        } else if may_start_at_root && target.is_err() {
+            target = self.inside(root, reference);
+        }
+        target.map_err(|dead_end| self.dangling(dead_end))
+    }
+
+    /// What the part before `#` names. `None` if no file has it.
+    fn document(&mut self, reference: &Reference<'a>) -> Result<Option<Located<'a>>, Unresolved> {
+        let (file, text) = (reference.file, reference.address());
+        let identifiers = self.identifiers(file, reference.draft);
+        let scope = identifiers.scope_of(reference.holder);
+        let registry_base = match scope {
+            Some(scope) if !locate::is_in_tree(&scope.base) => scope.base.to_string(),
+            _ => self.registry_base(file),
+        };
+        let wanted = address::resolved(&registry_base, text);
+        if !self.paths.contains_key(&(file, text)) {
+            let from = self.files[file];
+            let base = scope.map(|scope| scope.base.clone()).or_else(|| locate::base_of(from));
+            let address = Address { text, from, absolute: base.and_then(|base| base.join(text).ok()) };
             let pinned = address.pinned(self.lookup, &self.files[0].source.path);
             if pinned.is_none()
-                && let Some(embedded) = address.absolute.as_ref().and_then(|uri| names.by_uri.get(uri))
+                && let Some(embedded) = address.absolute.as_ref().and_then(|uri| identifiers.by_uri.get(uri))
             {
-                return Ok(embedded.clone());
+                let is_by_id = !embedded.keys.is_empty() || from.id().is_some();
+                if !is_by_id || !reference.draft.is_modern() && reference.has_pointer() {
+                    self.note_own_file(file, &wanted);
+                }
+                return Ok(Some(embedded.clone()));
             }
-            self.located
-                .insert((file, text), pinned.or_else(|| address.search(self.lookup)));
+            self.paths.insert((file, text), pinned.or_else(|| address.search(self.lookup)));
         }
-        let path = self.located[&(file, text)].clone().ok_or_else(|| no_file(text))?;
-        let to = self.open(&path, text)?;
-        if to != file && self.linked.insert((file, text)) {
-            self.links.push(Link { from: file, name: text.to_owned(), to });
+        let Some(path) = self.paths[&(file, text)].clone() else { return Ok(None) };
+        let Some(to) = self.open(&path, &wanted)? else { return Ok(None) };
+        if to == file {
+            self.note_own_file(file, &wanted);
+        } else {
+            let position = *self.linked.entry((file, text)).or_insert(self.links.len());
+            if position == self.links.len() {
+                let (name, span) = (text.to_owned(), reference.span);
+                self.links
+                    .push(Link { from: file, name, span, to, address: wanted, has_anchor: false });
+            }
+            self.links[position].has_anchor |= reference.has_anchor();
         }
-        Ok(self.root(to))
+        Ok(Some(self.root(to)))
     }
 
-    fn open(&mut self, path: &RelPath, text: &str) -> Result<usize, Unresolved> {
+    /// The file's number. `address` is where the registry looks for it.
+    fn open(&mut self, path: &RelPath, address: &str) -> Result<Option<usize>, Unresolved> {
         if let Some(&number) = self.numbers.get(path) {
-            return Ok(number);
+            return Ok(Some(number));
         }
         let broken = |finding: Finding| Unresolved::File(Box::new(finding));
-        let source = self
-            .lookup
-            .read(path)
-            .ok_or_else(|| no_file(text))?
-            .map_err(|file| broken(file.into()))?;
+        let Some(content) = self.lookup.read(path) else { return Ok(None) };
+        let source = content.map_err(|file| broken(file.into()))?;
         let file = File::shared(&source).map_err(|error| broken(error.into_finding(&source, rules::INVALID_SYNTAX)))?;
         self.last = self.last.next.get_or_init(|| Box::new(Shelf::new(file)));
         self.numbers.insert(path.clone(), self.files.len());
         self.files.push(&self.last.file);
-        Ok(self.files.len() - 1)
+        self.addresses.push(address.to_owned());
+        Ok(Some(self.files.len() - 1))
     }
 
-    /// Follows a JSON pointer. The error holds the last value reached and the key that it lacks.
-    fn follow(&mut self, mut spot: Spot<'a>, fragment: &str) -> Result<Spot<'a>, Option<(&'a Node, String)>> {
-        let pointer = decoded(fragment);
-        if pointer.is_empty() {
-            return Ok(spot);
+    /// Validators bring the metaschemas with them. The registry has only that of 2019-09 in a form that it can load.
+    fn metaschema(&mut self, reference: &Reference<'a>) -> Result<(), Unresolved> {
+        let text = reference.address();
+        let main_page = text.split_once("/meta/").map(|(folder, _)| format!("{folder}/schema"));
+        let Some(draft) = Draft::named(main_page.as_deref().unwrap_or(text)) else { return Err(no_file(text)) };
+        match draft {
+            Draft::V2019 if reference.draft.is_modern() => {}
+            Draft::V2020 if reference.draft.is_modern() => self.note(Oddity::RecursiveMetaschema),
+            _ => self.note(Oddity::RemoteMetaschema),
         }
-        let tokens = pointer.strip_prefix('/').ok_or(None)?.split('/');
-        let mut keys: Vec<String> = tokens.map(|token| token.replace("~1", "/").replace("~0", "~")).collect();
-        // The registry copies a root's `definitions` into its `$defs`.
+        Ok(())
+    }
+
+    /// What the part after `#` names in `document`.
+    fn inside(&mut self, document: Located<'a>, reference: &Reference<'a>) -> Result<Located<'a>, Option<DeadEnd<'a>>> {
+        let (fragment, is_modern) = (reference.fragment(), reference.draft.is_modern());
+        if reference.has_anchor() {
+            match self.anchor(&document, fragment, reference.draft) {
+                Some(target) => return Ok(target),
+                None if is_modern => return Err(None),
+                // The classic loader skips whatever stands before the first slash, and follows the rest.
+                None => self.note(Oddity::UnknownAnchor),
+            }
+        }
+        let keys_of = |fragment: &str| decoded(fragment).split('/').skip(1).map(pointer_key).collect::<Vec<_>>();
+        // The classic loader also drops empty keys at the end.
+        let trimmed = if is_modern { fragment } else { fragment.trim_end_matches('/') };
+        if let Ok(target) = self.follow(document.clone(), keys_of(&trimmed.replace('+', " "))) {
+            let is_as_written = trimmed == fragment && !fragment.contains('+');
+            if is_as_written || self.profile.has(quirks::REGISTRY_LOADERS) {
+                return Ok(target);
+            }
+            return Ok(self.follow(document, keys_of(fragment)).unwrap_or(target));
+        }
+        let target = self.follow(document, keys_of(fragment))?;
+        if fragment.contains('+') {
+            self.note(Oddity::PlusSign);
+        }
+        Ok(target)
+    }
+
+    fn follow(&mut self, mut located: Located<'a>, mut keys: Vec<String>) -> Result<Located<'a>, DeadEnd<'a>> {
+        let mut is_aliased = false;
         if let [bucket, name, ..] = &mut keys[..]
             && bucket == "$defs"
-            && spot.keys.is_empty()
-            && spot.node.get("definitions").is_some()
-            && spot.node.get("$defs").and_then(|defs| self.index.inside(defs, name)).is_none()
+            && located.keys.is_empty()
+            && located.node.get("definitions").is_some()
+            && located
+                .node
+                .get("$defs")
+                .and_then(|defs| self.index.inside(defs, name))
+                .is_none()
         {
             "definitions".clone_into(bucket);
+            is_aliased = true;
         }
         for key in keys {
-            spot.node = self
-                .index
-                .inside(spot.node, &key)
-                .ok_or_else(|| Some((spot.node, key.clone())))?;
-            spot.keys.push(key);
+            let Some(node) = self.index.inside(located.node, &key) else { return Err(DeadEnd(located.node, key)) };
+            located.node = node;
+            located.keys.push(key);
         }
-        Ok(spot)
+        if is_aliased && !self.profile.has(quirks::COPIES_DEFINITIONS) {
+            self.note(Oddity::DefsForDefinitions);
+        }
+        Ok(located)
     }
 
-    fn anchor(&mut self, resource: &Spot<'a>, name: &str, draft: Draft) -> Option<Spot<'a>> {
-        let names = self.names(resource.file, draft);
-        let base = match names.scopes.get(&std::ptr::from_ref(resource.node)) {
-            Some(scope) => scope.0.clone(),
-            None => locate::base_of(self.files[resource.file])?,
+    fn anchor(&mut self, document: &Located<'a>, name: &str, draft: Draft) -> Option<Located<'a>> {
+        let identifiers = self.identifiers(document.file, draft);
+        let base = match identifiers.scope_of(document.node) {
+            Some(scope) => scope.base.clone(),
+            None => locate::base_of(self.files[document.file])?,
         };
-        names.by_uri.get(&base.join(&format!("#{name}")).ok()?).cloned()
+        identifiers.by_uri.get(&base.join(&format!("#{name}")).ok()?).cloned()
     }
 
-    fn names(&mut self, file: usize, draft: Draft) -> Rc<Names<'a>> {
-        let (root, document) = (self.root(file), self.files[file]);
-        let index = || {
-            let mut names = Names::default();
-            if let Some(base) = locate::base_of(document) {
-                names.by_uri.insert(base.clone(), root.clone());
-                names.collect(root.node, &mut Vec::new(), &Rc::new((base, root)), draft);
+    pub(super) fn identifiers(&mut self, file: usize, draft: Draft) -> Rc<Identifiers<'a>> {
+        let (schema, document, profile) = (self.root(file), self.files[file], self.profile);
+        let collect = || match locate::base_of(document) {
+            Some(base) => Rc::new(Identifiers::of(Scope { base, schema }, draft, profile)),
+            None => Rc::default(),
+        };
+        Rc::clone(self.identifiers.entry(file).or_insert_with(collect))
+    }
+
+    /// What the registry resolves the references of `file` against.
+    fn registry_base(&self, file: usize) -> String {
+        match self.files[file].id() {
+            Some(id) if address::is_absolute(id) => id.to_owned(),
+            _ => self.addresses[file].clone(),
+        }
+    }
+
+    /// The registry knows a referenced file under the address that led to it, and the main file under none.
+    fn note_own_file(&mut self, file: usize, wanted: &str) {
+        if self.addresses[file] != wanted {
+            self.note(Oddity::OwnFile { can_download: is_web_address(wanted) });
+        }
+    }
+
+    fn note(&mut self, oddity: Oddity) {
+        self.oddity.get_or_insert(oddity);
+    }
+
+    fn dangling(&mut self, dead_end: Option<DeadEnd<'_>>) -> Unresolved {
+        let mut help = "define the schema that it points at, or correct the part after `#`".to_owned();
+        if let Some(DeadEnd(node, key)) = dead_end
+            && self.suggestions_left > 0
+        {
+            self.suggestions_left -= 1;
+            let keys = node.as_object().unwrap_or_default().iter().map(|member| &*member.key);
+            if let Some(key) = nearest(&shorten(&key, width::NAME), keys) {
+                help = format!("did you mean `{key}`?");
             }
-            Rc::new(names)
-        };
-        Rc::clone(self.names.entry(file).or_insert_with(index))
+        }
+        Unresolved::Reference { problem: "points at nothing", help }
     }
+}
 
-    fn dangling(&mut self, dead_end: Option<(&Node, String)>) -> Unresolved {
-        self.suggestions_left = self.suggestions_left.saturating_sub(1);
-        let suggestion = dead_end.filter(|_| self.suggestions_left > 0).and_then(|(node, key)| {
-            nearest(&shorten(&key, 100), node.as_object()?.iter().map(|member| &*member.key)).map(str::to_owned)
-        });
-        let help = match suggestion {
-            Some(key) => format!("did you mean `{key}`?"),
-            None => "define the schema that it points at, or correct the part after `#`".to_owned(),
-        };
-        Unresolved::Reference { problem: "points at nothing".to_owned(), help }
-    }
+fn is_web_address(uri: &str) -> bool {
+    Url::parse(uri).is_ok_and(|uri| ["http", "https"].contains(&uri.scheme()))
 }
 
 fn no_file(text: &str) -> Unresolved {
     let help = format!(
         "nothing is fetched: add the file, list its folder in `import-roots`, or map it in schemaward.toml under \
          `[references]` with \"{}\" = \"path/to/file.json\"",
-        shorten(text, 200)
+        shorten(text, width::TEXT)
     );
-    Unresolved::Reference { problem: "matches no local file, by path or by `$id`".to_owned(), help }
-}
-
-/// A key or an index on the way to a value, kept cheap since few values have names.
-type Trail<'a> = Vec<Result<&'a str, usize>>;
-
-impl<'a> Names<'a> {
-    fn collect(&mut self, node: &'a Node, trail: &mut Trail<'a>, scope: &Rc<(Url, Spot<'a>)>, draft: Draft) {
-        for (index, item) in node.as_array().unwrap_or_default().iter().enumerate() {
-            trail.push(Err(index));
-            self.collect(item, trail, scope, draft);
-            trail.pop();
-        }
-        let Some(members) = node.as_object() else { return };
-        let keys = || {
-            trail
-                .iter()
-                .map(|key| key.map_or_else(|index| index.to_string(), str::to_owned))
-                .collect()
-        };
-        let spot = || Spot { file: scope.1.file, node, keys: keys() };
-        let text = |key| node.get(key).and_then(Node::as_str);
-        let mut scope = Rc::clone(scope);
-        if let Some(uri) = text(draft.id_key())
-            .filter(|_| !trail.is_empty())
-            .and_then(|id| scope.0.join(id).ok())
-        {
-            let uri = if uri.fragment() == Some("") { uri.join("").unwrap_or(uri) } else { uri };
-            self.by_uri.entry(uri.clone()).or_insert_with(spot);
-            if uri.fragment().is_none() {
-                scope = Rc::new((uri, spot()));
-            }
-        }
-        for anchor in ["$anchor", "$dynamicAnchor"]
-            .into_iter()
-            .filter(|_| draft.is_modern())
-            .filter_map(text)
-        {
-            self.by_uri.extend(scope.0.join(&format!("#{anchor}")).map(|uri| (uri, spot())));
-        }
-        if !scope.1.keys.is_empty() {
-            self.scopes.insert(node, Rc::clone(&scope));
-        }
-        for member in members {
-            trail.push(Ok(&member.key));
-            self.collect(&member.node, trail, &scope, draft);
-            trail.pop();
-        }
-    }
+    Unresolved::Reference { problem: "matches no local file, by path or by `$id`", help }
 }

@@ -1,6 +1,7 @@
 //! The part of a `$ref` or an `$id` that names a document.
 
 use percent_encoding::percent_decode_str;
+use url::Url;
 
 /// The keys under which a reference, an id or the name of a pin is indexed. Two addresses that lead to one file
 /// share a key, and an address that names a file by its path has that file's prefix among them.
@@ -27,4 +28,55 @@ pub(crate) fn link_keys(uri: &str) -> Vec<String> {
 
 pub(crate) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// The key or index that one token of a JSON pointer names.
+pub(crate) fn pointer_key(token: &str) -> String {
+    token.replace("~1", "/").replace("~0", "~")
+}
+
+pub(crate) fn is_absolute(uri: &str) -> bool {
+    Url::parse(uri).is_ok()
+}
+
+/// Where `reference` leads from `base`, as Java resolves it: `base` may be relative, and an empty or opaque one
+/// leaves the reference as it is written, even with a leading `./`.
+pub(crate) fn resolved(base: &str, reference: &str) -> String {
+    if base.is_empty() || is_absolute(reference) {
+        return reference.to_owned();
+    }
+    if let Ok(base) = Url::parse(base) {
+        return base.join(reference).map_or_else(|_| reference.to_owned(), String::from);
+    }
+    let folder = match base.rfind('/') {
+        Some(slash) if !reference.starts_with('/') => &base[..=slash],
+        _ => "",
+    };
+    let path = format!("{folder}{reference}");
+    let mut segments = Vec::new();
+    for segment in path.split('/') {
+        match segment {
+            "." => {}
+            ".." if segments.last().is_some_and(|last| !["..", ""].contains(last)) => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
+/// Whether `java.net.URI` takes the text.
+pub(crate) fn is_uri(text: &str) -> bool {
+    let is_illegal =
+        |character: char| character.is_whitespace() || character.is_control() || "\"<>\\^`{|}".contains(character);
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if text.contains(is_illegal) || !text.split('%').skip(1).all(is_escape) || text.matches('#').count() > 1 {
+        return false;
+    }
+    let start = text.split(['/', '?', '#']).next().unwrap_or_default();
+    let Some((scheme, _)) = start.split_once(':') else { return true };
+    scheme.starts_with(|first: char| first.is_ascii_alphabetic())
+        && scheme
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character))
+        && text.len() > scheme.len() + 1
 }

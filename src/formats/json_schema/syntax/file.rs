@@ -1,10 +1,11 @@
 //! One parsed file, in JSON or YAML.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::base::Source;
+use crate::base::{NameIndex, Source};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Node, SyntaxError, Value, yaml};
 
@@ -18,7 +19,7 @@ impl File {
         Ok(Self { source: Arc::clone(source), root: Arc::new(parse(source)?) })
     }
 
-    /// Parses a referenced file once, however many subjects share it.
+    /// Parses a file once, however many subjects share it.
     pub(crate) fn shared(source: &Arc<Source>) -> Result<Self, SyntaxError> {
         struct Parsed(Result<Arc<Node>, SyntaxError>);
         let root = source.memo(|| Parsed(parse(source).map(Arc::new))).0.clone()?;
@@ -62,20 +63,21 @@ pub(crate) fn is_yaml(source: &Source) -> bool {
 /// Looks keys up in documents, quickly even in objects with very many.
 #[derive(Default)]
 pub(crate) struct Index<'a> {
-    large_objects: HashMap<*const Node, HashMap<&'a str, &'a Node>>,
+    objects: HashMap<*const Node, NameIndex>,
+    /// The objects are known by their addresses, so they must outlive the index.
+    documents: PhantomData<&'a Node>,
 }
 
 impl<'a> Index<'a> {
     /// The member or item that one token of a JSON pointer names.
     pub(crate) fn inside(&mut self, node: &'a Node, key: &str) -> Option<&'a Node> {
-        const FEW: usize = 32;
         match &node.value {
             Value::Array(items) => items.get(key.parse::<usize>().ok()?),
-            Value::Object(members) if members.len() > FEW => {
-                let index = || members.iter().map(|member| (&*member.key, &member.node)).collect();
-                self.large_objects.entry(node).or_insert_with(index).get(key).copied()
+            Value::Object(members) => {
+                let position = self.objects.entry(node).or_default().find(members, |member| &member.key, key)?;
+                Some(&members[position].node)
             }
-            _ => node.get(key),
+            _ => None,
         }
     }
 }

@@ -33,24 +33,34 @@ impl Draft {
     }
 }
 
-/// The formats that validators commonly check, each with the first draft that defines it and a string that has it.
-pub(crate) fn known_format(name: &str) -> Option<(Draft, &'static str)> {
-    Some(match name {
-        "date-time" => (Draft::V4, "2024-01-31T12:00:00Z"),
-        "email" => (Draft::V4, "a@example.com"),
-        "hostname" => (Draft::V4, "example.com"),
-        "ipv4" => (Draft::V4, "192.0.2.1"),
-        "ipv6" => (Draft::V4, "2001:db8::1"),
-        "uri" => (Draft::V4, "https://example.com/"),
-        "json-pointer" | "uri-reference" | "uri-template" => (Draft::V6, "/a"),
-        "date" => (Draft::V7, "2024-01-31"),
-        "time" => (Draft::V7, "12:00:00Z"),
-        "regex" => (Draft::V7, "a"),
-        "relative-json-pointer" => (Draft::V7, "0"),
-        "duration" => (Draft::V2019, "P1D"),
-        "uuid" => (Draft::V2019, "123e4567-e89b-42d3-a456-426614174000"),
-        _ => return None,
-    })
+/// A `format` that validators commonly check.
+pub(crate) struct KnownFormat {
+    pub(crate) name: &'static str,
+    /// The first draft that defines it.
+    pub(crate) since: Draft,
+    pub(crate) example: &'static str,
+}
+
+pub(crate) const KNOWN_FORMATS: &[KnownFormat] = &[
+    KnownFormat { name: "date-time", since: Draft::V4, example: "2024-01-31T12:00:00Z" },
+    KnownFormat { name: "email", since: Draft::V4, example: "a@example.com" },
+    KnownFormat { name: "hostname", since: Draft::V4, example: "example.com" },
+    KnownFormat { name: "ipv4", since: Draft::V4, example: "192.0.2.1" },
+    KnownFormat { name: "ipv6", since: Draft::V4, example: "2001:db8::1" },
+    KnownFormat { name: "uri", since: Draft::V4, example: "https://example.com/" },
+    KnownFormat { name: "json-pointer", since: Draft::V6, example: "/a" },
+    KnownFormat { name: "uri-reference", since: Draft::V6, example: "/a" },
+    KnownFormat { name: "uri-template", since: Draft::V6, example: "/a" },
+    KnownFormat { name: "date", since: Draft::V7, example: "2024-01-31" },
+    KnownFormat { name: "time", since: Draft::V7, example: "12:00:00Z" },
+    KnownFormat { name: "regex", since: Draft::V7, example: "a" },
+    KnownFormat { name: "relative-json-pointer", since: Draft::V7, example: "0" },
+    KnownFormat { name: "duration", since: Draft::V2019, example: "P1D" },
+    KnownFormat { name: "uuid", since: Draft::V2019, example: "123e4567-e89b-42d3-a456-426614174000" },
+];
+
+pub(crate) fn known_format(name: &str) -> Option<&'static KnownFormat> {
+    KNOWN_FORMATS.iter().find(|format| format.name == name)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,7 +134,7 @@ macro_rules! keywords {
 keywords! {
     None => Type "type", Enum "enum", Const "const", AllOf "allOf", AnyOf "anyOf", OneOf "oneOf", Not "not", If "if",
         Then "then", Else "else", Ref "$ref", DynamicRef "$dynamicRef", Defs "$defs", ReadOnly "readOnly",
-        WriteOnly "writeOnly", ConnectType "connect.type";
+        WriteOnly "writeOnly", ConnectType "connect.type", RecursiveRef "$recursiveRef";
     Some(Type::String) => MinLength "minLength", MaxLength "maxLength", Pattern "pattern", Format "format";
     Some(Type::Number) => Minimum "minimum", Maximum "maximum", ExclusiveMinimum "exclusiveMinimum",
         ExclusiveMaximum "exclusiveMaximum", MultipleOf "multipleOf";
@@ -148,12 +158,13 @@ impl Keyword {
         }
     }
 
-    /// Whether the registry's loader for `draft` takes notice of a key of this name.
+    /// Whether a key of this name is loaded in `draft`.
     pub(crate) fn is_read_in(self, draft: Draft) -> bool {
         match self {
             Self::Const | Self::Contains | Self::PropertyNames => draft >= Draft::V6,
             Self::If | Self::Then | Self::Else | Self::ReadOnly | Self::WriteOnly => draft >= Draft::V7,
-            Self::AdditionalItems => !draft.is_modern(),
+            Self::AdditionalItems => draft <= Draft::V2019,
+            Self::RecursiveRef => draft == Draft::V2019,
             Self::DynamicRef
             | Self::Defs
             | Self::PrefixItems
@@ -168,6 +179,24 @@ impl Keyword {
     /// Whether it can make a validator refuse a value.
     pub(crate) fn constrains(self) -> bool {
         !matches!(self, Self::Defs | Self::ReadOnly | Self::WriteOnly | Self::ConnectType)
+    }
+
+    /// Whether its schemas always apply to the same value as the schema that holds it.
+    pub(crate) fn is_conjunction(self) -> bool {
+        matches!(self, Self::Ref | Self::DynamicRef | Self::RecursiveRef | Self::AllOf)
+    }
+
+    /// Whether its schemas describe the same value as the schema that holds it, always or in some cases.
+    pub(crate) fn applies_in_place(self) -> bool {
+        use Keyword::*;
+        self.is_conjunction() || matches!(self, AnyOf | OneOf | If | Then | Else | DependentSchemas)
+    }
+
+    /// Whether its schemas describe the properties of an object or the items of an array.
+    pub(crate) fn applies_to_members(self) -> bool {
+        use Keyword::*;
+        matches!(self, Properties | PatternProperties | AdditionalProperties | UnevaluatedProperties)
+            || matches!(self, PrefixItems | Items | AdditionalItems | UnevaluatedItems)
     }
 
     pub(crate) fn is_upper_bound(self) -> bool {

@@ -2,6 +2,7 @@
 
 pub(super) mod address;
 pub(super) mod file;
+pub(super) mod java_regex;
 pub(super) mod keyword;
 pub(super) mod outline;
 pub(super) mod pattern;

@@ -1,13 +1,15 @@
 //! Builds small values that a schema accepts, and variations of them that another schema might not.
 
 use foldhash::{HashMap, HashSet};
-use serde_json::{Map, Value};
 
 use super::scalars;
 use super::variant::Variant;
+use crate::base::{Name, Value};
+use crate::formats::document::Node;
 use crate::formats::json_schema::codec::validate::Validator;
-use crate::formats::json_schema::model::graph::{Step, SubschemaRef};
+use crate::formats::json_schema::model::graph::SubschemaRef;
 use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas, value_key};
+use crate::formats::json_schema::model::step::Step;
 use crate::formats::json_schema::syntax::keyword::{Keyword, Type};
 
 /// The most items, or properties beyond the required ones, that a value is given.
@@ -21,6 +23,13 @@ pub(super) struct Sampler<'a> {
     /// `None` while a sample is being built, which ends a recursion.
     known: HashMap<Vec<SubschemaRef<'a>>, Option<Value>>,
     depth: usize,
+}
+
+/// An object that is being built.
+#[derive(Default)]
+struct Object {
+    properties: Vec<(Name, Value)>,
+    names: HashSet<Name>,
 }
 
 impl<'a> Sampler<'a> {
@@ -119,7 +128,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn varied(&mut self, variant: &Variant<'a>, name: Type, hints: &Variant<'a>) -> Vec<Value> {
-        let hints = hints.and(&Variant { subs: flattened(&variant.avoided), ..Variant::default() });
+        let hints = hints.and(&Variant::of(&variant.avoided));
         match name {
             Type::Array => self.arrays(variant, &hints),
             Type::Object => self.objects(variant, &hints),
@@ -148,7 +157,7 @@ impl<'a> Sampler<'a> {
             .collect();
         let length = length.max(variant.least(Keyword::MinItems));
         let unique = variant.subs.iter().any(|sub| sub.flag(Keyword::UniqueItems));
-        let mut used: HashSet<String> = given.iter().map(|(_, value)| value_key(value)).collect();
+        let mut used: HashSet<u64> = given.iter().map(|(_, value)| value_key(value)).collect();
         let mut items = Vec::new();
         while items.len() < length || !demanded.is_empty() {
             if length > MOST_MEMBERS || !self.spend(1) {
@@ -173,7 +182,7 @@ impl<'a> Sampler<'a> {
                 }
             });
         }
-        Some(items.into())
+        Some(Value::List(items))
     }
 
     fn arrays(&mut self, variant: &Variant<'a>, hints: &Variant<'a>) -> Vec<Value> {
@@ -187,16 +196,16 @@ impl<'a> Sampler<'a> {
         let least = variant.least(Keyword::MinItems).clamp(1, MOST_MEMBERS);
         for sub in &hints.subs {
             let Some(contains) = sub.child(Keyword::Contains) else { continue };
-            let unlike = Variant { subs: flattened(&[contains]), ..Variant::default() };
+            let unlike = Variant::of(&[contains]);
             let other = self.first(&items, &unlike, &mut |validator, value| !validator.accepts(&[contains], value));
-            arrays.extend(other.iter().map(|other| Value::from(vec![other.clone(); least])));
+            arrays.extend(other.iter().map(|other| Value::List(vec![other.clone(); least])));
             arrays.extend(other.and_then(|other| self.array(variant, 1, Some((0, &other)))));
             let too_many = Some(sub.contains_range().1 + 1.0).filter(|&count| count <= MOST_MEMBERS as f64);
             let matching = self.sample(&[&items[..], &[contains]].concat());
             arrays.extend(
                 matching
                     .zip(too_many)
-                    .map(|(item, count)| Value::from(vec![item; count as usize])),
+                    .map(|(item, count)| Value::List(vec![item; count as usize])),
             );
         }
         arrays
@@ -205,7 +214,7 @@ impl<'a> Sampler<'a> {
     /// The required properties and `given`, filled up to `size` properties.
     fn object(&mut self, variant: &Variant<'a>, size: usize, given: Option<(&str, &Value)>) -> Option<Value> {
         let required = variant.subs.iter().flat_map(|sub| sub.required()).map(|row| &*row.name);
-        let mut object = Map::new();
+        let mut object = Object::default();
         for name in required
             .chain(variant.present.iter().copied())
             .chain(given.map(|(name, _)| name))
@@ -213,41 +222,41 @@ impl<'a> Sampler<'a> {
             self.add_property(variant, &mut object, name, given)?;
         }
         let size = size.max(variant.least(Keyword::MinProperties));
-        if object.len() < size && size <= MOST_MEMBERS {
-            let declared = variant
-                .subs
-                .iter()
-                .flat_map(|sub| sub.named(Keyword::Properties))
-                .map(|(name, _)| name.to_owned());
+        if object.properties.len() < size && size <= MOST_MEMBERS {
+            let declared = variant.declared_names().map(str::to_owned);
             let stems = undeclared_names(variant);
             let numbered = (1..=size).flat_map(|number| stems.iter().map(move |stem| format!("{stem}{number}")));
             for name in declared.chain(stems.clone()).chain(numbered) {
-                if object.len() < size && self.allows_name(variant, &name) {
+                if object.properties.len() < size && self.allows_name(variant, &name) {
                     self.add_property(variant, &mut object, &name, given);
                 }
             }
         }
-        Some(object.into())
+        Some(Value::Record(object.properties))
     }
 
     /// Adds a property, and those that depend on it.
     fn add_property(
         &mut self,
         variant: &Variant<'a>,
-        object: &mut Map<String, Value>,
+        object: &mut Object,
         name: &str,
         given: Option<(&str, &Value)>,
     ) -> Option<()> {
         let mut pending = vec![name];
         while let Some(name) = pending.pop() {
-            if object.contains_key(name) {
+            if object.names.contains(name) {
                 continue;
             }
             let value = match given {
                 Some((given, value)) if given == name => value.clone(),
                 _ => self.sample(&member_schemas(&variant.subs, Step::Property(name)))?,
             };
-            self.spend(1).then(|| object.insert(name.to_owned(), value))?;
+            if !self.spend(1) {
+                return None;
+            }
+            object.names.insert(name.into());
+            object.properties.push((name.into(), value));
             let sets = variant.subs.iter().filter_map(|sub| sub.name_sets()?.get(name));
             pending.extend(sets.flat_map(|set| set.value.names()));
         }
@@ -270,31 +279,7 @@ impl<'a> Sampler<'a> {
                     .map(str::to_owned),
             );
             if let Some(rule) = sub.child(Keyword::PropertyNames) {
-                let own: Vec<_> = variant
-                    .subs
-                    .iter()
-                    .filter_map(|sub| sub.child(Keyword::PropertyNames))
-                    .collect();
-                let [own, rule] =
-                    [&own[..], &[rule]].map(|subs| Variant { subs: flattened(subs), ..Variant::default() });
-                let declared = variant
-                    .subs
-                    .iter()
-                    .flat_map(|sub| sub.named(Keyword::Properties))
-                    .map(|(name, _)| name.to_owned());
-                let listed = listed(&own, &rule)
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|name| name.as_str().map(str::to_owned));
-                let tried = declared
-                    .chain(listed)
-                    .chain(undeclared_names(variant))
-                    .chain(scalars::strings(&own, &rule));
-                names.extend(
-                    tried
-                        .filter(|name| !self.validator.accepts(&rule.subs, &name.as_str().into()))
-                        .take(MOST_TRIED),
-                );
+                names.extend(self.names_refused_by(rule, variant));
             }
         }
         for name in &names {
@@ -308,26 +293,37 @@ impl<'a> Sampler<'a> {
             .take(MOST_TRIED)
         {
             let subs = member_schemas(&variant.subs, Step::Property(name));
-            let unlike = Variant { subs: flattened(&[avoided]), ..Variant::default() };
+            let unlike = Variant::of(&[avoided]);
             let value = self.first(&subs, &unlike, &mut |validator, value| !validator.accepts(&[avoided], value));
             objects.extend(value.and_then(|value| self.object(variant, 0, Some((name, &value)))));
         }
         objects
     }
 
+    /// Names that a value of `variant` may have, and that the `propertyNames` schema `rule` refuses.
+    fn names_refused_by(&mut self, rule: SubschemaRef<'a>, variant: &Variant<'a>) -> Vec<String> {
+        let (allowed, hints) = (Variant::of(&variant.children(Keyword::PropertyNames)), Variant::of(&[rule]));
+        let mut names: Vec<String> = variant.declared_names().map(str::to_owned).collect();
+        for value in listed(&allowed, &hints).unwrap_or_default() {
+            if let Value::String(name) = value {
+                names.push(name);
+            }
+        }
+        names.extend(undeclared_names(variant));
+        names.extend(scalars::strings(&allowed, &hints));
+        let refused = names
+            .into_iter()
+            .filter(|name| !self.validator.accepts(&[rule], &name.as_str().into()));
+        refused.take(MOST_TRIED).collect()
+    }
+
     fn allows_name(&mut self, variant: &Variant<'a>, name: &str) -> bool {
-        let rules: Vec<_> = variant
-            .subs
-            .iter()
-            .filter_map(|sub| sub.child(Keyword::PropertyNames))
-            .collect();
-        self.validator.accepts(&rules, &name.into())
+        self.validator.accepts(&variant.children(Keyword::PropertyNames), &name.into())
     }
 
     /// False once the steps are used up.
     pub(super) fn spend(&mut self, steps: usize) -> bool {
-        self.validator.steps_left = self.validator.steps_left.saturating_sub(steps);
-        self.validator.steps_left > 0
+        self.validator.budget.spend(steps).is_ok()
     }
 }
 
@@ -341,9 +337,7 @@ pub(super) fn undeclared_names(variant: &Variant<'_>) -> Vec<String> {
             [name, longer]
         });
     let names = ["other", "X1"].map(str::to_owned).into_iter().chain(matching);
-    names
-        .filter(|name| variant.subs.iter().all(|sub| sub.property(name).is_none()))
-        .collect()
+    names.filter(|name| !variant.declares(name)).collect()
 }
 
 /// The values of a variant that lists them, those that `hints` does not list first.
@@ -355,11 +349,11 @@ fn listed(variant: &Variant<'_>, hints: &Variant<'_>) -> Option<Vec<Value>> {
             .flat_map(|sub| [sub.values(Keyword::Const), sub.values(Keyword::Enum)])
             .flatten();
         lists
-            .map(|nodes| nodes.iter().map(|node| node.to_json()).collect::<Vec<Value>>())
+            .map(|nodes| nodes.iter().map(Node::to_value).collect::<Vec<Value>>())
             .collect::<Vec<_>>()
     };
     let mut values = lists(variant).into_iter().min_by_key(Vec::len)?;
-    let hinted: HashSet<String> = lists(hints).iter().flatten().map(value_key).collect();
+    let hinted: HashSet<u64> = lists(hints).iter().flatten().map(value_key).collect();
     values.sort_by_cached_key(|value| hinted.contains(&value_key(value)));
     values.truncate(MOST_MEMBERS);
     Some(values)

@@ -1,8 +1,7 @@
 //! Strings and numbers worth trying: plain ones first, then those on either side of each limit.
 
-use serde_json::Value;
-
 use super::variant::Variant;
+use crate::base::Value;
 use crate::formats::json_schema::model::graph::Operand;
 use crate::formats::json_schema::syntax::keyword::Keyword;
 
@@ -16,7 +15,7 @@ pub(super) fn strings(variant: &Variant<'_>, hints: &Variant<'_>) -> Vec<String>
     let examples = |variant: &Variant<'_>| {
         let mut examples = Vec::new();
         for sub in &variant.subs {
-            examples.extend(sub.checked_format().map(|(_, example)| example.to_owned()));
+            examples.extend(sub.checked_format().map(|format| format.example.to_owned()));
             if let Some(Operand::Pattern(pattern)) = sub.operand(Keyword::Pattern) {
                 examples.extend(pattern.examples());
             }
@@ -51,7 +50,11 @@ pub(super) fn strings(variant: &Variant<'_>, hints: &Variant<'_>) -> Vec<String>
 /// Cuts the end off, or repeats the last character.
 fn resized(seed: &str, length: usize) -> Option<String> {
     let filler = std::iter::repeat(seed.chars().last().unwrap_or('a'));
-    (length <= LONGEST_STRING).then(|| seed.chars().chain(filler).take(length).collect())
+    if length > LONGEST_STRING {
+        None
+    } else {
+        Some(seed.chars().chain(filler).take(length).collect())
+    }
 }
 
 pub(super) fn numbers(variant: &Variant<'_>, hints: &Variant<'_>) -> Vec<Value> {
@@ -76,13 +79,15 @@ pub(super) fn numbers(variant: &Variant<'_>, hints: &Variant<'_>) -> Vec<Value> 
         if number.fract() == 0.0 {
             Value::from(number as i64)
         } else {
-            Value::from(number)
+            Value::number(&format!("{number:?}"))
         }
     };
     // A limit too large to be exact is passed by a wide margin.
     let beyond = limits.iter().filter(|limit| limit.abs() >= LARGEST_EXACT);
     let beyond = beyond.map(|limit| 10_f64.powi((limit.abs() * 2.0).log10().ceil() as i32).copysign(*limit));
-    let beyond = beyond.filter_map(serde_json::Number::from_f64).map(Value::Number);
+    let beyond = beyond
+        .filter(|number| number.is_finite())
+        .map(|number| Value::number(&format!("{number:e}")));
     numbers
         .into_iter()
         .filter(|number| number.abs() < LARGEST_EXACT)

@@ -1,5 +1,6 @@
 //! The ways in which a value can satisfy a schema: one for each choice of branches and conditions.
 
+use super::cases::has_chosen;
 use crate::formats::json_schema::model::graph::SubschemaRef;
 use crate::formats::json_schema::model::meaning::{Types, flattened};
 use crate::formats::json_schema::syntax::keyword::Keyword;
@@ -18,10 +19,15 @@ pub(super) struct Variant<'a> {
 }
 
 impl<'a> Variant<'a> {
+    /// `subs` with their conjuncts, and with no choice made.
+    pub(super) fn of(subs: &[SubschemaRef<'a>]) -> Self {
+        Self { subs: flattened(subs), ..Self::default() }
+    }
+
     pub(super) fn all_of(subs: &[SubschemaRef<'a>]) -> Vec<Self> {
         let mut variants = Vec::new();
         let mut tries = MOST_VARIANTS * MOST_CHOICES;
-        Self { subs: flattened(subs), ..Self::default() }.choose(0, 0, &mut variants, &mut tries);
+        Self::of(subs).choose(0, 0, &mut variants, &mut tries);
         variants
     }
 
@@ -35,6 +41,22 @@ impl<'a> Variant<'a> {
 
     pub(super) fn types(&self) -> Types {
         Types::common(&self.subs)
+    }
+
+    pub(super) fn declared_names(&self) -> impl Iterator<Item = &'a str> {
+        self.subs
+            .iter()
+            .flat_map(|sub| sub.named(Keyword::Properties))
+            .map(|(name, _)| name)
+    }
+
+    pub(super) fn declares(&self, name: &str) -> bool {
+        self.subs.iter().any(|sub| sub.property(name).is_some())
+    }
+
+    /// The schemas that it has under `keyword`.
+    pub(super) fn children(&self, keyword: Keyword) -> Vec<SubschemaRef<'a>> {
+        self.subs.iter().filter_map(|sub| sub.child(keyword)).collect()
     }
 
     pub(super) fn numbers(&self, keyword: Keyword) -> impl Iterator<Item = f64> {
@@ -66,10 +88,13 @@ impl<'a> Variant<'a> {
             matches!(keyword, If | DependentSchemas)
                 || matches!(keyword, AnyOf | OneOf) && !has_chosen(&self.subs, sub, keyword)
         };
-        let Some((index, (sub, keyword))) =
-            entries.enumerate().skip(next).find(is_open).filter(|_| made < MOST_CHOICES)
-        else {
-            self.avoided.extend(self.subs.iter().filter_map(|sub| sub.child(Not)));
+        let open = if made < MOST_CHOICES {
+            entries.enumerate().skip(next).find(is_open)
+        } else {
+            None
+        };
+        let Some((index, (sub, keyword))) = open else {
+            self.avoided.extend(self.children(Not));
             return variants.push(self);
         };
         let options: Box<dyn Iterator<Item = Self>> = match keyword {
@@ -94,11 +119,4 @@ impl<'a> Variant<'a> {
             option.choose(index + 1, made + 1, variants, tries);
         }
     }
-}
-
-/// Whether `flat` holds one of the branches that `union` has under `keyword`.
-pub(super) fn has_chosen(flat: &[SubschemaRef<'_>], union: SubschemaRef<'_>, keyword: Keyword) -> bool {
-    flat.iter()
-        .filter_map(|sub| sub.parent())
-        .any(|(parent, entry, _)| parent == union && entry.keyword == keyword)
 }
