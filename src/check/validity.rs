@@ -5,13 +5,13 @@ use foldhash::HashSet;
 use crate::base::finding::Finding;
 use crate::baseline::Basis;
 use crate::formats::Schema;
-use crate::project::{Loaded, Subject};
+use crate::project::{Loaded, Subject, same_texts};
 use crate::rules::{self, Level};
 
 pub(super) enum Validity {
     /// It is made of the same texts as in the baseline.
     Unchanged,
-    /// Its own file is untouched, and it does not load for the same reasons as in the baseline.
+    /// Only files that it reaches have changed, and it does not load for the same reasons as in the baseline.
     AlreadyInvalid,
     Invalid(Vec<Finding>),
     /// `tolerated` are faults whose rules the config lowers.
@@ -51,7 +51,16 @@ impl Validity {
             return Self::Unchanged;
         }
         let Ok(schema) = candidate.schema else {
-            return if faults.is_empty() { Self::AlreadyInvalid } else { Self::Invalid(faults) };
+            return match untouched {
+                Some(earlier)
+                    if faults.is_empty()
+                        && same_texts(&earlier.version.files_read(), &candidate.version.files_read()) =>
+                {
+                    Self::Unchanged
+                }
+                Some(_) if faults.is_empty() => Self::AlreadyInvalid,
+                _ => Self::Invalid(faults),
+            };
         };
         let mut refusals = schema.refusals();
         if !refusals.is_empty()

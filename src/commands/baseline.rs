@@ -73,6 +73,7 @@ pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn 
     let against = options.against.as_deref();
     let in_git = baseline::git::Options { against, staged, history, flags: overrides };
     if let Some(registry) = &options.registry {
+        project.git().map_or(Ok(()), |git| git.require_change_checked_out())?;
         let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, progress)?;
         inventory.is_inlined = options.inline;
         let mut plan = Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags)?;

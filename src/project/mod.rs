@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use self::configs::is_settings_file;
 pub(crate) use self::sniff::{Skip, recognise};
 pub(crate) use self::subject::{Subject, SubjectKey};
-pub(crate) use self::version::{Loaded, Version};
+pub(crate) use self::version::{Loaded, Version, same_texts};
 pub(crate) use self::world::World;
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root};

@@ -1,6 +1,6 @@
 //! One version of a subject, together with the files that its references resolve in.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::subject::Subject;
 use crate::base::finding::Finding;
@@ -77,7 +77,14 @@ impl Version {
 
     /// This version with some of its files replaced.
     pub(crate) fn edited(&self, sources: Vec<Arc<Source>>) -> Self {
-        Self { lookup: Arc::new(Overlay { under: Arc::clone(&self.lookup), sources }), ..self.clone() }
+        Self { lookup: Arc::new(Overlay::new(&self.lookup, sources)), ..self.clone() }
+    }
+
+    /// Every file that loading it reads, also where that fails.
+    pub(crate) fn files_read(&self) -> Vec<Arc<Source>> {
+        let overlay = Arc::new(Overlay::new(&self.lookup, Vec::new()));
+        drop(Self { lookup: overlay.clone(), ..self.clone() }.load_as_stored());
+        overlay.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn load(self, stored: bool) -> Loaded {
@@ -94,6 +101,14 @@ impl Version {
     }
 }
 
+pub(crate) fn same_texts(sources: &[Arc<Source>], others: &[Arc<Source>]) -> bool {
+    sources.len() == others.len()
+        && sources
+            .iter()
+            .zip(others)
+            .all(|(source, other)| Arc::ptr_eq(source, other) || source.same_text(other))
+}
+
 impl Loaded {
     /// This earlier version as `profile` reads it.
     pub(crate) fn under(self, profile: Profile) -> Self {
@@ -107,24 +122,34 @@ impl Loaded {
     /// Whether both load, and from the same texts.
     pub(crate) fn same_files(&self, other: &Self) -> bool {
         let (Ok(schema), Ok(other)) = (&self.schema, &other.schema) else { return false };
-        let (sources, others) = (schema.sources(), other.sources());
-        sources.len() == others.len() && sources.iter().zip(others).all(|(source, other)| source.same_text(other))
+        same_texts(schema.sources(), other.sources())
     }
 }
 
+/// Puts `sources` in place of the files at their paths, and keeps a list of what else is read.
 struct Overlay {
     under: Arc<dyn Lookup + Send>,
     sources: Vec<Arc<Source>>,
+    read: Mutex<Vec<Arc<Source>>>,
+}
+
+impl Overlay {
+    fn new(under: &Arc<dyn Lookup + Send>, sources: Vec<Arc<Source>>) -> Self {
+        Self { under: Arc::clone(under), sources, read: Mutex::default() }
+    }
 }
 
 impl Lookup for Overlay {
     fn read(&self, path: &RelPath) -> Option<Content> {
-        self.sources
-            .iter()
-            .find(|source| source.path == *path)
-            .cloned()
-            .map(Ok)
-            .or_else(|| self.under.read(path))
+        if let Some(source) = self.sources.iter().find(|source| source.path == *path) {
+            return Some(Ok(Arc::clone(source)));
+        }
+        let content = self.under.read(path)?;
+        self.read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(content.iter().cloned());
+        Some(content)
     }
 
     fn named(&self, key: &str) -> Vec<RelPath> {

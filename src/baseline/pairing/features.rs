@@ -121,6 +121,11 @@ impl Features {
         self.resembles(other) && (self.stem == other.stem || self.likeness(other) >= 80)
     }
 
+    /// Whether it has neither a full name nor an `$id`.
+    pub(crate) fn has_only_structure(&self) -> bool {
+        self.names.is_empty()
+    }
+
     /// Whether it has so little structure that unrelated schemas share it by chance.
     pub(crate) fn is_slight(&self) -> bool {
         self.parts.len() < 3

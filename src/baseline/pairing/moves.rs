@@ -78,6 +78,7 @@ fn best(candidates: impl Iterator<Item = usize>, removed: &[Features], subject: 
             earlier.text == subject.text,
             shared_ending(&earlier.path, &subject.path),
             earlier.stem == subject.stem,
+            earlier.path.folder() == subject.path.folder(),
             earlier.likeness(subject),
         )
     };

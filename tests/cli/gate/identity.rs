@@ -138,6 +138,16 @@ fn a_file_that_only_moved_away_is_no_deleted_subject() {
 }
 
 #[test]
+fn a_name_that_many_schemas_share_does_not_tie_a_new_one_to_a_deleted_one() {
+    let repo = Scratch::repo_with(&[
+        ("wind.avsc", &record("Flags", &["speed:int"])),
+        ("rain.avsc", &record("Flags", &["depth:int"])),
+    ]);
+    repo.remove("rain.avsc").commit();
+    assert_eq!(statuses(repo.write("snow.avsc", record("Flags", &["depth:string"]))), ["snow.avsc: new"]);
+}
+
+#[test]
 fn a_shallow_clone_says_that_it_could_not_look() {
     let origin = order_repo();
     origin.remove("order.avsc").write("other.avsc", "\"int\"").commit();

@@ -10,7 +10,7 @@ use crate::baseline::pairing::{Features, Lookalikes, Named};
 use crate::formats::Format;
 use crate::project::naming::is_named_by_config;
 use crate::project::{Subject, World};
-use crate::vfs::possible_formats;
+use crate::vfs::{Link, Tree, possible_formats};
 
 /// How many deletions of files of one name are looked at, besides those of the very path.
 const NAMESAKES: usize = 16;
@@ -96,13 +96,19 @@ impl Deleted {
             .collect();
         candidates.sort();
         candidates.dedup();
+        let is_unique = OnceLock::new();
         for (step, path) in candidates {
             let then = timeline.world(step);
             for subject in vanished(timeline, step, &path) {
                 let is_same = match (&wanted.name, then.certain_name(&subject)) {
                     (Some(name), Some(earlier)) => *name == earlier && is_same_version(&wanted.subject, &subject),
                     _ => {
-                        let is_alike = || looks_like(&features, &Features::in_world(&subject, &then));
+                        let is_alike = || {
+                            let is_unique = *is_unique.get_or_init(|| {
+                                has_unique_name(&wanted.subject, world, &timeline.trees.at_step(beyond))
+                            });
+                            looks_like(&features, &Features::in_world(&subject, &then), is_unique)
+                        };
                         (is_in_place_of(&wanted.subject, &subject) || (evidence == Evidence::Any && is_alike()))
                             && !timeline.moves(step).moved_away.contains(&subject.key())
                     }
@@ -170,9 +176,29 @@ fn is_same_version(subject: &Subject, earlier: &Subject) -> bool {
 }
 
 /// Years of history hold many similar schemas, so more is asked than within one change.
-fn looks_like(subject: &Features, earlier: &Features) -> bool {
-    let is_distinct = !subject.is_slight() || subject.shares_telling_stem_with(earlier);
-    subject.shares_name_with(earlier) || (subject.closely_resembles(earlier) && is_distinct)
+fn looks_like(subject: &Features, earlier: &Features, has_unique_name: bool) -> bool {
+    if subject.shares_name_with(earlier) && has_unique_name {
+        return true;
+    }
+    if subject.shares_telling_stem_with(earlier) {
+        return subject.resembles(earlier);
+    }
+    subject.has_only_structure() && subject.closely_resembles(earlier) && !subject.is_slight()
+}
+
+/// Whether no file of `then` has a full name or `$id` of the subject. Many repositories copy one name into dozens of
+/// schemas, where it tells nothing.
+fn has_unique_name(subject: &Subject, world: &World, then: &Tree) -> bool {
+    let Some(file) = world.tree.file(&subject.path) else { return true };
+    let outline = then.storage.outline(file, subject.format);
+    let keys: Vec<&str> = outline.defines.iter().map(String::as_str).collect();
+    let has_same_name = |other: &RelPath| {
+        let names = then
+            .file(other)
+            .map(|other| &then.storage.outline(other, subject.format).identities);
+        names.is_some_and(|names| names.iter().any(|name| outline.identities.contains(name)))
+    };
+    !then.linked(subject.format, Link::Defines, &keys).iter().any(has_same_name)
 }
 
 /// The last step at which the config gave `name` to some file, which may have stayed when the name was taken from it.
