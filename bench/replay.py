@@ -110,7 +110,10 @@ def main(messages: int) -> None:
         replay: list[str | Path] = [binary, "compare", writer, reader, "--output=json", "--samples"]
         replayed = measure([*replay, usual], messages)
         case = f"Replay of {messages:,} Avro messages"
-        peers: dict[str, list[str | Path]] = {"fastavro": [sys.executable, "-c", FASTAVRO], "apache-avro": [apache_avro]}
+        peers: dict[str, list[str | Path]] = {
+            "fastavro": [sys.executable, "-c", FASTAVRO],
+            "apache-avro": [apache_avro],
+        }
         for name, command in peers.items():
             peer = measure([*command, reader, usual], messages)
             print(f"| {case} | {replayed} | {name}: {peer} | {replayed.per_second / peer.per_second:.1f}x faster |")

@@ -78,7 +78,9 @@ CASES = {
         ORDER | {"tax": Decimal("-4.15"), "at": datetime(2025, 1, 1, tzinfo=UTC)},
         ORDER | {"tax": "-4.15", "at": "2025-01-01T00:00:00Z"},
     ),
-    "json": Case("json", JSON_SCHEMA, lambda client, conf: JSONSerializer(JSON_SCHEMA, client, conf=conf), ORDER, ORDER),
+    "json": Case(
+        "json", JSON_SCHEMA, lambda client, conf: JSONSerializer(JSON_SCHEMA, client, conf=conf), ORDER, ORDER
+    ),
     "protobuf-first": protobuf_case("shop.Order", {"id": "订单", "change": -300}),
     "protobuf-second": protobuf_case("shop.Shipment", {"parcels": [{"kilos": 1.5}, {}]}),
     "protobuf-nested": protobuf_case("shop.Shipment.Parcel", {"kilos": 0.25}),
