@@ -1,13 +1,10 @@
 //! The arguments and output of `accept`.
 
-use std::path::PathBuf;
-
-use super::flags::BaselineArgs;
+use super::flags::{BaselineArgs, SampleArgs};
 use super::terminal::{self, Exit, ProgressBars};
 use crate::base::count;
 use crate::base::error::Result;
 use crate::commands::accept::{self, ChangedFile, Chosen};
-use crate::commands::samples::SampleOptions;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,9 +23,8 @@ pub(super) struct Args {
     /// Waive warnings too, for a gate that denies them
     #[arg(long)]
     deny_warnings: bool,
-    /// Replay this capture as `check` does, to waive what it finds; repeatable
-    #[arg(long, value_name = "FILE")]
-    samples: Vec<PathBuf>,
+    #[command(flatten)]
+    samples: SampleArgs,
     #[command(flatten)]
     baseline: BaselineArgs,
 }
@@ -41,7 +37,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         subjects: args.subject,
         deny_warnings: args.deny_warnings,
         prune: args.prune,
-        samples: SampleOptions { files: args.samples, shows_values: false },
+        samples: args.samples.options(false),
     };
     let accepted = accept::run(&options, &ProgressBars)?;
     let mut lines = Vec::new();

@@ -23,6 +23,9 @@ pub(super) struct Args {
     report: ReportArgs,
     #[command(flatten)]
     samples: SampleArgs,
+    /// Put the first sampled message that each finding explains into the report
+    #[arg(long)]
+    show_values: bool,
     /// Apply the fixes that lose no data, then report what remains
     #[arg(long, conflicts_with = "staged")]
     fix: bool,
@@ -46,7 +49,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         deny_warnings: args.report.deny_warnings,
         changes: output::lists_changes(outputs),
         fix: args.fix.then_some(fix),
-        samples: args.samples.options(),
+        samples: args.samples.options(args.show_values),
     };
     let Checked { report, unwritten } = check::run(&options, &ProgressBars)?;
     if args.dry_run {

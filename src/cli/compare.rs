@@ -34,6 +34,9 @@ pub(super) struct Args {
     report: ReportArgs,
     #[command(flatten)]
     samples: SampleArgs,
+    /// Put the first sampled message that each finding explains into the report
+    #[arg(long)]
+    show_values: bool,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
@@ -41,7 +44,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         files: args.files,
         format: args.format,
         overrides: args.requirements.overrides(),
-        samples: args.samples.options(),
+        samples: args.samples.options(args.show_values),
         deny_warnings: args.report.deny_warnings,
         changes: output::lists_changes(&args.report.output),
     };

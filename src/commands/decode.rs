@@ -27,7 +27,10 @@ pub(crate) fn run(
     emit: &mut dyn FnMut(&Decoded<'_>) -> Result<()>,
 ) -> Result<Summary> {
     let Options { mut captures, schemas, registry, type_name } = options;
-    let files = schemas.iter().rev().map(|path| load_file(path)).collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for path in schemas.iter().rev() {
+        files.extend(load_file(path)?);
+    }
     let archive = registry.as_ref().map(open_archive).transpose()?;
     if let Some(name) = &type_name {
         require_type(name, &files)?;

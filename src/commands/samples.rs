@@ -8,12 +8,14 @@ use super::writer_schemas::open_archive;
 use crate::base::Root;
 use crate::base::error::Result;
 use crate::check::{Judgement, Sampling};
-use crate::messages::{Captures, Input, Part, Registered};
+use crate::messages::{CaptureKind, Captures, Input, Part, Registered};
 
-#[derive(Default)]
 pub(crate) struct SampleOptions {
     /// If there are none, the config names them.
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) kind: Option<CaptureKind>,
+    /// Even for a subject whose name does not end in `-key`.
+    pub(crate) takes_keys: bool,
     pub(crate) shows_values: bool,
 }
 
@@ -35,12 +37,13 @@ impl SampleOptions {
             return Ok(());
         }
         let inputs = self.files.iter().map(|path| Input::named(path)).collect();
-        let mut captures = Captures { inputs, kind: None, part: Part::Value };
+        let mut captures =
+            Captures { inputs, kind: self.kind, part: if self.takes_keys { Part::Key } else { Part::Value } };
         captures.require_readable()?;
         captures.spool_pipes()?;
         let archive = registry.map(open_archive).transpose()?;
         let sampling = Sampling {
-            captures: (!self.files.is_empty()).then_some(&mut captures),
+            captures,
             registry: archive.as_ref().map(|archive| archive as &dyn Registered),
             shows_values: self.shows_values,
             progress: &progress.start("replaying", 0),

@@ -9,6 +9,7 @@ use crate::baseline::files;
 use crate::baseline::registry::{Archive, Archived};
 use crate::formats::Schema;
 use crate::messages::{Registered, SchemaName};
+use crate::project::Version;
 use crate::registry::snapshot::Snapshot;
 
 pub(super) fn open_archive(source: &RegistrySource) -> Result<Archive> {
@@ -18,10 +19,23 @@ pub(super) fn open_archive(source: &RegistrySource) -> Result<Archive> {
     })
 }
 
-/// Read leniently, since a schema that wrote messages was accepted once.
-pub(super) fn load_file(path: &Path) -> Result<(SchemaName, Schema)> {
+/// One schema, or for Avro IDL one for each record, the last first: that is the one that tends to hold the others.
+pub(super) fn load_file(path: &Path) -> Result<Vec<(SchemaName, Schema)>> {
     let name = path.display().to_string();
     let (version, _) = files::single(path)?.ok_or_else(|| Error::usage(format!("{name} is not a schema")))?;
+    let members = version.format.outline(&version.main()?).members;
+    if members.is_empty() {
+        return Ok(vec![load(version, name)?]);
+    }
+    let load_member = |member: String| {
+        let name = format!("{member} in {name}");
+        load(Version { member: Some(member), ..version.clone() }, name)
+    };
+    members.into_iter().rev().map(load_member).collect()
+}
+
+/// Leniently, since a schema that wrote messages was accepted once.
+fn load(version: Version, name: String) -> Result<(SchemaName, Schema)> {
     match version.load_as_stored().schema {
         Ok(schema) => Ok((SchemaName::of_file(name), schema)),
         Err(problems) => {

@@ -24,6 +24,7 @@ pub(crate) enum Outcome {
         schema: Rc<SchemaName>,
         type_name: Option<String>,
         is_guess: bool,
+        has_unknown_fields: bool,
     },
     Tombstone,
     Undecodable(Diagnosis),
@@ -64,6 +65,7 @@ fn value_of(message: &Message<'_>, writers: &Writers<'_>) -> Outcome {
             schema: Rc::clone(&writer.name),
             type_name: writer.codec.type_name(),
             is_guess: message.is_guess,
+            has_unknown_fields: message.has_unknown_fields,
         },
         Err(error) => malformed(format!("under {}, {error}", writer.name)),
     }

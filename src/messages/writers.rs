@@ -49,6 +49,8 @@ pub(crate) struct Message<'m> {
     pub(crate) body: Cow<'m, [u8]>,
     pub(crate) id: Option<SchemaId>,
     pub(crate) is_guess: bool,
+    /// It has Protobuf fields that the writer lacks, which is the only sign of a wrong id there.
+    pub(crate) has_unknown_fields: bool,
 }
 
 pub(crate) struct Miss(pub(super) Reason);
@@ -169,7 +171,7 @@ impl<'a> Writers<'a> {
                 writer
             }
         };
-        Ok(Message { writer, body: Cow::Borrowed(payload), id: None, is_guess: false })
+        Ok(Message { writer, body: Cow::Borrowed(payload), id: None, is_guess: false, has_unknown_fields: false })
     }
 
     fn on_wire<'m>(&mut self, framings: &Framings<'m>, payload: &'m [u8]) -> Result<Result<Message<'m>, Reason>> {
@@ -309,5 +311,11 @@ fn best_fit<'m>(
         Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[fit.start..]),
         Cow::Owned(mut bytes) => Cow::Owned(bytes.split_off(fit.start)),
     };
-    Ok(Message { writer: fit.writer, body, id: framing.map(|framing| framing.id), is_guess })
+    Ok(Message {
+        writer: fit.writer,
+        body,
+        id: framing.map(|framing| framing.id),
+        is_guess,
+        has_unknown_fields: fit.skips_fields,
+    })
 }

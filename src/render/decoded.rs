@@ -35,6 +35,8 @@ enum Status<'a> {
         schema: &'a SchemaName,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         guessed: bool,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        unknown_fields: bool,
         #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
         type_name: Option<&'a str>,
     },
@@ -44,9 +46,12 @@ enum Status<'a> {
 
 pub(crate) fn json(message: &Decoded<'_>, names_file: bool) -> String {
     let status = match &message.outcome {
-        Outcome::Value { schema, type_name, is_guess, .. } => {
-            Status::Decoded { schema, guessed: *is_guess, type_name: type_name.as_deref() }
-        }
+        Outcome::Value { schema, type_name, is_guess, has_unknown_fields, .. } => Status::Decoded {
+            schema,
+            guessed: *is_guess,
+            unknown_fields: *has_unknown_fields,
+            type_name: type_name.as_deref(),
+        },
         Outcome::Tombstone => Status::Tombstone,
         Outcome::Undecodable(diagnosis) => Status::Undecodable(diagnosis),
     };
@@ -77,6 +82,9 @@ pub(crate) fn human(message: &Decoded<'_>, names_file: bool) -> String {
     let place = if names_file { format!("{}, {place}", place.file) } else { place.to_string() };
     let lines = match &message.outcome {
         Outcome::Value { value, schema, .. } if **schema == SchemaName::default() => vec![format!("{place}: {value}")],
+        Outcome::Value { value, schema, has_unknown_fields: true, .. } => {
+            vec![format!("{place} ({schema}, which lacks some of its fields): {value}")]
+        }
         Outcome::Value { value, schema, .. } => vec![format!("{place} ({schema}): {value}")],
         Outcome::Tombstone => vec![format!("{place}: tombstone")],
         Outcome::Undecodable(Diagnosis { cause, message: reason, help, fits, .. }) => {

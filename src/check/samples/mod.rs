@@ -22,8 +22,8 @@ use crate::messages::{Captures, Part, Place, Registered, SchemaName, Store, Writ
 use crate::rules::Level;
 
 pub(crate) struct Sampling<'a> {
-    /// Those of the command line, which take the place of the config's. They may be read many times.
-    pub(crate) captures: Option<&'a mut Captures>,
+    /// Its inputs, if there are any, take the place of the config's. They are read once for each subject.
+    pub(crate) captures: Captures,
     pub(crate) registry: Option<&'a dyn Registered>,
     pub(crate) shows_values: bool,
     /// Called for each message.
@@ -43,27 +43,20 @@ impl Judgement {
         subjects.sort_by_key(|judged| judged.basis != Basis::Series);
         let mut seen = HashSet::default();
         subjects.retain(|judged| seen.insert((judged.subject.path.clone(), judged.subject.name.clone())));
-        if subjects.is_empty() && sampling.captures.is_some() {
+        let is_configured = sampling.captures.inputs.is_empty();
+        let asked_part = sampling.captures.part;
+        if subjects.is_empty() && !is_configured {
             self.notes
                 .push("the samples were not read, since no valid schema changed".to_owned());
         }
         for judged in subjects {
-            let part = if judged.subject.name.ends_with("-key") { Part::Key } else { Part::Value };
-            let configured;
-            let captures = match sampling.captures.as_deref_mut() {
-                Some(captures) => {
-                    captures.part = part;
-                    &*captures
-                }
-                None => {
-                    configured = Captures { inputs: files::of(&judged.subject, root)?, kind: None, part };
-                    &configured
-                }
-            };
+            sampling.captures.part = if judged.subject.name.ends_with("-key") { Part::Key } else { asked_part };
+            if is_configured {
+                sampling.captures.inputs = files::of(&judged.subject, root)?;
+            }
             let label = subject_label(&judged.subject.name, &judged.subject.path, root);
-            if !captures.inputs.is_empty() {
-                let reading = Reading { captures, registry: sampling.registry, shows_values: sampling.shows_values };
-                let (tally, notes) = replay_subject(judged, &reading, sampling.progress)?;
+            if !sampling.captures.inputs.is_empty() {
+                let (tally, notes) = replay_subject(judged, &sampling)?;
                 self.notes.extend(notes.into_iter().map(|note| format!("{label}: {note}")));
                 self.samples
                     .insert((judged.subject.path.clone(), judged.subject.name.clone()), tally);
@@ -75,29 +68,19 @@ impl Judgement {
     }
 }
 
-struct Reading<'a> {
-    captures: &'a Captures,
-    registry: Option<&'a dyn Registered>,
-    shows_values: bool,
-}
-
 fn is_replayed(judged: &Judged) -> bool {
     judged.candidate.is_some() && matches!(judged.status, Status::Compatible | Status::Incompatible | Status::New)
 }
 
 /// Adds to what the subject raised, and gives the counts and the notes.
-fn replay_subject(
-    judged: &mut Judged,
-    reading: &Reading<'_>,
-    progress: &dyn Fn(),
-) -> Result<(SampleTally, Vec<String>)> {
+fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(SampleTally, Vec<String>)> {
     let Some(candidate) = &judged.candidate else { return Ok(Default::default()) };
     let store = Store::default();
     let known = judged
         .earlier
         .iter()
         .map(|old| (SchemaName::of_file(old.version.label.clone()), &old.schema));
-    let mut writers = Writers::new(&store, reading.captures, reading.registry, known);
+    let mut writers = Writers::new(&store, &sampling.captures, sampling.registry, known);
     writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), &candidate.schema);
 
     let (positions, explanations): (Vec<usize>, Vec<Explanation<'_>>) = judged
@@ -111,9 +94,9 @@ fn replay_subject(
         })
         .unzip();
     let baseline = judged.earlier.first().map(|previous| &previous.schema);
-    let mut replay = Replay::new(writers, &candidate.schema, baseline, &explanations, reading.shows_values);
-    let mut notes = reading.captures.read(&mut |entry| {
-        progress();
+    let mut replay = Replay::new(writers, &candidate.schema, baseline, &explanations, sampling.shows_values);
+    let mut notes = sampling.captures.read(&mut |entry| {
+        (sampling.progress)();
         replay.add(&entry)
     })?;
 

@@ -6,10 +6,10 @@ use crate::messages::{CaptureKind, Captures, Input, Part};
 pub(crate) struct CaptureArgs {
     /// The kind of capture, where its content does not tell
     #[arg(long, value_name = "KIND", ignore_case = true)]
-    capture: Option<CaptureKind>,
+    pub(super) capture: Option<CaptureKind>,
     /// Take the records' keys, not their values
     #[arg(long)]
-    key: bool,
+    pub(super) key: bool,
 }
 
 impl CaptureArgs {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::capture::CaptureArgs;
 use crate::commands::samples::SampleOptions;
 
 #[derive(clap::Args)]
@@ -9,13 +10,12 @@ pub(crate) struct SampleArgs {
     /// Read this capture or folder of real messages through each changed schema; `-` is standard input; repeatable
     #[arg(long, value_name = "FILE")]
     samples: Vec<PathBuf>,
-    /// Put the first sampled message that each finding explains into the report
-    #[arg(long)]
-    show_values: bool,
+    #[command(flatten)]
+    capture: CaptureArgs,
 }
 
 impl SampleArgs {
-    pub(crate) fn options(self) -> SampleOptions {
-        SampleOptions { files: self.samples, shows_values: self.show_values }
+    pub(crate) fn options(self, shows_values: bool) -> SampleOptions {
+        SampleOptions { files: self.samples, kind: self.capture.capture, takes_keys: self.capture.key, shows_values }
     }
 }

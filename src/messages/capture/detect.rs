@@ -36,7 +36,7 @@ pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureK
     }
     // A length prefix of -1 is a tombstone.
     if is_binary(window(stream)) || stream.buffered().starts_with(&[0xFF; 4]) {
-        return binary_kind(stream);
+        return binary_kind(stream, is_example);
     }
     let mark = if stream.buffered().starts_with(BYTE_ORDER_MARK) {
         BYTE_ORDER_MARK.len()
@@ -46,7 +46,7 @@ pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureK
     let start = json::after_blanks(stream, mark)?;
     let first_line_end = stream.line_end(start)?;
     if is_binary(window(stream)) {
-        return binary_kind(stream);
+        return binary_kind(stream, is_example);
     }
     stream.take(mark)?;
     text_kind(stream, first_line_end - mark, is_example)
@@ -57,26 +57,26 @@ fn window<'a>(stream: &'a Stream<'_>) -> &'a [u8] {
     &buffered[..buffered.len().min(WINDOW)]
 }
 
-fn binary_kind(stream: &mut Stream<'_>) -> Result<CaptureKind> {
+fn binary_kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureKind> {
     if segment::is_segment(stream)? {
         return Ok(CaptureKind::Segment);
     }
     if framed::is_length_prefixed(stream)? {
         return Ok(CaptureKind::LengthPrefixed);
     }
-    if is_one_message(stream.peek(limits::MESSAGE_BYTES + 1)?) {
+    if is_one_message(stream.peek(limits::MESSAGE_BYTES + 1)?, is_example) {
         return Ok(CaptureKind::Raw);
     }
     Err(unframed(stream))
 }
 
 /// kcat and the console consumer put a line break after each message, and binary messages hold that byte too.
-fn is_one_message(bytes: &[u8]) -> bool {
+fn is_one_message(bytes: &[u8], is_example: bool) -> bool {
     let holds = |part: &[u8]| memchr::memmem::find(bytes, part).is_some();
     let later_messages: [&[u8]; 4] = [b"\n\0\0\0", b"\n\0\0\x01", b"\n\x03\0", b"\n\x03\x05"];
     let has_prefix = matches!(bytes, [0, 0, ..] | [3, 0 | 5, ..]);
     // Only a prefix would show where a second message starts.
-    let may_be_lines = bytes.ends_with(b"\n") && (!has_prefix || holds(b"\nnull\n"));
+    let may_be_lines = bytes.ends_with(b"\n") && (!(has_prefix || is_example) || holds(b"\nnull\n"));
     bytes.len() <= limits::MESSAGE_BYTES && !may_be_lines && !later_messages.into_iter().any(holds)
 }
 

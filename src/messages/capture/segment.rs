@@ -16,8 +16,6 @@ use crate::messages::{Header, Origin};
 /// The base offset and the length, which counts all that follows it.
 const LENGTH_END: usize = 12;
 const MAGIC_AT: usize = 16;
-/// The checksum covers all that follows it.
-const CHECKSUM_END: usize = 21;
 const HEADER_BYTES: usize = 61;
 
 const COMPRESSION_BITS: u16 = 0b111;
@@ -51,19 +49,18 @@ struct Waiting {
     buffer: Vec<u8>,
 }
 
-/// Whether the input starts with a batch. A wrong checksum still leaves too much in place for chance.
+/// Whether the input starts with a batch: its checksum is right, or its length leads to the end or to a batch.
 pub(super) fn is_segment(stream: &mut Stream<'_>) -> Result<bool> {
-    // No offset reaches 2^48, whereas a length prefix has a number in its third or fourth byte far more often.
-    if stream.peek(2)? != [0, 0] {
-        return Ok(false);
-    }
-    let header = stream.peek(HEADER_BYTES)?;
-    let Some(length) = batch_length(header).filter(|_| header.len() == HEADER_BYTES && header[MAGIC_AT] == 2) else {
-        return Ok(false);
-    };
-    let has_small_offset = header.starts_with(&[0; 4]) && header[CHECKSUM_END] == 0 && header[8] == 0;
-    let is_sound = length <= limits::BLOCK_BYTES && parse(stream.peek(length)?).is_some_and(|it| it.records.is_some());
-    Ok(is_sound || (has_small_offset && parse(stream.peek(HEADER_BYTES)?).is_some_and(|batch| batch.messages < length)))
+    let Some(length) = length_of_batch_at(0, stream)? else { return Ok(false) };
+    let is_sound = parse(stream.peek(length)?).is_some_and(|batch| batch.records.is_some());
+    Ok(is_sound || stream.peek(length + 1)?.len() == length || length_of_batch_at(length, stream)?.is_some())
+}
+
+fn length_of_batch_at(start: usize, stream: &mut Stream<'_>) -> Result<Option<usize>> {
+    let header = stream.peek(start + MAGIC_AT + 1)?.get(start..).unwrap_or_default();
+    // No offset reaches 2^48.
+    let is_batch = header.starts_with(&[0, 0]) && header.get(MAGIC_AT) == Some(&2);
+    Ok(batch_length(header).filter(|length| is_batch && *length <= limits::BLOCK_BYTES))
 }
 
 pub(super) fn read(stream: &mut Stream<'_>, sink: &mut Sink<'_, '_>) -> Result<()> {

@@ -150,3 +150,21 @@ fn a_protobuf_version_that_skips_no_field_is_the_better_guess() {
     let run = decode(&scratch, &["--schema", "v1.proto", "--schema", "v2.proto", "--hex", "0a01411007"]);
     assert_eq!(run.json()["value"], json!({"id": "A", "count": 7}));
 }
+
+#[test]
+fn fields_that_the_schema_lacks_are_not_dropped_in_silence() {
+    let line = with_schema("shop.proto", b"\x0a\x01A\x78\x07", &[]).json();
+    assert_eq!(json!([line["value"], line["unknown_fields"]]), json!([{"id": "A"}, true]));
+}
+
+#[test]
+fn each_record_of_an_idl_file_is_a_schema_of_its_own() {
+    let scratch = Scratch::folder();
+    scratch.write("shop.avdl", "protocol Shop { record Order { string id; } record Count { long number; } }");
+    scratch.write("capture", "0241\n02\n");
+    let run = scratch.run(&["decode", "--schema", "shop.avdl", "capture"]);
+    assert_eq!(
+        run.stdout,
+        "line 1 (Order in shop.avdl): {\"id\":\"A\"}\nline 2 (Count in shop.avdl): {\"number\":1}\n"
+    );
+}

@@ -226,3 +226,14 @@ fn a_lossy_capture_stops_the_check() {
     let run = compare(&with_versions("add-optional"), &["--samples", &fixture("kcat/orders.default.bin")]);
     assert_refused(&run, &["cannot be split"]);
 }
+
+#[test]
+fn the_kind_of_the_samples_can_be_named() {
+    let scratch = Scratch::folder();
+    scratch.write("v1.json", "{}").write("v2.json", r#"{"required": ["id"]}"#);
+    scratch.write("events.json", r#"[{"id": 1}, {"name": 2}]"#);
+    let arguments = ["compare", "v1.json", "v2.json", "--samples", "events.json"];
+    assert_refused(&scratch.run(&arguments), &["--capture json-array"]);
+    let run = scratch.report(&[&arguments[..], &["--capture", "json-array"]].concat());
+    assert_eq!(run.subject()["samples"], tally(1, 1, 0, 0, 0));
+}
