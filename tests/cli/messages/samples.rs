@@ -187,7 +187,7 @@ fn json_examples_show_what_the_lenient_policy_lets_through() {
     let errors: Vec<String> = errors
         .map(|it| format!("{} {}", text(&it["rule"]), text(&it["samples"]["first"]["file"])))
         .collect();
-    assert_eq!(errors, ["json/bound-tightened examples/b.json", "samples/rejected examples/c.json"]);
+    assert_eq!(errors, ["samples/rejected examples/c.json", "json/bound-tightened examples/b.json"]);
 }
 
 #[test]

@@ -58,6 +58,8 @@ fn reports() -> Vec<Value> {
     runs.push(compare("order.proto", &[&proto("int32"), &proto("uint32")], &[]));
     runs.push(compare("order.avsc", &[&record("Order", &[ID]), &record("Sale", &[ID])], &[]));
     runs.push(compare("order.json", &[r#"{"type": "object"}"#, r#"{"type": "object", "minProperties": 0}"#], &[]));
+    let capture = format!("{}/tests/messages/kcat/orders-json.J.jsonl", env!("CARGO_MANIFEST_DIR"));
+    runs.push(compare("order.json", &["{}", r#"{"required": ["tax"]}"#], &["--samples", &capture, "--show-values"]));
     runs.iter().map(Run::json).collect()
 }
 
