@@ -1,5 +1,6 @@
 use std::any::Any;
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -49,6 +50,7 @@ pub(crate) struct Source {
     pub(crate) encoding: Encoding,
     line_starts: OnceLock<Vec<u32>>,
     is_ascii: OnceLock<bool>,
+    lines_hash: OnceLock<u64>,
     memos: Mutex<Vec<Memo>>,
 }
 
@@ -82,8 +84,8 @@ impl Source {
     }
 
     pub(crate) fn encoded(path: RelPath, text: String, encoding: Encoding) -> Arc<Self> {
-        let (line_starts, is_ascii, memos) = Default::default();
-        Arc::new(Self { path, text, encoding, line_starts, is_ascii, memos })
+        let (line_starts, is_ascii, lines_hash, memos) = Default::default();
+        Arc::new(Self { path, text, encoding, line_starts, is_ascii, lines_hash, memos })
     }
 
     pub(crate) fn decode(path: RelPath, bytes: Vec<u8>) -> Result<Arc<Self>, Unreadable> {
@@ -184,7 +186,19 @@ impl Source {
 
     /// Whether both files say the same, whatever their encodings and line endings.
     pub(crate) fn same_text(&self, other: &Self) -> bool {
-        self.text == other.text || self.lines().eq(other.lines())
+        if std::ptr::eq(self, other) || self.text == other.text {
+            return true;
+        }
+        // Each of a thousand subjects may ask this of one large file, so a difference is not searched for again.
+        self.lines_hash() == other.lines_hash() && self.lines().eq(other.lines())
+    }
+
+    fn lines_hash(&self) -> u64 {
+        *self.lines_hash.get_or_init(|| {
+            let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+            self.lines().for_each(|line| line.hash(&mut hasher));
+            hasher.finish()
+        })
     }
 
     fn line_starts(&self) -> &[u32] {
