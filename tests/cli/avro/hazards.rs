@@ -122,3 +122,17 @@ fn a_new_default_that_does_not_fit_is_one_finding_and_an_old_one_none() {
     );
     assert_eq!(said(&judge(&order(&[ID, &discount]), &order(&[&discount, ID]), "FULL")), [""; 0]);
 }
+
+#[test]
+fn a_renamed_record_does_not_bring_back_the_lints_of_its_untouched_fields() {
+    let misplaced =
+        |name| format!(r#"{{"name": "{name}", "type": "long", "logicalType": "timestamp-millis", "default": 0}}"#);
+    let renamed =
+        order(&[&misplaced("at"), &misplaced("until")]).replace(r#""Order""#, r#""Sale", "aliases": ["Order"]"#);
+    assert_eq!(
+        said(&judge(&order(&[&misplaced("at")]), &renamed, "BACKWARD")),
+        [
+            "misplaced-logical-type: `logicalType` beside the name of `until` is ignored, so the field stays a plain `long`"
+        ]
+    );
+}

@@ -78,7 +78,11 @@ fn each_record_is_a_subject_and_findings_point_into_the_idl() {
         )
     };
     let run = checked(&[("shop.avdl", &shop("long"))], &[("shop.avdl", &shop("int"))]);
-    let mut broken: Vec<Value> = run.subjects().into_iter().filter(|it| it["status"] == "incompatible").collect();
+    let mut broken: Vec<Value> = run
+        .subjects()
+        .into_iter()
+        .filter(|subject| subject["status"] == "incompatible")
+        .collect();
     broken.sort_by_key(|subject| subject["subject"].to_string());
     assert_eq!(broken.iter().map(|subject| &subject["subject"]).collect::<Vec<_>>(), ["shop.Money", "shop.Order"]);
     let mut findings = run.findings();
@@ -102,7 +106,7 @@ fn a_changed_protocol_rechecks_its_importer() {
     let order = "import protocol \"types.avpr\";\nrecord Order { Money total; }";
     let types = r#"{"protocol": "Types", "types": [{"type": "fixed", "name": "Money", "size": 8}]}"#;
     let run = checked(&[("order.avdl", order), ("types.avpr", types)], &[("types.avpr", &types.replace('8', "4"))]);
-    assert_eq!(run.statuses(), ["order.avdl: incompatible"]);
+    assert_eq!(run.statuses(), ["order.avdl: incompatible", "types.avpr: incompatible"]);
 }
 
 #[test]

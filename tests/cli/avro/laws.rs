@@ -32,9 +32,10 @@ impl Generator {
         let mut fields = Vec::new();
         for position in 0..self.shape.usize(1..4) {
             let schema = self.schema(depth);
-            let field = match self.shape.bool() != self.drifts() {
-                true => json!({"name": format!("f{position}"), "type": ["null", schema], "default": null}),
-                false => json!({"name": format!("f{position}"), "type": schema}),
+            let field = if self.shape.bool() != self.drifts() {
+                json!({"name": format!("f{position}"), "type": ["null", schema], "default": null})
+            } else {
+                json!({"name": format!("f{position}"), "type": schema})
             };
             fields.extend((!self.drifts()).then_some(field));
         }

@@ -72,11 +72,17 @@ fn a_wide_record_is_routine() {
 #[test]
 fn wide_enums_and_unions_are_routine() {
     let symbols = |prefix| {
-        format!(r#"{{"type": "enum", "name": "E", "symbols": [{}]}}"#, list(MANY, |it| format!("\"{prefix}{it}\"")))
+        format!(
+            r#"{{"type": "enum", "name": "E", "symbols": [{}]}}"#,
+            list(MANY, |number| format!("\"{prefix}{number}\""))
+        )
     };
     assert_eq!(judge(&symbols("A"), &symbols("B"), "BACKWARD").rules(), ["error avro/reader-missing-enum-symbol"]);
     let branches = |prefix| {
-        format!("[{}]", list(MANY, |it| format!(r#"{{"type": "record", "name": "{prefix}{it}", "fields": []}}"#)))
+        format!(
+            "[{}]",
+            list(MANY, |number| format!(r#"{{"type": "record", "name": "{prefix}{number}", "fields": []}}"#))
+        )
     };
     assert_eq!(judge(&branches("A"), &branches("B"), "BACKWARD").rules(), ["error avro/reader-missing-union-branch"]);
 }

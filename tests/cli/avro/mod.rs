@@ -29,8 +29,8 @@ fn judge(old: &str, new: &str, mode: &str) -> Run {
 /// `rule: message` for each finding, without the `avro/`.
 fn said(run: &Run) -> Vec<String> {
     let findings = run.raw_findings();
-    let line = |found: &serde_json::Value| {
-        format!("{}: {}", text(&found["rule"]).trim_start_matches("avro/"), text(&found["message"]))
+    let line = |finding: &serde_json::Value| {
+        format!("{}: {}", text(&finding["rule"]).trim_start_matches("avro/"), text(&finding["message"]))
     };
     findings.iter().map(line).collect()
 }

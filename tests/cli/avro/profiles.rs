@@ -98,3 +98,14 @@ fn the_wire_takes_the_branch_that_a_decoder_takes() {
         ["warning masked-break", "warning masked-break", "error type-mismatch"]
     );
 }
+
+#[test]
+fn many_dropped_fields_do_not_hide_a_misread_one_from_the_wire() {
+    let dropped: Vec<String> = (0..60)
+        .map(|number| format!(r#"{{"name": "f{number}", "type": "int"}}"#))
+        .collect();
+    let old = order(&[&dropped.join(","), r#"{"name": "n", "type": "long"}"#]);
+    let mut rules = under("wire", &old, &order(&[r#"{"name": "n", "type": "double"}"#])).rules();
+    rules.dedup();
+    assert_eq!(rules, ["error avro/lossy-promotion", "warning avro/reader-missing-writer-field"]);
+}

@@ -134,3 +134,25 @@ fn a_broken_dependency_is_named_in_place_of_an_unknown_type() {
         ["new/money.avsc:1 error avro/syntax-error: expected `,` or `}`, found the end of the file"]
     );
 }
+
+#[test]
+fn a_shared_file_means_what_each_subjects_files_make_of_it() {
+    // `Price` is one file, and its `Money` is whichever definition the subject has read first.
+    let both = |name: &str, wallet: &str| {
+        let fields = format!(r#"{{"name": "a", "type": "{wallet}"}}, {{"name": "b", "type": "Price"}}"#);
+        format!(r#"{{"type": "record", "name": "{name}", "fields": [{fields}]}}"#)
+    };
+    let files = [
+        ("types/price.avsc", &*user("Price", r#""Money""#)),
+        ("types/money.avsc", &money("long")),
+        ("bank/wallet.avsc", &user("Wallet", &money("long"))),
+        ("bank/account.avsc", &both("Account", "Wallet")),
+        ("shop/order.avsc", &both("Order", "int")),
+    ];
+    let mut statuses = checked(&files, &[("types/money.avsc", &money("int"))]).statuses();
+    statuses.retain(|status| !status.ends_with("unchanged"));
+    assert_eq!(
+        statuses,
+        ["shop/order.avsc: incompatible", "types/money.avsc: incompatible", "types/price.avsc: incompatible"]
+    );
+}

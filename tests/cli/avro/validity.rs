@@ -48,7 +48,10 @@ fn floats_take_java_literals_only_directly() {
 
 #[test]
 fn integers_are_whole_and_in_range() {
-    assert_eq!(["2147483647", "2147483648", "1.0", "1e0"].map(|it| takes(r#""int""#, it)), [true, false, false, false]);
+    assert_eq!(
+        ["2147483647", "2147483648", "1.0", "1e0"].map(|default| takes(r#""int""#, default)),
+        [true, false, false, false]
+    );
 }
 
 #[test]

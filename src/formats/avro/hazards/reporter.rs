@@ -1,6 +1,6 @@
 //! Collects the hazards of one pair, each once and with its witness.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::base::finding::{Finding, Found};
 use crate::base::{Rule, SchemaPath, Value, limits, shorten, width};
@@ -8,7 +8,7 @@ use crate::formats::avro::model::Versions;
 use crate::formats::avro::model::cause::Reason;
 use crate::formats::avro::model::misfit::MisfitSearch;
 use crate::formats::avro::model::trail::Trail;
-use crate::formats::avro::witness::sample::NoValue;
+use crate::formats::avro::witness::sample::{NoValue, Sampler};
 use crate::formats::avro::witness::search::{Claim, Prover};
 
 pub(super) struct Reporter<'a> {
@@ -18,6 +18,8 @@ pub(super) struct Reporter<'a> {
     prover: Prover<'a>,
     pub(super) hazards: Vec<Found<Reason>>,
     reported: HashSet<(Rule, SchemaPath, String)>,
+    /// How many witnesses have been sought for each rule.
+    searches: HashMap<Rule, usize>,
 }
 
 impl<'a> Reporter<'a> {
@@ -28,10 +30,14 @@ impl<'a> Reporter<'a> {
             prover: Prover::new(pair, limits::WITNESS_STEPS),
             hazards: Vec::new(),
             reported: HashSet::default(),
+            searches: HashMap::default(),
         }
     }
 
     /// Drops a hazard that no message can reach. Past the budget for proof, a hazard goes without its witness.
+    ///
+    /// Each rule has a budget of its own: `wire` weighs a hazard by its witness, so many mild hazards must not leave a
+    /// grave one unproved.
     pub(super) fn report(
         &mut self,
         trail: &Trail,
@@ -45,7 +51,12 @@ impl<'a> Reporter<'a> {
         {
             return;
         }
-        if self.hazards.len() < limits::PROVEN_FINDINGS {
+        let searches = self.searches.entry(finding.rule).or_default();
+        *searches += 1;
+        if *searches == 1 {
+            self.prover.sampler = Sampler::new(self.pair.writer, limits::WITNESS_STEPS);
+        }
+        if *searches <= limits::PROVEN_FINDINGS {
             self.prover.sampler.start_message();
             match claim(&mut self.prover).and_then(|claim| self.prover.prove(trail, claim)) {
                 Ok(witness) => finding.witness = witness.map(Box::new),

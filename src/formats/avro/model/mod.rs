@@ -12,7 +12,7 @@ pub(super) mod trail;
 mod types;
 
 pub(crate) use self::schema::Schema;
-pub(super) use self::schema::{Link, Versions};
+pub(super) use self::schema::Versions;
 pub(super) use self::types::{
-    Enum, Field, Kind, Named, Place, Primitive, Record, Slot, Type, TypeId, Types, Union, Word,
+    Enum, Field, Kind, Named, Place, Primitive, Record, Segment, Slot, Type, TypeId, Types, Union, Word,
 };

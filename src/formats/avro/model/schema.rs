@@ -16,16 +16,11 @@ pub(crate) struct Schema {
     pub(crate) root: Slot,
     /// The main file first. A [`Place`] counts in this list.
     pub(crate) sources: Vec<Arc<Source>>,
-    /// The `.avsc` files, each after those that it refers to. Empty for IDL, which is registered as one text.
-    pub(crate) links: Vec<Link>,
+    /// For each file that the main one refers to, a name that it defines and its position in `sources`. `None` for IDL
+    /// and protocols, which are registered as one text.
+    pub(crate) references: Option<Vec<(String, usize)>>,
     /// The simple names that several types have.
     namesakes: OnceLock<HashSet<Box<str>>>,
-}
-
-/// A file, with one name and the file that defines it for each file that it refers to.
-pub(crate) struct Link {
-    pub(crate) file: usize,
-    pub(crate) references: Vec<(String, usize)>,
 }
 
 pub(crate) type Versions<'a> = Pair<'a, Schema>;
@@ -49,8 +44,13 @@ impl Index<Slot> for Schema {
 }
 
 impl Schema {
-    pub(crate) fn new(types: Types, root: Slot, sources: Vec<Arc<Source>>, links: Vec<Link>) -> Self {
-        Self { types, root, sources, links, namesakes: OnceLock::new() }
+    pub(crate) fn new(
+        types: Types,
+        root: Slot,
+        sources: Vec<Arc<Source>>,
+        references: Option<Vec<(String, usize)>>,
+    ) -> Self {
+        Self { types, root, sources, references, namesakes: OnceLock::new() }
     }
 
     /// A full name comes before a name without its namespace.
@@ -131,7 +131,7 @@ impl Schema {
         std::iter::from_fn(move || {
             loop {
                 let (slot, depth) = stack.pop()?;
-                if !std::mem::replace(&mut seen[slot.id.0], true) {
+                if !std::mem::replace(&mut seen[self.types.position(slot.id)], true) {
                     let start = stack.len();
                     stack.extend(self[slot].children().map(|child| (child, depth + 1)));
                     stack[start..].reverse();
@@ -145,7 +145,7 @@ impl Schema {
         self.namesakes.get_or_init(|| {
             let mut first_full_names = HashMap::default();
             let mut namesakes = HashSet::default();
-            for named in self.types.since(0).filter(|defined| defined.named.is_some()) {
+            for named in self.types.iter().filter(|defined| defined.named.is_some()) {
                 if *first_full_names.entry(named.short_key()).or_insert(named.key()) != named.key() {
                     namesakes.insert(named.short_key().into());
                 }

@@ -1,7 +1,7 @@
 //! Avro's types, kept in an arena in which all uses of a name are one node.
 
 use std::ops::Index;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -9,11 +9,26 @@ use super::name;
 use crate::base::{Name, NameIndex, Span};
 use crate::formats::document::{Member, Node};
 
+/// The arena is cut into a segment for each file, so that the many schemas that refer to one file can share its types.
 #[derive(Default)]
-pub(crate) struct Types(Vec<Type>);
+pub(crate) struct Types {
+    finished: Vec<Arc<Segment>>,
+    /// The segment that is being added to.
+    unfinished: Vec<Type>,
+}
+
+/// Its types refer to earlier segments by position, so it is valid only after the ones that it was built after.
+pub(crate) struct Segment {
+    types: Box<[Type]>,
+    /// How many types the earlier segments hold.
+    start: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TypeId(pub(super) usize);
+pub(crate) struct TypeId {
+    segment: u32,
+    position: u32,
+}
 
 /// A span in one of a schema's files.
 #[derive(Clone, Copy, Debug)]
@@ -291,24 +306,38 @@ impl Place {
 }
 
 impl Types {
+    /// The counts fit in 32 bits because the size of a file is limited.
     pub(crate) fn add(&mut self, new: Type) -> TypeId {
-        self.0.push(new);
-        TypeId(self.0.len() - 1)
+        let id = TypeId { segment: self.finished.len() as u32, position: self.unfinished.len() as u32 };
+        self.unfinished.push(new);
+        id
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.finished_count() + self.unfinished.len()
     }
 
-    /// The types added since there were `start` of them.
-    pub(crate) fn since(&self, start: usize) -> impl Iterator<Item = &Type> {
-        self.0[start..].iter()
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Type> {
+        self.finished.iter().flat_map(|segment| &segment.types).chain(&self.unfinished)
     }
 
-    /// Makes the types added since `start` use each value of `targets` in place of its key.
-    pub(crate) fn redirect(&mut self, start: usize, targets: &HashMap<TypeId, TypeId>) {
+    /// Where `id` stands in [`Self::iter`].
+    pub(super) fn position(&self, id: TypeId) -> usize {
+        let start = self
+            .finished
+            .get(id.segment as usize)
+            .map_or(self.finished_count(), |segment| segment.start);
+        start + id.position as usize
+    }
+
+    pub(crate) fn unfinished(&self) -> &[Type] {
+        &self.unfinished
+    }
+
+    /// Makes the unfinished types use each value of `targets` in place of its key.
+    pub(crate) fn redirect(&mut self, targets: &HashMap<TypeId, TypeId>) {
         let redirect = |slot: &mut Slot| slot.id = targets.get(&slot.id).copied().unwrap_or(slot.id);
-        for added in &mut self.0[start..] {
+        for added in &mut self.unfinished {
             match &mut added.kind {
                 Kind::Array(element) | Kind::Map(element) => redirect(element),
                 Kind::Union(union) => union.branches.iter_mut().for_each(redirect),
@@ -317,12 +346,36 @@ impl Types {
             }
         }
     }
+
+    pub(crate) fn finish_segment(&mut self) -> Arc<Segment> {
+        let start = self.finished_count();
+        let segment = Arc::new(Segment { types: std::mem::take(&mut self.unfinished).into(), start });
+        self.finished.push(Arc::clone(&segment));
+        segment
+    }
+
+    pub(crate) fn last_segment(&self) -> Option<&Arc<Segment>> {
+        self.finished.last()
+    }
+
+    /// Adds a segment that was built after this arena's last one.
+    pub(crate) fn share_segment(&mut self, segment: Arc<Segment>) {
+        self.finished.push(segment);
+    }
+
+    fn finished_count(&self) -> usize {
+        self.finished.last().map_or(0, |last| last.start + last.types.len())
+    }
 }
 
 impl Index<TypeId> for Types {
     type Output = Type;
 
+    #[inline]
     fn index(&self, id: TypeId) -> &Type {
-        &self.0[id.0]
+        match self.finished.get(id.segment as usize) {
+            Some(segment) => &segment.types[id.position as usize],
+            None => &self.unfinished[id.position as usize],
+        }
     }
 }

@@ -26,15 +26,13 @@ pub(super) fn inlined(schema: &Schema) -> Result<String, String> {
 }
 
 pub(super) fn registrable(schema: &Schema) -> Registrable {
-    // The main file is linked last, and IDL not at all.
-    let Some(main) = schema.links.last() else {
+    let Some(references) = &schema.references else {
         return Registrable { text: whole(schema).to_string(), references: Vec::new() };
     };
-    let references = main
-        .references
+    let references = references
         .iter()
         .map(|(name, file)| (name.clone(), schema.sources[*file].path.clone()));
-    Registrable { text: schema.sources[main.file].text.clone(), references: references.collect() }
+    Registrable { text: schema.sources[0].text.clone(), references: references.collect() }
 }
 
 fn whole(schema: &Schema) -> Value {

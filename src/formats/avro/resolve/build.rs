@@ -34,7 +34,7 @@ pub(super) enum Order {
 pub(super) struct Builder<'a> {
     pub(super) sources: &'a [Arc<Source>],
     /// An earlier version, which is read as leniently as can be.
-    stored: bool,
+    pub(super) stored: bool,
     pub(super) profile: Profile,
     pub(super) order: Order,
     pub(super) types: Types,
@@ -42,11 +42,11 @@ pub(super) struct Builder<'a> {
     pub(super) complete: HashMap<Name, TypeId>,
     /// The definitions that are being read, outermost first.
     open: Vec<Name>,
+    /// What the current file has added to `complete`.
+    pub(super) newly_complete: Vec<(Name, TypeId)>,
     pub(super) pending: Vec<Pending>,
     /// The records that held a pending use when they were read.
     pub(super) open_ended: HashSet<TypeId>,
-    /// How many types have been through [`Self::settle`].
-    pub(super) settled: usize,
     pub(super) errors: Vec<Finding>,
     file: usize,
     /// The record and field being read, for the paths of findings.
@@ -72,9 +72,9 @@ impl<'a> Builder<'a> {
             types: Types::default(),
             complete: HashMap::default(),
             open: Vec::new(),
+            newly_complete: Vec::new(),
             pending: Vec::new(),
             open_ended: HashSet::default(),
-            settled: 0,
             errors: Vec::new(),
             file: 0,
             context: ["", ""],
@@ -156,8 +156,13 @@ impl<'a> Builder<'a> {
 
     /// A name without a dot is in the enclosing namespace, unless it is known so far only without a namespace.
     fn full_name_of_use(&self, used: &str, namespace: &str) -> String {
-        let qualified = name::qualify(used, namespace);
         let counts_open = self.profile.has(quirks::DEFINITION_BEFORE_USE);
+        // The parser that has this quirk completes a use as it does a definition, so it takes `.Name` too.
+        let qualified = if counts_open {
+            name::of_definition(used, namespace)
+        } else {
+            name::qualify(used, namespace)
+        };
         let is_known = |full: &str| self.complete.contains_key(full) || counts_open && self.is_open(full);
         if self.order == Order::AsWritten && !is_known(&qualified) && is_known(used) {
             used.to_owned()

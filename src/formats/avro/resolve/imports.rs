@@ -48,7 +48,7 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         // A member is not used anywhere in its file, so its place is that of its definition.
         place = types[id].place;
     }
-    Ok(Schema::new(types, Slot { id, place }, imports.sources, Vec::new()))
+    Ok(Schema::new(types, Slot { id, place }, imports.sources, None))
 }
 
 impl Imports {

@@ -5,11 +5,11 @@ mod errors;
 mod imports;
 mod references;
 mod settle;
+mod shared;
 
 use self::build::{Builder, Order};
 use self::references::Files;
 use super::compat::messages::limit_exceeded;
-use super::compat::quirks;
 use super::model::Schema;
 use super::syntax::unit::Syntax;
 use crate::base::finding::Finding;
@@ -32,18 +32,19 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
 }
 
 fn load_json(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
-    let Files { sources, documents, links } = Files::reached_from(request)?;
+    let Files { sources, documents, references, has_cycle } = Files::reached_from(request)?;
     let mut builder = Builder::new(&sources, request, Order::AsWritten);
-    // The main file is the first source and the last link.
-    for link in links.iter().filter(|link| link.file != 0) {
-        let top = builder.read(link.file, &documents[link.file].root, "");
-        if request.profile.has(quirks::NO_REFERENCE_CYCLES) {
-            let top = builder.settle(top)?;
+    for (file, document) in documents.iter().enumerate().skip(1) {
+        if has_cycle {
+            // Its names can only be resolved together with the main file's.
+            builder.read(file, &document.root, "");
+        } else {
+            let top = builder.add_referenced_file(file, &document.root)?;
             builder.check_referenced_file(top);
         }
     }
     let root = builder.read(0, &documents[0].root, "");
     let root = builder.settle(root)?;
     let types = builder.into_types();
-    Ok(Schema::new(types, root, sources, links))
+    Ok(Schema::new(types, root, sources, Some(references)))
 }

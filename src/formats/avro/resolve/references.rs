@@ -8,36 +8,42 @@ use serde_json::Value;
 
 use super::errors::{self, WIRE_ALLOWS};
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Source, limits, shorten, width};
+use crate::base::{Name, RelPath, Source, limits, shorten, width};
 use crate::formats::avro::compat::quirks;
-use crate::formats::avro::model::{Link, name};
+use crate::formats::avro::model::name;
 use crate::formats::avro::syntax::names::{Document, Names, Need};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::traits::Request;
 use crate::rules::avro as rules;
 
 /// The main file and all that it reaches. Names that no file defines are left for the builder to report.
-#[derive(Default)]
 pub(super) struct Files {
+    /// The main file, then the others, each after those that it refers to.
     pub(super) sources: Vec<Arc<Source>>,
     pub(super) documents: Vec<Arc<Document>>,
-    pub(super) links: Vec<Link>,
+    /// For each file that the main one refers to, a name that it defines and its position.
+    pub(super) references: Vec<(String, usize)>,
+    /// Only where the profile allows one.
+    pub(super) has_cycle: bool,
 }
 
 struct Search<'a> {
     request: &'a Request<'a>,
-    files: Files,
+    /// As in [`Files::sources`].
+    linked: Vec<File>,
+    /// The linked file that defines each name, the main file aside.
+    definers: HashMap<Name, usize>,
     waiting: Waiting,
-    /// The linked file that defines each name.
-    definers: HashMap<String, usize>,
+    has_cycle: bool,
 }
 
 /// The chain of files whose needs are being met. It is indexed, since it may be a thousand files long.
 #[derive(Default)]
 struct Waiting {
+    files: Vec<File>,
     paths: HashSet<RelPath>,
-    /// The outermost of them that defines each name.
-    definers: HashMap<String, usize>,
+    /// The position of the outermost of them that defines each name.
+    definers: HashMap<Name, usize>,
 }
 
 #[derive(Clone)]
@@ -53,38 +59,39 @@ impl Files {
     pub(super) fn reached_from(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
         let source = Arc::clone(request.main);
         let document = Document::parse(&source).map_err(|error| vec![error.into_finding(&source, rules::SYNTAX)])?;
-        let mut search =
-            Search { request, files: Self::default(), waiting: Waiting::default(), definers: HashMap::default() };
-        search.link(&File { source, document })?;
-        Ok(search.files)
+        let main = File { source, document };
+        let mut search = Search {
+            request,
+            linked: vec![main.clone()],
+            definers: HashMap::default(),
+            waiting: Waiting::default(),
+            has_cycle: false,
+        };
+        search.link_dependencies(&main)?;
+        let definers = main.document.names.needed.iter().filter_map(|need| search.definer(need));
+        let mut references: Vec<(String, usize)> = definers.map(|(name, file)| (name.to_owned(), file)).collect();
+        references.sort_by_key(|&(_, file)| file);
+        references.dedup_by_key(|&mut (_, file)| file);
+        let (sources, documents) = search.linked.into_iter().map(|file| (file.source, file.document)).unzip();
+        Ok(Self { sources, documents, references, has_cycle: search.has_cycle })
     }
 }
 
 impl Search<'_> {
-    fn link(&mut self, linked: &File) -> Result<(), Vec<Finding>> {
-        let (file, names) = (self.files.sources.len(), &linked.document.names);
-        self.files.sources.push(Arc::clone(&linked.source));
-        self.files.documents.push(Arc::clone(&linked.document));
-        if !names.needed.is_empty() {
-            self.waiting.enter(linked, file);
-            self.meet_needs(linked)?;
-            self.waiting.leave(linked, file);
+    fn link(&mut self, file: File) -> Result<(), Vec<Finding>> {
+        self.link_dependencies(&file)?;
+        for name in file.document.names.defined.keys() {
+            self.definers.entry(name.clone()).or_insert(self.linked.len());
         }
-        let definers = names.needed.iter().filter_map(|need| self.definer(need));
-        let mut references: Vec<(String, usize)> = definers.map(|(name, file)| (name.to_owned(), file)).collect();
-        references.sort_by_key(|&(_, file)| file);
-        references.dedup_by_key(|&mut (_, file)| file);
-        self.files.links.push(Link { file, references });
-        // Nothing is looked up after the main file.
-        if file != 0 {
-            for name in names.defined.keys() {
-                self.definers.entry(name.clone()).or_insert(file);
-            }
-        }
+        self.linked.push(file);
         Ok(())
     }
 
-    fn meet_needs(&mut self, user: &File) -> Result<(), Vec<Finding>> {
+    fn link_dependencies(&mut self, user: &File) -> Result<(), Vec<Finding>> {
+        if user.document.names.needed.is_empty() {
+            return Ok(());
+        }
+        self.waiting.enter(user);
         let unmet = user.document.names.needed.iter().filter(|need| self.definer(need).is_none());
         let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(&user.source, need))).collect();
         // Larger files first: one may hold a nested type that then needs no file of its own, or ends a doubt.
@@ -98,14 +105,15 @@ impl Search<'_> {
                 continue;
             }
             match choice {
-                Ok(Some(_)) if self.waiting.paths.len() > limits::REFERENCE_DEPTH => {
+                Ok(Some(_)) if self.waiting.files.len() > limits::REFERENCE_DEPTH => {
                     return Err(vec![errors::chain_too_long(user.source.at(need.span))]);
                 }
-                Ok(Some(chosen)) => self.link(&chosen)?,
-                Ok(None) => {}
+                Ok(Some(chosen)) => self.link(chosen)?,
+                Ok(None) => self.has_cycle |= self.waiting.definer(&need.full).is_some(),
                 Err(finding) => errors.push(*finding),
             }
         }
+        self.waiting.leave();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
@@ -125,9 +133,9 @@ impl Search<'_> {
                 return Ok(Some(chosen));
             }
         }
-        if let Some(&definer) = self.waiting.definers.get(&need.full) {
+        if let Some(definer) = self.waiting.definer(&need.full) {
             if self.request.profile.has(quirks::NO_REFERENCE_CYCLES) {
-                return Err(Box::new(cycle(user, need, &self.files.sources[definer])));
+                return Err(Box::new(cycle(user, need, &definer.source)));
             }
             return Ok(None);
         }
@@ -183,10 +191,7 @@ impl Search<'_> {
 
     /// The names at the top of the waiting file that defines `name`.
     fn top_of_waiting_definer(&self, name: &str) -> &[String] {
-        self.waiting
-            .definers
-            .get(name)
-            .map_or(&[], |&file| &self.files.documents[file].names.outermost)
+        self.waiting.definer(name).map_or(&[], |file| &file.document.names.outermost)
     }
 
     /// Whether a file is a sibling such as `v1.avsc` beside `v2.avsc`: the same one type at the top.
@@ -196,29 +201,35 @@ impl Search<'_> {
 
     /// Whether a file uses or repeats a type of a file that waits for it, and so is rather a dependant of that file.
     fn depends_on_waiting_file(&self, names: &Names) -> bool {
-        names.needed.iter().any(|need| self.waiting.definers.contains_key(&need.full))
+        names.needed.iter().any(|need| self.waiting.definer(&need.full).is_some())
             || names
                 .defined
                 .keys()
-                .any(|name| self.top_of_waiting_definer(name).contains(name))
+                .any(|name| self.top_of_waiting_definer(name).iter().any(|top| **top == **name))
     }
 }
 
 impl Waiting {
-    fn enter(&mut self, entered: &File, file: usize) {
-        self.paths.insert(entered.source.path.clone());
-        for name in entered.document.names.defined.keys() {
-            self.definers.entry(name.clone()).or_insert(file);
+    fn enter(&mut self, file: &File) {
+        for name in file.document.names.defined.keys() {
+            self.definers.entry(name.clone()).or_insert(self.files.len());
         }
+        self.paths.insert(file.source.path.clone());
+        self.files.push(file.clone());
     }
 
-    fn leave(&mut self, left: &File, file: usize) {
-        self.paths.remove(&left.source.path);
-        for name in left.document.names.defined.keys() {
-            if self.definers.get(name) == Some(&file) {
+    fn leave(&mut self) {
+        let Some(file) = self.files.pop() else { return };
+        self.paths.remove(&file.source.path);
+        for name in file.document.names.defined.keys() {
+            if self.definers.get(name) == Some(&self.files.len()) {
                 self.definers.remove(name);
             }
         }
+    }
+
+    fn definer(&self, name: &str) -> Option<&File> {
+        Some(&self.files[*self.definers.get(name)?])
     }
 }
 

@@ -35,6 +35,7 @@ impl Builder<'_> {
         let Some(named) = &defined.named else { return };
         let first = *self.complete.entry(named.full.text.clone()).or_insert(id);
         if first == id {
+            self.newly_complete.push((named.full.text.clone(), id));
             return;
         }
         let mut help = "define it once and use its name elsewhere, or rename one of the two".to_owned();
@@ -96,14 +97,13 @@ impl Builder<'_> {
         }
         let targets = self.resolve_pending();
         if !targets.is_empty() {
-            self.types.redirect(self.settled, &targets);
+            self.types.redirect(&targets);
             root.id = targets.get(&root.id).copied().unwrap_or(root.id);
         }
-        let unions = self.types.since(self.settled).filter(|added| added.is_union());
+        let unions = self.types.unfinished().iter().filter(|added| added.is_union());
         let mut errors: Vec<Finding> = unions.flat_map(|union| self.invalid_branches(union)).collect();
         errors.extend(self.invalid_defaults(Pass::AfterResolution));
         self.errors.extend(errors);
-        self.settled = self.types.len();
         // A default that fails in both passes is simply wrong, and is reported as that.
         if self.errors.is_empty() {
             self.errors = early_errors;
@@ -218,7 +218,7 @@ impl Builder<'_> {
             Pass::AfterResolution => DefaultCheck::new(&self.types),
         };
         let mut errors = Vec::new();
-        for record in self.types.since(self.settled) {
+        for record in self.types.unfinished() {
             for field in record.fields() {
                 let Some(default) = &field.default else { continue };
                 let is_float_text = float_text(&self.types, field).is_some();

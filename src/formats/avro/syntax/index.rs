@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::idl;
 use super::names::{self, Mention, Names, Need};
 use super::unit::{Syntax, Unit};
-use crate::base::{Source, Span, limits};
+use crate::base::{Name, Source, Span, limits};
 
 /// The member that stands for IDL's `schema` declaration. No Avro type can have this name.
 pub(crate) const SCHEMA_MEMBER: &str = "(schema)";
@@ -15,7 +15,7 @@ pub(crate) const SCHEMA_MEMBER: &str = "(schema)";
 pub(crate) struct Index {
     pub(crate) unit: Unit,
     /// The positions of the items that define each full name, at any depth.
-    items_by_name: HashMap<String, Vec<usize>>,
+    items_by_name: HashMap<Name, Vec<usize>>,
     /// For each item, the names that it uses and does not define.
     needs: Vec<Vec<Need>>,
     /// The use at which a chain of the file's types grows longer than the limit.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::base::{Source, Span};
+use crate::base::{Name, Source, Span};
 use crate::formats::avro::model::{Primitive, name};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::document::{Node, SyntaxError, Value};
@@ -18,7 +18,7 @@ pub(crate) struct Document {
 #[derive(Default)]
 pub(crate) struct Names {
     /// Each full name, with the span of its first definition.
-    pub(crate) defined: HashMap<String, Span>,
+    pub(crate) defined: HashMap<Name, Span>,
     /// The names defined outside any other named type.
     pub(crate) outermost: Vec<String>,
     /// In order of first use.
@@ -74,20 +74,20 @@ impl Names {
                 if depth == 0 {
                     names.outermost.push(full_name.to_owned());
                 }
-                names.defined.entry(full_name.to_owned()).or_insert(node.span);
+                names.defined.entry(full_name.into()).or_insert(node.span);
             }
             Mention::Use { written, namespace, span } => names.note_use(written, namespace, span),
         });
         let mut seen = HashSet::default();
         names
             .needed
-            .retain(|need| !names.defined.contains_key(&need.full) && seen.insert(need.full.clone()));
+            .retain(|need| !names.defined.contains_key(&*need.full) && seen.insert(need.full.clone()));
         names
     }
 
     fn note_use(&mut self, written: &str, namespace: &str, span: Span) {
         let full = name::qualify(written, namespace);
-        if !self.defined.contains_key(written) && !self.defined.contains_key(&full) {
+        if !self.defined.contains_key(written) && !self.defined.contains_key(&*full) {
             let fallback = (full != written).then(|| written.to_owned());
             self.needed.push(Need { full, fallback, span });
         }

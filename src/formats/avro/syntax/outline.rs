@@ -32,7 +32,7 @@ fn outline_of_schema(source: &Source) -> Outline {
         return Outline { defines, uses: distinct(quoted_texts(&source.text)), ..Outline::default() };
     };
     Outline {
-        defines: distinct(document.names.defined.keys().map(String::as_str)),
+        defines: distinct(document.names.defined.keys().map(|name| &**name)),
         uses: distinct(document.names.needed.iter().flat_map(Need::spellings)),
         identities: document.names.outermost.clone(),
         ..Outline::default()

@@ -17,7 +17,7 @@ fn fixed_schemas(schemas: Both<&Schema>) -> Vec<(Schema, Fix)> {
     let pair = Versions::new(schemas, Side::Reader);
     let fixes = findings(schemas)
         .into_iter()
-        .flat_map(|found| Schema::fixes(pair, &found.cause));
+        .flat_map(|raised| Schema::fixes(pair, &raised.cause));
     let apply = |fix: Fix| {
         let (_, edited) = Edit::apply(&fix.edits).unwrap().remove(0);
         let fixed =

@@ -57,9 +57,9 @@ fn damaged_files_are_refused_or_compared_without_a_panic() {
             for schemas in [Both { reader: &changed, writer: &original }, Both { reader: &original, writer: &changed }]
             {
                 let pair = Versions::new(schemas, Side::Reader);
-                for found in findings(schemas) {
-                    Schema::evidence(pair, &found.cause);
-                    Schema::fixes(pair, &found.cause);
+                for raised in findings(schemas) {
+                    Schema::evidence(pair, &raised.cause);
+                    Schema::fixes(pair, &raised.cause);
                 }
             }
         }

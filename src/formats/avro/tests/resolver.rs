@@ -23,7 +23,7 @@ fn reading(texts: Both<&str>, message: Json) -> (Json, Vec<String>) {
     for loss in reading.losses.iter().filter(|loss| loss.kind >= LossKind::Misread) {
         let mut explanations = findings
             .iter()
-            .map(|found| (Some(found.finding.rule), &found.finding.schema_path));
+            .map(|raised| (Some(raised.finding.rule), &raised.finding.schema_path));
         assert!(explanations.any(|explanation| explanation == (loss.rule, &loss.path)), "no finding for {loss:?}");
     }
     let line = |loss: &Loss| {

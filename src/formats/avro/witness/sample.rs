@@ -43,7 +43,7 @@ pub(crate) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(schema: &'a Schema, steps: usize) -> Self {
+    pub(crate) fn new(schema: &'a Schema, steps: usize) -> Self {
         Self { schema, budget: Budget::new(steps, limits::NESTING), message_size: 0, open: HashSet::default() }
     }
 
