@@ -7,17 +7,14 @@ use fastrand::Rng;
 
 use super::{MESSAGES, Texts, Trial};
 
-/// The library resolves these more strictly than the specification, so a refusal would prove nothing.
-const NOT_FOLLOWED: [&str; 2] = ["\"aliases\"", "\"logicalType\""];
-
 pub(super) fn try_messages(texts: Texts<'_>, random: &mut Rng) -> Option<Trial> {
-    if NOT_FOLLOWED
-        .iter()
-        .any(|key| texts.reader.contains(key) || texts.writer.contains(key))
-    {
+    // The library follows fewer aliases than the specification, so a refusal would prove nothing.
+    if texts.reader.contains("\"aliases\"") {
         return None;
     }
-    let (reader, writer) = (Schema::parse_str(texts.reader).ok()?, Schema::parse_str(texts.writer).ok()?);
+    // It also refuses changes of logical type that Java reads, so it is given the base types.
+    let parse = |text: &str| Schema::parse_str(&text.replace("\"logicalType\"", "\"ignored\"")).ok();
+    let (reader, writer) = (parse(texts.reader)?, parse(texts.writer)?);
     let names = ResolvedSchema::try_from(&writer).ok()?;
     // The library parses a type that is defined twice, and only then refuses to read with it.
     ResolvedSchema::try_from(&reader).ok()?;

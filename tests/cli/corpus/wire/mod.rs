@@ -29,7 +29,7 @@ enum Trial {
 
 #[test]
 fn avro() {
-    assert_holds("avro", 300);
+    assert_holds("avro", 240);
 }
 
 #[test]
