@@ -13,6 +13,8 @@ mod model;
 mod print;
 mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod witness;
 
 use std::sync::Arc;
@@ -22,7 +24,8 @@ use self::model::{EnumId, FieldId, MessageId, MessageRef, Versions};
 use self::syntax::{Form, Message, Numbers};
 use super::codec::{Codec, NoCodec, Resolver, RootType};
 use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found};
+use crate::base::change::Change;
+use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
 use crate::base::{Both, Location, Source};
 
 /// What a finding needs for its witness and its fix.
@@ -31,6 +34,9 @@ pub(crate) enum Cause {
     Rejection(compat::Rejection),
     /// A field whose new type or label needs a new number.
     Retyped(Both<FieldId>),
+    /// Two messages in which fields kept their names and changed their numbers.
+    FieldsRenumbered(Both<MessageId>),
+    ValuesRenumbered(Both<EnumId>),
     /// A field that the reader requires and the writer may leave out.
     Required(FieldId),
     /// The names and numbers that a message of the reader's should reserve.
@@ -147,8 +153,12 @@ impl SchemaFormat for Schema {
         fixes::fixes(pair.into(), cause)
     }
 
-    fn differences(&self, old: &Self) -> Vec<Difference> {
-        diff::differences(self, old)
+    fn fix_safety(old: &Self, candidate: &Self, fixed: &Self) -> Safety {
+        fixes::safety(old, candidate, fixed)
+    }
+
+    fn changes(&self, old: &Self) -> Vec<Change> {
+        diff::changes(self, old)
     }
 
     fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {

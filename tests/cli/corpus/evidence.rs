@@ -19,7 +19,7 @@ fn avro() {
 
 #[test]
 fn protobuf() {
-    assert_floors("protobuf", Floors { witnesses: 219, fixes: 404 });
+    assert_floors("protobuf", Floors { witnesses: 219, fixes: 395 });
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::{m2, m3, proto3};
-use crate::support::{Run, compare, text};
+use crate::support::{Run, Scratch, compare, text};
 
 /// The candidate after the fixes of all its findings, which must then pass.
 #[track_caller]
@@ -68,9 +68,56 @@ fn fields_that_join_a_oneof_get_new_numbers() {
 }
 
 #[test]
-fn a_removed_message_leaves_its_name_behind() {
+fn a_removed_message_comes_back_deprecated_or_else_empty() {
+    let file = |last: &str| proto3(&format!("message M {{}}{last}"));
     assert_eq!(
-        fixed(&m3("message N { bool a = 1; }"), &m3("bool b = 1;"), "BACKWARD"),
+        fixed(&file("\nmessage N {\n\tbool a = 1;\n}"), &file(""), "BACKWARD"),
+        file("\n\nmessage N {\n\toption deprecated = true;\n\tbool a = 1;\n}")
+    );
+    // Its field's type went with it.
+    assert_eq!(
+        fixed(&m3("message N { E a = 1; } enum E { A = 0; }"), &m3("bool b = 1;"), "BACKWARD"),
         m3("bool b = 1; message N { option deprecated = true; reserved 1 to max; }")
     );
+}
+
+/// What plain `--fix` makes of `new`, and its exit code.
+fn after_fix(old: &str, new: &str) -> (i32, String) {
+    let repo = Scratch::repo_with(&[("m.proto", old)]);
+    repo.write("m.proto", new);
+    let code = repo.run(&["check", "--fix"]).code;
+    (code, std::fs::read_to_string(repo.path("m.proto")).unwrap())
+}
+
+#[test]
+fn shifted_fields_get_their_numbers_back() {
+    let old = m3("string id = 1; bool fragile = 2; string depot = 3; int64 grams = 4;");
+    assert_eq!(
+        after_fix(&old, &m3("string id = 1; string depot = 2; int64 grams = 3;")),
+        (0, m3("string id = 1; string depot = 3; int64 grams = 4; reserved 2; reserved \"fragile\";"))
+    );
+    let inserted = m3("string id = 1; float rate = 2; bool fragile = 3; string depot = 4; int64 grams = 5;");
+    assert_eq!(
+        after_fix(&old, &inserted),
+        (0, m3("string id = 1; float rate = 6; bool fragile = 2; string depot = 3; int64 grams = 4;"))
+    );
+}
+
+#[test]
+fn shifted_enum_values_get_their_numbers_back() {
+    let file = |values: &str| m3(&format!("E e = 1; enum E {{ A = 0; {values} }}"));
+    assert_eq!(
+        fixed(&file("B = 1; C = 2;"), &file("NEW = 1; B = 2; C = 3;"), "BACKWARD"),
+        file("NEW = 4; B = 1; C = 2;")
+    );
+}
+
+#[test]
+fn a_message_that_moved_to_an_import_gets_no_twin() {
+    let size = "message Size { int32 cm = 1; }";
+    let new = proto3("import \"size.proto\"; message M { Size size = 1; }");
+    let repo = Scratch::repo_with(&[("m.proto", &(m3("Size size = 1;") + size))]);
+    repo.write_all(&[("m.proto", &new), ("size.proto", &proto3(size))]);
+    let findings = repo.report(&["check"]).raw_findings();
+    assert_eq!(findings.iter().map(|finding| finding["fix"].is_null()).collect::<Vec<_>>(), [true]);
 }

@@ -132,3 +132,40 @@ fn an_edit_of_a_shared_type_is_printed_once() {
     let output = repo.run(&["check"]).stdout;
     assert_eq!(output.matches("error[protobuf/field-type-changed]").count(), 1, "{output}");
 }
+
+#[test]
+fn a_type_from_outside_the_repository_is_compared_by_its_name() {
+    let file = |members: &str| proto3(&format!("import \"google/rpc/status.proto\"; message Reply {{ {members} }}"));
+    let rules_after = |members: &str| {
+        let settings = ("schemaward.toml", "[rules]\n\"protobuf/unknown-type\" = \"off\"\n");
+        let repo = Scratch::repo_with(&[settings, ("reply.proto", &file("google.rpc.Status status = 1;"))]);
+        repo.write("reply.proto", file(members));
+        repo.report(&["check"]).rules()
+    };
+    assert_eq!(rules_after(".google.rpc.Status status = 1; bool ok = 2;"), [""; 0]);
+    assert_eq!(rules_after("google.rpc.Code status = 1;"), ["error protobuf/field-type-changed"]);
+}
+
+#[test]
+fn a_name_that_an_import_defines_too_is_a_warning() {
+    let repo = Scratch::repo_with(&[("order.proto", &order(&["money.proto"])), ("money.proto", &money("int64"))]);
+    repo.write("order.proto", order(&["money.proto"]) + "message Money { int64 units = 1; }");
+    assert_eq!(
+        messages(&repo.report(&["check"])),
+        ["refused-by-protoc: protoc refuses `Money`, which the imported `money.proto` defines too"]
+    );
+}
+
+/// The unchanged file in the middle is resolved once for each version of what it imports.
+#[test]
+fn a_shared_file_follows_its_imports_on_each_side() {
+    let event = |name: &str| proto3(&format!("import \"order.proto\"; message {name} {{ Order order = 1; }}"));
+    let repo = Scratch::repo_with(&[
+        ("placed.proto", &event("Placed")),
+        ("paid.proto", &event("Paid")),
+        ("order.proto", &order(&["money.proto"])),
+        ("money.proto", &money("int64")),
+    ]);
+    repo.write("money.proto", proto3("message Rate { string name = 1; } message Money { int64 units = 1; }"));
+    assert_eq!(repo.report(&["check"]).findings(), [""; 0]);
+}

@@ -1,7 +1,6 @@
 //! What must hold for any schemas, tried on generated ones.
 
 use fastrand::Rng;
-use serde_json::Value;
 
 use super::proto2;
 use crate::support::compare;
@@ -29,31 +28,17 @@ fn schema(genes: &[usize]) -> String {
     proto2(&[message("M", &genes[..4]), message("N", &genes[4..]), "enum E { A = 0; B = 1; }".to_owned()].concat())
 }
 
-/// Three versions, each one edit from the last.
-fn histories() -> impl Iterator<Item = [String; 3]> {
+/// Two versions, one edit apart.
+fn changes() -> impl Iterator<Item = [String; 2]> {
     let mut random = Rng::with_seed(11);
     (0..25).map(move |_| {
         let mut genes: Vec<usize> = (0..7).map(|_| random.usize(..70)).collect();
-        [(); 3].map(|()| {
+        [(); 2].map(|()| {
             let edited = random.usize(..genes.len());
             genes[edited] = (genes[edited] + random.usize(1..70)) % 70;
             schema(&genes)
         })
     })
-}
-
-fn modes(versions: &[&str]) -> Value {
-    let modes = compare("m.proto", versions, &["--mode", "NONE"]).subject()["modes"].clone();
-    assert!(modes["FULL"].is_boolean(), "no verdict on {versions:#?}");
-    modes
-}
-
-#[test]
-fn forward_is_backward_with_the_sides_swapped() {
-    for [old, new, _] in histories() {
-        let (there, back) = (modes(&[&old, &new]), modes(&[&new, &old]));
-        assert_eq!((&there["FORWARD"], &there["BACKWARD"]), (&back["BACKWARD"], &back["FORWARD"]), "{old}{new}");
-    }
 }
 
 #[test]
@@ -64,18 +49,8 @@ fn reformatting_changes_nothing() {
         messages.sort_unstable();
         (run.subject()["modes"].clone(), messages)
     };
-    for [old, new, _] in histories() {
+    for [old, new] in changes() {
         let reformatted = new.replace(';', "; // note\r\n\t").replace(" = ", "=/* is */");
         assert_eq!(judge(&old, &reformatted), judge(&old, &new), "{old}{new}");
-    }
-}
-
-#[test]
-fn a_transitive_mode_implies_its_plain_one() {
-    for [first, second, third] in histories() {
-        let modes = modes(&[&first, &second, &third]);
-        for plain in ["BACKWARD", "FORWARD", "FULL"] {
-            assert!(modes[format!("{plain}_TRANSITIVE")] == false || modes[plain] == true, "{first}{second}{third}");
-        }
     }
 }

@@ -6,6 +6,7 @@ mod imports;
 mod laws;
 mod limits;
 mod lints;
+mod profiles;
 mod rejections;
 mod validity;
 

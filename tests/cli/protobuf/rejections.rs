@@ -100,3 +100,13 @@ fn a_break_inside_a_built_in_points_at_the_users_file() {
         .collect();
     assert_eq!(files, ["v2/m.proto", "v2/m.proto"]);
 }
+
+#[test]
+fn a_shifted_number_is_named_as_the_cause() {
+    let run = backward(&m3("int32 a = 1; bytes b = 2;"), &m3("bytes b = 1;"));
+    assert_eq!(
+        messages(&run)[0],
+        "field-type-changed: reader type `bytes` cannot read writer type `int32` at `M.b`, \
+         since number 1 is the reader's `b` and the writer's `a`"
+    );
+}

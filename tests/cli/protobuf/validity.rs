@@ -46,3 +46,13 @@ fn editions_are_compared_once_their_rule_is_lowered() {
     repo.write("m.proto", file("int32 a = 1 [features.field_presence = LEGACY_REQUIRED];"));
     assert_eq!(repo.report(&["check"]).rules(), ["error protobuf/writer-missing-required-field"]);
 }
+
+#[test]
+fn a_lone_cr_ends_a_line_and_a_comment() {
+    let file = |kind: &str| format!("syntax = \"proto3\";\r// An order.\rmessage M {{ {kind} a = 1; }}\r");
+    let run = backward(&file("string"), &file("int64"));
+    let [finding] = &run.findings()[..] else { panic!("{:?}", run.findings()) };
+    assert!(finding.starts_with("v2/m.proto:3 error protobuf/field-type-changed"), "{finding}");
+    // For protoc and the registry the comment runs on.
+    assert_eq!(backward(&proto3(""), &file("string")).rules(), ["warning schema/encoding"]);
+}

@@ -34,22 +34,11 @@ pub(super) fn position(message: MessageRef<'_>) -> Option<TypePosition> {
 
 /// The reader's message of the same name, or else a new one that stands in the same place.
 pub(super) fn counterpart<'a>(writer: MessageRef<'_>, reader: &'a Schema) -> Option<MessageRef<'a>> {
-    let name = writer.local_name();
-    if writer.in_main_file()
-        && let Some(namesake) = reader.main_messages().filter(|message| message.local_name() == name).last()
-    {
+    if let Some(namesake) = reader.namesake_of(writer).or_else(|| by_full_name(reader, &writer.full_name())) {
         return Some(namesake);
     }
-    if let Some(moved) = by_full_name(reader, &writer.full_name()) {
-        return Some(moved);
-    }
     let successor = by_indexes(reader, &position(writer)?.indexes, is_declared)?;
-    let successor_name = successor.local_name();
-    let is_new = writer
-        .schema
-        .main_messages()
-        .all(|message| message.local_name() != successor_name);
-    is_new.then_some(successor)
+    writer.schema.namesake_of(successor).is_none().then_some(successor)
 }
 
 fn by_full_name<'a>(schema: &'a Schema, name: &str) -> Option<MessageRef<'a>> {

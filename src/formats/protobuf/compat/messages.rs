@@ -3,7 +3,9 @@
 use super::codes::{Conflict, Rejection};
 use crate::base::finding::{Finding, Side};
 use crate::base::{Both, Value, listed};
-use crate::formats::protobuf::model::{FieldId, FieldRef, FieldType, MessageRef, Versions, facts_of};
+use crate::formats::protobuf::model::{
+    FieldId, FieldRef, FieldType, MessageRef, Versions, facts_of, renumbered_namesakes,
+};
 use crate::formats::protobuf::resolve::builtin;
 use crate::formats::protobuf::syntax::Label;
 use crate::rules::protobuf as rules;
@@ -28,11 +30,11 @@ pub(crate) fn describe(versions: Versions<'_>, rejection: &Rejection) -> Finding
         }
         Conflict::Type(fields) | Conflict::NamedType(fields) => {
             let fields = schemas.fields(fields);
-            with_field_facts(type_changed(fields, candidate), fields.map(Some))
+            with_field_facts(explain_shift(type_changed(fields, candidate), versions, fields), fields.map(Some))
         }
         Conflict::Label(fields) => {
             let fields = schemas.fields(fields);
-            with_field_facts(label_changed(fields, candidate), fields.map(Some))
+            with_field_facts(explain_shift(label_changed(fields, candidate), versions, fields), fields.map(Some))
         }
         Conflict::RequiredOnlyInReader { reader, writer } => {
             let field = schemas.reader.field(reader);
@@ -66,6 +68,21 @@ pub(crate) fn with_field_facts(mut finding: Finding, fields: Both<Option<FieldRe
         finding = finding.fact(side, field.map_or(Value::Null, FieldRef::facts));
     }
     finding
+}
+
+/// Where numbers have shifted, the registry compares two different fields, and no type was changed.
+fn explain_shift(mut finding: Finding, versions: Versions<'_>, fields: Both<FieldRef<'_>>) -> Finding {
+    let fields = fields.map(FieldRef::declared);
+    let Some(namesakes) = renumbered_namesakes(fields) else { return finding };
+    let (number, Both { reader, writer }) = (fields.reader.def.tag, fields.map(FieldRef::name));
+    finding.message += &format!(", since number {number} is the reader's `{reader}` and the writer's `{writer}`");
+    let (new, old) = versions.new_and_old(namesakes);
+    finding.help(format!(
+        "`{}` moved from number {} to {}: give each field its old number back, and reserve that of a deleted one",
+        new.name(),
+        old.def.tag,
+        new.def.tag
+    ))
 }
 
 /// A built-in file is no place to send the user to: the field that uses it is.

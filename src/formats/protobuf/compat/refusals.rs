@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use super::quirks;
 use crate::base::finding::Finding;
 use crate::base::{Profile, RelPath, Span};
-use crate::formats::protobuf::model::{Schema, Target, Unit};
-use crate::formats::protobuf::syntax::{Construct, Form, TypeName, Unsupported};
+use crate::formats::protobuf::model::{Schema, Unit};
+use crate::formats::protobuf::syntax::{Construct, TypeName, Unsupported};
 use crate::rules::protobuf::{EDITION, IMPORT_CYCLE, UNKNOWN_TYPE, UNSUPPORTED_SYNTAX};
 
 /// One finding for each unknown type, and for each kind of unsupported syntax in each file.
@@ -15,8 +15,10 @@ pub(crate) fn refusals(schema: &Schema) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut unknown_names = HashSet::default();
     for unit in schema.units.iter().filter(|unit| !unit.builtin) {
-        let group_as_type =
-            group_used_as_type(schema, unit).map(|span| Unsupported { construct: Construct::GroupAsType, span });
+        let group_as_type = unit
+            .links
+            .group_as_type
+            .map(|span| Unsupported { construct: Construct::GroupAsType, span });
         for Unsupported { construct, span } in unit.file.unsupported.iter().copied().chain(group_as_type) {
             if is_refused(construct, schema.profile) {
                 findings.push(unsupported(unit, construct, span));
@@ -41,17 +43,6 @@ fn is_refused(construct: Construct, profile: Profile) -> bool {
 
 fn is_refused_by_protoc_too(construct: Construct) -> bool {
     matches!(construct, Construct::EmptyStatement | Construct::CommentEndedByCr)
-}
-
-fn group_used_as_type(schema: &Schema, unit: &Unit) -> Option<Span> {
-    for (used, target) in unit.file.type_names.iter().zip(&unit.targets) {
-        if let Some(Target::Message(id)) = target
-            && schema.message(*id).def.form == Form::Group
-        {
-            return Some(used.name.span);
-        }
-    }
-    None
 }
 
 /// An import that no other file answers, and that is the file's own path or the end of it.

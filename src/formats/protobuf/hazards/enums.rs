@@ -107,7 +107,7 @@ impl<'a> Search<'a> {
         };
         let Some((shown, harm)) = values.iter().take(8).find_map(harm) else { return };
         let path = enums.side(self.versions.candidate).path();
-        self.report(Some(harm), Cause::NoFix, || {
+        self.report(Some(harm), Cause::ValuesRenumbered(enums.map(|declared| declared.id)), || {
             let names: Vec<_> = values.iter().map(|values| values.writer.0).collect();
             let Both { reader, writer } = shown.map(|(_, value)| value);
             let message = format!("reader and writer give {} of enum `{path}` different numbers", listed(&names));

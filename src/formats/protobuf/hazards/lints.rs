@@ -31,6 +31,7 @@ pub(crate) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
     }
     linter.declarations();
     linter.imported_types();
+    linter.names_of_imports();
     options::check_names(&mut linter);
     linter.lints
 }

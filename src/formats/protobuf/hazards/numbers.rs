@@ -37,7 +37,7 @@ impl<'a> Search<'a> {
 
         let harm = moved.iter().take(8).find_map(|fields| probe.renumbered(fields.writer));
         let path = messages.side(self.versions.candidate).path();
-        self.report(harm, Cause::NoFix, || {
+        self.report(harm, Cause::FieldsRenumbered(messages.map(|message| message.id)), || {
             let names: Vec<_> = moved.iter().map(|fields| fields.writer.name()).collect();
             let Both { reader, writer } = first.map(|field| field.def.tag);
             let message = match names[..] {

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::protoc::{Linter, Refusal};
+use crate::base::Profile;
 use crate::formats::protobuf::model::Schema;
-use crate::formats::protobuf::resolve::{builtin, parse_shared};
+use crate::formats::protobuf::resolve::builtin;
 use crate::formats::protobuf::syntax::lexer::Lexer;
 use crate::formats::protobuf::syntax::{File, Form, Setting};
 
@@ -78,8 +79,7 @@ fn uses(file: &File) -> impl Iterator<Item = (&'static str, &Vec<Setting>)> {
 
 fn is_standard(owner: &str, name: &str) -> bool {
     let declares = || {
-        let source = builtin::source(builtin::DESCRIPTOR)?;
-        let file = parse_shared(&source).ok()?;
+        let (source, file) = builtin::parsed(builtin::DESCRIPTOR, Profile::default())?;
         let options = file
             .messages
             .iter()

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::base::finding::{Finding, Found};
+use crate::base::finding::{Finding, Found, Mark};
 use crate::base::{SchemaPath, Span};
 use crate::formats::protobuf::Cause;
 use crate::formats::protobuf::model::{EnumRef, FieldRef, MessageId, MessageRef, Schema, Target, Unit};
@@ -29,6 +29,7 @@ macro_rules! refusals {
 refusals! {
     REPEATED_NUMBER = "repeated-number", "give it a number of its own";
     REPEATED_NAME = "repeated-name", "rename or remove one of the two";
+    DEFINED_IN_IMPORT = "defined-in-import", "remove or rename one of the two: the registry lets this one hide the other";
     NUMBER_OUT_OF_RANGE = "number-out-of-range", "use a number from 1 to 536870911, outside 19000 to 19999";
     RESERVED_NUMBER = "reserved-number", "use a number that is not reserved";
     RESERVED_NAME = "reserved-name", "use a name that is not reserved";
@@ -206,6 +207,28 @@ impl Linter<'_> {
         }
     }
 
+    /// Files of one package share its names, however indirectly one imports the other.
+    pub(super) fn names_of_imports(&mut self) {
+        let (schema, main) = (self.schema, self.schema.main());
+        let mut names: HashMap<&str, Span> = package_names(main).map(|span| (main.slice(span), span)).collect();
+        for unit in schema
+            .units
+            .iter()
+            .skip(1)
+            .filter(|unit| !unit.builtin && unit.package() == main.package())
+        {
+            for other in package_names(unit) {
+                let name = unit.slice(other);
+                let Some(span) = names.remove(name) else { continue };
+                let what = format!("`{name}`, which the imported `{}` defines too", unit.source.path.file_name());
+                let lint = self.refuse(&DEFINED_IN_IMPORT, name, span, what);
+                lint.finding
+                    .marks
+                    .push(Mark { side: None, at: unit.at(other), label: "defined here too".to_owned() });
+            }
+        }
+    }
+
     /// protoc sees only direct imports and what those import publicly.
     pub(super) fn imported_types(&mut self) {
         let (units, main) = (&self.schema.units, self.schema.main());
@@ -223,9 +246,9 @@ impl Linter<'_> {
             namesakes.any(|unit| unit.top_level_names().any(|name| names.contains(&unit.slice(name))))
         };
         let mut seen = HashSet::default();
-        for (used, target) in main.file.type_names.iter().zip(&main.targets) {
+        for (position, used) in main.file.type_names.iter().enumerate() {
             let name = used.name.text(main.text());
-            match target.map(Target::unit) {
+            match main.target(position).map(Target::unit) {
                 // The registry takes a built-in for its copy, and protoc takes the copy.
                 Some(unit) if !visible.contains(&unit) && units[unit].builtin && has_copy(&units[unit]) => {
                     visible.insert(unit);
@@ -245,4 +268,11 @@ impl Linter<'_> {
             }
         }
     }
+}
+
+/// The names that a file adds to its package. Those of an enum's values stand beside the enum's own.
+fn package_names(unit: &Unit) -> impl Iterator<Item = Span> {
+    let enums = unit.file.enums.iter().filter(|declared| declared.parent.is_none());
+    unit.top_level_names()
+        .chain(enums.flat_map(|declared| &declared.values).map(|value| value.name))
 }

@@ -83,10 +83,10 @@ impl<'a> EnumRef<'a> {
     }
 
     fn index(self) -> &'a Index {
-        self.unit.enum_indexes[self.id.index].get_or_init(|| {
+        self.unit.enum_indexes.get_or_init(self.id.index, || {
             let mut by_number: Vec<usize> = (0..self.def.values.len()).collect();
             by_number.sort_by_key(|&index| self.def.values[index].number);
-            Box::new(Index { by_number, by_name: OnceLock::new() })
+            Index { by_number, by_name: OnceLock::new() }
         })
     }
 }

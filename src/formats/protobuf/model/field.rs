@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use super::{EnumRef, FieldId, MessageRef, Target, Unit, WireField};
-use crate::base::{Location, PathStep, SchemaPath, Value};
+use crate::base::{Both, Location, PathStep, SchemaPath, Value};
 use crate::formats::protobuf::syntax::{Field, Form, Label, Oneof, Scalar, Syntax, Type, camel_case, literal};
 
 #[derive(Clone, Copy)]
@@ -117,12 +117,16 @@ impl<'a> FieldRef<'a> {
         match self.def.written_type {
             Type::Scalar(scalar) => FieldType::Scalar(scalar),
             Type::Inline(index) => FieldType::Message(self.block.sibling(index)),
-            Type::Named(name) => match unit.targets[name] {
+            Type::Named(name) => match unit.target(name) {
                 Some(Target::Message(id)) => FieldType::Message(schema.message(id)),
                 Some(Target::Enum(id)) => FieldType::Enum(schema.enumeration(id)),
                 None => FieldType::Unresolved(unit.file.type_names[name].name.text(unit.text())),
             },
         }
+    }
+
+    pub(crate) fn is_scalar(self) -> bool {
+        matches!(self.def.written_type, Type::Scalar(_))
     }
 
     pub(crate) fn message(self) -> Option<MessageRef<'a>> {
@@ -262,4 +266,18 @@ pub(crate) fn facts_of<'a>(fields: impl IntoIterator<Item = FieldRef<'a>>) -> Va
     let mut fields: Vec<_> = fields.into_iter().collect();
     fields.sort_by_key(|field| field.def.tag);
     fields.into_iter().map(FieldRef::facts).collect()
+}
+
+/// Of two fields with one number: a field of either name that the two sides give different numbers.
+pub(crate) fn renumbered_namesakes<'a>(fields: Both<FieldRef<'a>>) -> Option<Both<FieldRef<'a>>> {
+    if fields.agree(FieldRef::name) {
+        return None;
+    }
+    let namesake = |field: FieldRef<'a>, other: FieldRef<'a>| {
+        Some(other.block.schema.field(other.owner().wire().by_name(field.name())?.id))
+    };
+    match namesake(fields.reader, fields.writer) {
+        Some(writer) => Some(Both { writer, ..fields }),
+        None => Some(Both { reader: namesake(fields.writer, fields.reader)?, ..fields }),
+    }
 }

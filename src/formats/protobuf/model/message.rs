@@ -21,7 +21,7 @@ pub(crate) struct MessageRef<'a> {
 pub(super) struct Layout {
     by_tag: HashMap<i32, FieldId>,
     required: Vec<FieldId>,
-    wire: OnceLock<WireMessage>,
+    wire: OnceLock<Box<WireMessage>>,
 }
 
 impl<'a> MessageRef<'a> {
@@ -125,7 +125,7 @@ impl<'a> MessageRef<'a> {
     /// The message that an `extend` block adds to.
     pub(crate) fn extended(self) -> Option<Self> {
         let Form::Extend(name) = self.def.form else { return None };
-        let Target::Message(id) = self.unit.targets[name]? else { return None };
+        let Target::Message(id) = self.unit.target(name)? else { return None };
         Some(self.schema.message(id))
     }
 
@@ -166,7 +166,7 @@ impl<'a> MessageRef<'a> {
     }
 
     pub(crate) fn wire(self) -> &'a WireMessage {
-        self.layout().wire.get_or_init(|| WireMessage::of(self))
+        self.layout().wire.get_or_init(|| Box::new(WireMessage::of(self)))
     }
 
     pub(super) fn sibling(self, index: usize) -> Self {
@@ -180,12 +180,12 @@ impl<'a> MessageRef<'a> {
     }
 
     fn layout(self) -> &'a Layout {
-        self.unit.layouts[self.id.index].get_or_init(|| {
+        self.unit.layouts.get_or_init(self.id.index, || {
             let by_tag: HashMap<_, _> = self.with_extensions().map(|field| (field.def.tag, field.id())).collect();
             let required = self
                 .fields()
                 .filter(|field| field.is_required() && by_tag[&field.def.tag] == field.id());
-            Box::new(Layout { required: required.map(FieldRef::id).collect(), by_tag, wire: OnceLock::new() })
+            Layout { required: required.map(FieldRef::id).collect(), by_tag, wire: OnceLock::new() }
         })
     }
 }

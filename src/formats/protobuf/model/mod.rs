@@ -2,17 +2,21 @@
 
 mod enums;
 mod field;
+mod lazy;
+mod links;
 mod message;
 mod site;
 mod versions;
 mod wire;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 
 pub(crate) use self::enums::EnumRef;
-pub(crate) use self::field::{FieldRef, FieldType, facts_of};
+pub(crate) use self::field::{FieldRef, FieldType, facts_of, renumbered_namesakes};
+use self::lazy::LazyList;
+pub(crate) use self::links::{EnumId, FileKey, Links, MessageId, Target};
 pub(crate) use self::message::MessageRef;
 pub(crate) use self::site::Site;
 pub(crate) use self::versions::Versions;
@@ -42,22 +46,11 @@ pub(crate) struct Unit {
     pub(crate) imports: Vec<Option<usize>>,
     /// Whether it, or a file that it imports however indirectly, has an import that was not found.
     pub(crate) lacks_import: bool,
-    /// What each type name means. Only a map's value, or a type from an import that was not found, has no target.
-    pub(crate) targets: Vec<Option<Target>>,
-    layouts: Vec<OnceLock<Box<message::Layout>>>,
-    enum_indexes: Vec<OnceLock<Box<enums::Index>>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MessageId {
-    pub(crate) unit: usize,
-    pub(crate) index: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct EnumId {
-    pub(crate) unit: usize,
-    pub(crate) index: usize,
+    pub(crate) links: Arc<Links>,
+    /// The unit of each of the links' files.
+    pub(crate) linked_units: Vec<usize>,
+    layouts: LazyList<message::Layout>,
+    enum_indexes: LazyList<enums::Index>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,19 +60,13 @@ pub(crate) struct FieldId {
     index: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
-    Message(MessageId),
-    Enum(EnumId),
-}
-
 impl Schema {
     pub(crate) fn new(units: Vec<Unit>, import_path: String, profile: Profile) -> Self {
         let mut extensions: HashMap<_, Vec<_>> = HashMap::default();
         for (unit, owner) in units.iter().enumerate() {
-            for (index, block) in owner.file.messages.iter().enumerate() {
-                if let Form::Extend(name) = block.form
-                    && let Some(Target::Message(extended)) = owner.targets[name]
+            for &index in &owner.links.extend_blocks {
+                if let Form::Extend(name) = owner.file.messages[index].form
+                    && let Some(Target::Message(extended)) = owner.target(name)
                 {
                     extensions.entry(extended).or_default().push(MessageId { unit, index });
                 }
@@ -131,6 +118,18 @@ impl Schema {
         self.blocks(0).filter(|block| block.def.form == Form::Message)
     }
 
+    /// The message that has the name of `other`, which is of another version. If the two main files differ in their
+    /// packages, their messages are still namesakes.
+    pub(crate) fn namesake_of(&self, other: MessageRef<'_>) -> Option<MessageRef<'_>> {
+        let has_name =
+            |message: &MessageRef<'_>| message.def.form == Form::Message && message.names().eq(other.names());
+        let in_package = self
+            .tree_units()
+            .filter(|&unit| self.units[unit].package() == other.unit.package());
+        let mut units = in_package.chain(other.in_main_file().then_some(0));
+        units.find_map(|unit| self.blocks(unit).filter(has_name).last())
+    }
+
     /// Every block of fields in one file.
     pub(crate) fn blocks(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
         (0..self.units[unit].file.messages.len()).map(move |index| self.message(MessageId { unit, index }))
@@ -148,19 +147,25 @@ impl Schema {
 
 impl Unit {
     pub(crate) fn new(source: Arc<Source>, file: Arc<File>, builtin: bool) -> Self {
-        let layouts = file.messages.iter().map(|_| OnceLock::new()).collect();
-        let enum_indexes = file.enums.iter().map(|_| OnceLock::new()).collect();
+        static UNRESOLVED: LazyLock<Arc<Links>> = LazyLock::new(Arc::default);
         Self {
+            layouts: LazyList::new(file.messages.len()),
+            enum_indexes: LazyList::new(file.enums.len()),
             source,
             file,
             builtin,
             has_builtin_path: false,
             imports: Vec::new(),
             lacks_import: false,
-            targets: Vec::new(),
-            layouts,
-            enum_indexes,
+            links: Arc::clone(&UNRESOLVED),
+            linked_units: Vec::new(),
         }
+    }
+
+    /// What the type name at this position of [`File::type_names`] means.
+    pub(crate) fn target(&self, type_name: usize) -> Option<Target> {
+        let target = self.links.targets[type_name]?;
+        Some(target.in_unit(self.linked_units[target.unit()]))
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -197,10 +202,7 @@ impl Unit {
 
     /// The uses of types that nothing defines, apart from the values of maps, which the registry does not resolve.
     pub(crate) fn unknown_types(&self) -> impl Iterator<Item = &TypeName> {
-        let in_map = |used: &TypeName| used.scope.is_some_and(|block| self.file.messages[block].form == Form::Map);
-        let uses = self.file.type_names.iter().zip(&self.targets);
-        uses.filter(move |(used, target)| target.is_none() && !in_map(used))
-            .map(|(used, _)| used)
+        self.links.unknown.iter().map(|&position| &self.file.type_names[position])
     }
 
     /// The names of the messages, enums and services at the top level.
@@ -238,15 +240,6 @@ impl Unit {
             local
         } else {
             format!("{}.{local}", self.package())
-        }
-    }
-}
-
-impl Target {
-    pub(crate) fn unit(self) -> usize {
-        match self {
-            Self::Message(id) => id.unit,
-            Self::Enum(id) => id.unit,
         }
     }
 }

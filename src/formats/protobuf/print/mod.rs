@@ -5,6 +5,3 @@ mod inline;
 
 pub(super) use self::canonical::{canonical, tokens, version_key};
 pub(super) use self::inline::{inlined, registrable};
-
-#[cfg(test)]
-mod tests;

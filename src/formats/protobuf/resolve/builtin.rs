@@ -2,14 +2,17 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::base::{Profile, Quirk, RelPath, Source};
+use crate::formats::protobuf::syntax::{File, parse_shared};
 
 /// Each file follows a line `# <import path>`.
 const FILES: &str = include_str!("builtin.txt");
 
 pub(crate) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
+
+pub(super) const PACKAGES: [&str; 4] = ["google.protobuf", "google.type", "confluent", "confluent.type"];
 
 const VARIANT: &str = "confluent/type/variant.proto";
 
@@ -43,21 +46,24 @@ pub(super) fn exists(path: &str) -> bool {
     find(path).is_some()
 }
 
-pub(super) fn is_withheld(path: &str, profile: Profile) -> bool {
-    path == VARIANT && profile.has(LACKS_VARIANT)
+/// The built-in file that declares `name` at the top level of `package`.
+pub(super) fn declaring(package: &str, name: &str, profile: Profile) -> Option<(Arc<Source>, Arc<File>)> {
+    // Each file's folder spells its package.
+    static PATHS: LazyLock<HashMap<(String, &str), &str>> = LazyLock::new(|| {
+        let package_of = |path: &str| RelPath::new(path).folder().as_str().replace('/', ".");
+        types().map(|(path, name)| ((package_of(path), name), path)).collect()
+    });
+    let paths: &HashMap<(String, &str), &str> = &PATHS;
+    parsed(paths.get(&(package.to_owned(), name))?, profile)
 }
 
-/// The built-in files that declare one of the top-level `names` of `package`.
-pub(super) fn declaring<'a>(package: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
-    if !matches!(package, "google.protobuf" | "google.type" | "confluent" | "confluent.type") {
-        return Vec::new();
+pub(crate) fn parsed(path: &str, profile: Profile) -> Option<(Arc<Source>, Arc<File>)> {
+    if path == VARIANT && profile.has(LACKS_VARIANT) {
+        return None;
     }
-    let (folder, names) = (package.replace('.', "/"), names.collect::<HashSet<_>>());
-    let in_package = |path: &str| path.rsplit_once('/').is_some_and(|(parent, _)| parent == folder);
-    types()
-        .filter(|(path, name)| in_package(path) && names.contains(name))
-        .map(|(path, _)| path)
-        .collect()
+    let source = source(path)?;
+    let file = parse_shared(&source).ok()?;
+    Some((source, file))
 }
 
 pub(crate) fn source(path: &str) -> Option<Arc<Source>> {

@@ -1,35 +1,42 @@
 //! Loads a file with everything that it imports, and resolves its type names.
 
 pub(super) mod builtin;
+mod declarations;
 mod imports;
 mod names;
+mod reload;
+mod shared;
 mod validity;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::model::{Schema, Unit};
-use super::syntax::{self, File, SyntaxError};
+use self::names::Packages;
+pub(super) use self::reload::LoadedFiles;
+use self::shared::Context;
+use super::model::{FileKey, Links, Schema, Unit};
+use super::syntax::parse_shared;
 use crate::base::finding::Finding;
-use crate::base::{Location, Profile, RelPath, Source, limits};
+use crate::base::{Location, Profile, RelPath, limits};
 use crate::formats::traits::{Lookup, Request};
 use crate::rules::protobuf::IMPORT_CYCLE;
 use crate::rules::schema::LIMIT_EXCEEDED;
 
 pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     let (main, lookup) = (request.main, request.lookup);
-    let file = syntax::parse(&main.text).map_err(|error| vec![validity::syntax_error(main, &error)])?;
+    let file = parse_shared(main).map_err(|error| vec![validity::syntax_error(main, &error)])?;
     let root = imports::infer_root(lookup, &main.path, &file.imports);
     let mut loader = Loader {
         lookup,
         profile: request.profile,
         units: Vec::new(),
         known: HashMap::default(),
-        order: Vec::new(),
+        unresolved: Vec::new(),
         problems: vec![],
     };
-    loader.add(Unit::new(Arc::clone(main), Arc::new(file), false), root.as_ref(), 0);
+    loader.add(Unit::new(Arc::clone(main), file, false), root.as_ref(), 0);
     if loader.problems.is_empty() {
         loader.resolve_names();
         let in_tree = loader.units.iter().filter(|unit| !unit.builtin);
@@ -42,18 +49,14 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     Ok(Schema::new(loader.units, import_path, request.profile))
 }
 
-/// Parses a file that many subjects may share, once.
-pub(super) fn parse_shared(source: &Source) -> Result<Arc<File>, SyntaxError> {
-    Result::clone(&source.memo(|| syntax::parse(&source.text).map(Arc::new)))
-}
-
 struct Loader<'a> {
     lookup: &'a dyn Lookup,
     profile: Profile,
     units: Vec<Unit>,
-    /// Every file met so far, by its path and whether it is built in.
-    known: HashMap<(RelPath, bool), State>,
-    order: Vec<usize>,
+    /// Every file met so far.
+    known: HashMap<FileKey, State>,
+    /// Each after those that it imports.
+    unresolved: Vec<usize>,
     problems: Vec<Finding>,
 }
 
@@ -69,7 +72,8 @@ impl Loader<'_> {
         let index = self.units.len();
         let (source, file, is_builtin) = (Arc::clone(&unit.source), Arc::clone(&unit.file), unit.builtin);
         self.units.push(unit);
-        self.known.insert((source.path.clone(), is_builtin), State::Loading);
+        let key = FileKey { path: source.path.clone(), is_builtin };
+        self.known.insert(key.clone(), State::Loading);
         for import in &file.imports {
             let located = if is_builtin {
                 None
@@ -86,8 +90,8 @@ impl Loader<'_> {
             self.units[index].lacks_import |= imported.is_none_or(|imported| self.units[imported].lacks_import);
             self.units[index].imports.push(imported);
         }
-        self.known.insert((source.path.clone(), is_builtin), State::Loaded(index));
-        self.order.push(index);
+        self.known.insert(key, State::Loaded(index));
+        self.unresolved.push(index);
         index
     }
 
@@ -96,11 +100,11 @@ impl Loader<'_> {
             .source
             .as_ref()
             .map_or_else(|unreadable| &unreadable.at.source.path, |source| &source.path);
-        let key = (path.clone(), false);
+        let key = FileKey { path: path.clone(), is_builtin: false };
         let problem = match (self.known.get(&key), located.source) {
             (Some(State::Loaded(index)), _) => return Some(*index),
             (Some(State::Failed), _) => return None,
-            (Some(State::Loading), _) => cycle(statement, key.0.file_name()),
+            (Some(State::Loading), _) => cycle(statement, key.path.file_name()),
             (None, Err(unreadable)) => unreadable.into(),
             (None, _) if depth > limits::REFERENCE_DEPTH => too_deep(statement),
             (None, Ok(source)) => match parse_shared(&source) {
@@ -114,48 +118,48 @@ impl Loader<'_> {
     }
 
     fn add_builtin(&mut self, path: &str) -> Option<usize> {
-        if builtin::is_withheld(path, self.profile) {
-            return None;
-        }
-        let source = builtin::source(path)?;
-        if let Some(State::Loaded(index)) = self.known.get(&(source.path.clone(), true)) {
-            return Some(*index);
-        }
-        let file = parse_shared(&source).ok()?;
-        Some(self.add(Unit::new(source, file, true), None, 0))
-    }
-
-    fn add_originals_of_copies(&mut self) {
-        let mut paths = Vec::new();
-        for unit in self.units.iter().skip(1).filter(|unit| !unit.builtin && !unit.has_builtin_path) {
-            paths.extend(builtin::declaring(unit.package(), unit.top_level_names().map(|name| unit.slice(name))));
-        }
-        for path in paths {
-            self.add_builtin(path);
+        let (source, file) = builtin::parsed(path, self.profile)?;
+        match self.known.get(&FileKey { path: source.path.clone(), is_builtin: true }) {
+            Some(State::Loaded(index)) => Some(*index),
+            _ => Some(self.add(Unit::new(source, file, true), None, 0)),
         }
     }
 
-    /// The registry knows built-in types without their import. Those files are loaded only when a name needs them.
+    /// The registry knows built-in types without their import. Those files are loaded when a name needs them, and
+    /// are then resolved in a further round.
     fn resolve_names(&mut self) {
-        if self.profile.has(builtin::BEATS_COPIES) {
-            self.add_originals_of_copies();
-        }
-        let mut targets = names::resolve(&self.units, &self.order, self.profile);
-        let unresolved = self.units.iter().zip(&targets).flat_map(|(unit, targets)| {
-            let names = unit.file.type_names.iter().zip(targets).filter(|(_, target)| target.is_none());
-            names.flat_map(|(used, _)| used.name.text(unit.text()).split('.'))
-        });
-        let words: HashSet<&str> = unresolved.collect();
-        if !words.is_empty() {
-            let wanted: Vec<_> = builtin::types().filter(|(_, name)| words.contains(name)).collect();
-            for (path, _) in wanted {
-                self.add_builtin(path);
+        while !self.unresolved.is_empty() {
+            let order = std::mem::take(&mut self.unresolved);
+            for (index, links) in order.iter().zip(self.link(&order)) {
+                // A file that defines a type was imported or is built in, so it is always found.
+                let linked_units = links.files.iter().filter_map(|file| match self.known.get(file) {
+                    Some(State::Loaded(index)) => Some(*index),
+                    _ => self.add_builtin(file.path.as_str()),
+                });
+                self.units[*index].linked_units = linked_units.collect();
+                self.units[*index].links = links;
             }
-            targets = names::resolve(&self.units, &self.order, self.profile);
         }
-        for (unit, targets) in self.units.iter_mut().zip(targets) {
-            unit.targets = targets;
+    }
+
+    /// `order` has each unit after those that it imports.
+    fn link(&self, order: &[usize]) -> Vec<Arc<Links>> {
+        let packages = LazyCell::new(|| Packages::of(&self.units, self.profile));
+        let mut ids: Vec<u64> = self.units.iter().map(|unit| unit.links.id).collect();
+        let mut linked = Vec::with_capacity(order.len());
+        for &index in order {
+            let unit = &self.units[index];
+            let imports = unit
+                .imports
+                .iter()
+                .map(|imported| imported.map(|imported| ids[imported]))
+                .collect();
+            let links =
+                shared::links(&unit.source, Context { profile: self.profile, imports }, || packages.link(index));
+            ids[index] = links.id;
+            linked.push(links);
         }
+        linked
     }
 }
 

@@ -31,7 +31,10 @@ pub(super) fn syntax_error(source: &Arc<Source>, error: &SyntaxError) -> Finding
 
 /// What stands in the way of comparing a file that parses.
 pub(super) fn problems(unit: &Unit) -> Vec<Finding> {
-    let mut findings = duplicate_names(unit);
+    // The findings hold their file, so only whether there are any is kept with it.
+    struct HasDuplicates(bool);
+    let has_duplicates = unit.source.memo(|| HasDuplicates(!duplicate_names(unit).is_empty())).0;
+    let mut findings = if has_duplicates { duplicate_names(unit) } else { Vec::new() };
     // Where an import is missing, an unknown type may well be right: it is compared by its name.
     if !unit.lacks_import {
         let mut seen = HashSet::default();

@@ -48,7 +48,7 @@ impl<'a> Lexer<'a> {
         Self { text, at: 0, form_feed: None }
     }
 
-    pub(super) fn token(&mut self) -> Token {
+    pub(crate) fn token(&mut self) -> Token {
         let bytes = self.text.as_bytes();
         loop {
             let start = self.at;

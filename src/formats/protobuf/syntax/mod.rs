@@ -1,5 +1,6 @@
 //! Text to tree: one file as written, in proto2, proto3 or an edition.
 
+mod comments;
 mod cursor;
 pub(crate) mod lexer;
 pub(crate) mod literal;
@@ -10,8 +11,9 @@ mod scalar;
 pub(crate) mod sniff;
 mod tree;
 
+pub(crate) use self::comments::comment_of;
 pub(crate) use self::literal::camel_case;
 pub(crate) use self::options::{feature, setting};
-pub(crate) use self::parser::parse;
+pub(crate) use self::parser::parse_shared;
 pub(crate) use self::scalar::Scalar;
 pub(crate) use self::tree::*;

@@ -1,5 +1,7 @@
 //! The grammar. It accepts what either protoc or the registry accepts, and notes where the registry would not.
 
+use std::sync::Arc;
+
 use super::cursor::{Parsed, Parser, malformed};
 use super::lexer::{Kind, Lexer};
 use super::literal;
@@ -9,7 +11,7 @@ use super::tree::{
     Construct, Enum, EnumValue, Field, File, Form, Import, Label, MAX_NUMBER, Message, Method, Name, Numbers, Oneof,
     Reserved, Service, Setting, Syntax, SyntaxError, Type, TypeName,
 };
-use crate::base::{Span, shorten};
+use crate::base::{Source, Span, shorten};
 
 pub(crate) fn parse(text: &str) -> Result<File, SyntaxError> {
     let mut parser = Parser::new(text);
@@ -31,6 +33,11 @@ pub(crate) fn parse(text: &str) -> Result<File, SyntaxError> {
         }
     }
     Ok(parser.file)
+}
+
+/// Parses a file that many subjects may share, once.
+pub(crate) fn parse_shared(source: &Source) -> Result<Arc<File>, SyntaxError> {
+    Result::clone(&source.memo(|| parse(&source.text).map(Arc::new)))
 }
 
 /// The first token of `text` that `other`, which is as long, does not have in the same place.
@@ -275,6 +282,7 @@ impl Parser<'_> {
 
     fn field(&mut self, message: usize, oneof: Option<usize>) -> Parsed<()> {
         let start = self.token.span;
+        let gap = Span::new(self.taken.end(), start.start());
         let label = self.label(oneof.is_some())?;
         let type_start = self.token.span;
         let is_group = self.eat_word("group");
@@ -304,7 +312,7 @@ impl Parser<'_> {
             None => Type::Inline(self.group(message, name, start, &options)?),
         };
         let span = start.to(self.taken);
-        let field = Field { name, span, label, written_type, type_span, number, tag, number_span, oneof, options };
+        let field = Field { name, span, gap, label, written_type, type_span, number, tag, number_span, oneof, options };
         self.file.messages[message].fields.push(field);
         Ok(())
     }
@@ -373,6 +381,7 @@ impl Parser<'_> {
             self.file.messages[entry].fields.push(Field {
                 name: span,
                 span,
+                gap: Span::at(span.start()),
                 label: None,
                 written_type,
                 type_span: span,
@@ -403,9 +412,9 @@ impl Parser<'_> {
     fn enum_value(&mut self) -> Parsed<EnumValue> {
         let name = self.identifier("an enum value's name")?;
         self.require(b'=')?;
-        let (number, _) = self.integer("the value's number")?;
+        let (number, number_span) = self.integer("the value's number")?;
         let options = self.option_list()?;
-        Ok(EnumValue { name, span: name.to(self.end_of_member()?), number, options })
+        Ok(EnumValue { name, span: name.to(self.end_of_member()?), number, number_span, options })
     }
 
     fn service(&mut self) -> Parsed<()> {

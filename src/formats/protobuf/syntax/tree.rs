@@ -104,6 +104,8 @@ pub(crate) enum Form {
 pub(crate) struct Field {
     pub(crate) name: Span,
     pub(crate) span: Span,
+    /// The blanks and comments before it.
+    pub(super) gap: Span,
     pub(crate) label: Option<Label>,
     pub(crate) written_type: Type,
     pub(crate) type_span: Span,
@@ -154,6 +156,7 @@ pub(crate) struct EnumValue {
     pub(crate) name: Span,
     pub(crate) span: Span,
     pub(crate) number: i32,
+    pub(crate) number_span: Span,
     pub(crate) options: Vec<Setting>,
 }
 

@@ -106,10 +106,11 @@ impl<'a> Probe<'a, '_> {
     /// The enum value `sent`, which the reader drops or knows by another name or by none.
     pub(crate) fn enum_value(self, fields: Both<FieldRef<'a>>, sent: Value) -> Option<Harm<'a>> {
         let exchange = self.send(vec![(fields.writer, sent.clone())], None)?;
-        let seen = match self.value_at(&exchange, Side::Reader, fields.reader)? {
-            Some(Value::List(items)) => items.first().cloned(),
-            Some(value) => Some(value.clone()),
-            None => fields.reader.default_value(),
+        let seen = match self.value_at(&exchange, Side::Reader, fields.reader) {
+            Some(Some(Value::List(items))) => items.first().cloned(),
+            Some(Some(value)) => Some(value.clone()),
+            Some(None) => fields.reader.default_value(),
+            None => None,
         };
         let fate = match seen {
             Some(seen) if seen == sent => return None,
@@ -191,7 +192,8 @@ impl<'a> Probe<'a, '_> {
 
     fn misreading(self, exchange: &Exchange<'a>, field: FieldRef<'a>) -> Option<String> {
         let sent = self.value_at(exchange, Side::Writer, field)??;
-        let seen = self.value_at(exchange, Side::Reader, field)?;
+        // A closed enum's unknown number takes its whole map entry with it.
+        let seen = self.value_at(exchange, Side::Reader, field).flatten();
         let mut comparison = Comparison::new(self.resolution);
         comparison.field(self.messages()?, field.wire()?, sent, seen, &SchemaPath::default());
         let mut mismatches = comparison.mismatches.into_iter();
