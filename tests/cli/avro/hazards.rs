@@ -98,6 +98,21 @@ fn a_rename_needs_its_alias() {
 }
 
 #[test]
+fn where_many_fields_come_and_go_a_rename_needs_a_like_name_or_doc() {
+    let version = |fields: [(&str, &str); 5]| {
+        let fields =
+            fields.map(|(name, doc)| format!(r#"{{"name": "{name}", "type": "int", "default": 0, "doc": "{doc}"}}"#));
+        order(&fields.each_ref().map(String::as_str))
+    };
+    let old = version([("q", ""), ("weight", ""), ("arc", "Days seen."), ("epoch", ""), ("orderId", "")]);
+    let new = version([("submitted", ""), ("weight_kg", ""), ("span", "Days seen."), ("order_id", ""), ("flags", "")]);
+    let renames = [("weight_kg", "weight"), ("span", "arc"), ("order_id", "orderId")].map(|(new, old)| {
+        format!("field-renamed-without-alias: reader field `{new}` takes its default in place of writer field `{old}`")
+    });
+    assert_eq!(said(&judge(&old, &new, "BACKWARD")), renames);
+}
+
+#[test]
 fn only_a_removed_symbol_warns_of_the_enum_default() {
     let status =
         |symbols| holding(&format!(r#"{{"type": "enum", "name": "E", "symbols": [{symbols}], "default": "A"}}"#));

@@ -4,7 +4,10 @@ use foldhash::HashMap;
 
 use super::resolution;
 use crate::base::{Both, nearest};
-use crate::formats::avro::model::{Field, Kind, Slot, Type, Versions};
+use crate::formats::avro::model::{Field, Kind, Record, Slot, Type, Versions};
+
+/// Where more fields than this both come and go, standing in another's place is no sign of a rename by itself.
+const FEW_FIELDS: usize = 3;
 
 /// Numbers are positions among a record's fields.
 #[derive(Default)]
@@ -22,14 +25,14 @@ impl Unmatched {
         let mut unmatched = Self::default();
         let records = pair.types(slots);
         let Kind::Record(writer) = &records.writer.kind else { return unmatched };
-        let mut is_read = vec![false; writer.fields.len()];
+        let mut is_taken = vec![false; writer.fields.len()];
         // Where each unwritten field would stand in the writer: as far past the last matched field.
         let mut expected_positions = Vec::new();
         let mut next = 0;
         for (position, field) in records.reader.fields().iter().enumerate() {
             let mut is_written = false;
             for source in resolution::matching_fields(field, writer) {
-                (is_read[source], is_written, next) = (true, true, source);
+                (is_taken[source], is_written, next) = (true, true, source);
             }
             if !is_written {
                 unmatched.unwritten.push(position);
@@ -37,23 +40,69 @@ impl Unmatched {
             }
             next += 1;
         }
-        unmatched.unread = (0..is_read.len()).filter(|&position| !is_read[position]).collect();
+        unmatched.unread = (0..is_taken.len()).filter(|&position| !is_taken[position]).collect();
 
+        let candidates = Candidates::new(writer, &unmatched);
         for (&position, expected) in unmatched.unwritten.iter().zip(expected_positions) {
             let field = &records.reader.fields()[position];
-            let source = match (&unmatched.unwritten[..], &unmatched.unread[..]) {
-                _ if is_read.get(expected) == Some(&false) => expected,
-                (&[_], &[only]) if nearest(&field.name.text, [&*writer.fields[only].name.text]).is_some() => only,
-                _ => continue,
+            let fits = |&source: &usize| {
+                !is_taken[source] && hold_same_values(pair, Both { reader: field, writer: &writer.fields[source] })
             };
-            if hold_same_values(pair, Both { reader: field, writer: &writer.fields[source] }) {
-                is_read[source] = true;
+            if let Some(source) = candidates.for_field(field, expected).find(fits) {
+                is_taken[source] = true;
                 unmatched.renamed_from.insert(position, source);
             }
         }
-        unmatched.unread.retain(|&position| !is_read[position]);
+        unmatched.unread.retain(|&position| !is_taken[position]);
         unmatched
     }
+}
+
+/// The writer's unread fields, as sources of a rename.
+struct Candidates<'a> {
+    writer: &'a Record,
+    by_spelling: HashMap<String, usize>,
+    /// Set if one field comes and one goes.
+    only: Option<usize>,
+    trusts_position: bool,
+}
+
+impl<'a> Candidates<'a> {
+    fn new(writer: &'a Record, Unmatched { unwritten, unread, .. }: &Unmatched) -> Self {
+        let spelled = unread.iter().map(|&source| (plain_spelling(&writer.fields[source]), source));
+        Self {
+            writer,
+            by_spelling: if unwritten.is_empty() { HashMap::default() } else { spelled.collect() },
+            only: if let ([_], &[only]) = (&unwritten[..], &unread[..]) {
+                Some(only)
+            } else {
+                None
+            },
+            trusts_position: unwritten.len().min(unread.len()) <= FEW_FIELDS,
+        }
+    }
+
+    /// The likeliest first. `expected` is where the field would stand in the writer.
+    fn for_field(&self, field: &Field, expected: usize) -> impl Iterator<Item = usize> + use<> {
+        let respelled = self.by_spelling.get(&plain_spelling(field)).copied();
+        let in_place = match self.writer.fields.get(expected) {
+            Some(source) if self.trusts_position || are_alike(field, source) => Some(expected),
+            _ => None,
+        };
+        let moved = self.only.filter(|&source| are_alike(field, &self.writer.fields[source]));
+        [respelled, in_place, moved].into_iter().flatten()
+    }
+}
+
+/// The same for `orderId` and `order_id`.
+fn plain_spelling(field: &Field) -> String {
+    field.name.text.replace('_', "").to_lowercase()
+}
+
+/// Whether two fields have one doc, or names of which one could be a misspelling of the other.
+fn are_alike(one: &Field, other: &Field) -> bool {
+    let has_doc = one.doc.as_ref().is_some_and(|doc| !doc.trim().is_empty());
+    has_doc && one.doc == other.doc || nearest(&one.name.text, [&*other.name.text]).is_some()
 }
 
 /// Whether the reader's record has fields, and the writer's has none of them.
