@@ -97,7 +97,7 @@ impl<'a> Replay<'a> {
 
     fn read(&mut self, message: &Message<'_>, place: &Place) -> Result<()> {
         let plan = self.plan(message)?;
-        let losses = harm(plan.candidate.as_deref(), &message.body);
+        let mut losses = harm(plan.candidate.as_deref(), &message.body);
         let Some(worst) = losses.iter().map(|loss| loss.kind).max() else {
             self.tally.fine += 1;
             return Ok(());
@@ -111,30 +111,30 @@ impl<'a> Replay<'a> {
         } else {
             self.tally.fail += 1;
         }
-        let mut explaining = Vec::new();
-        let mut unexplained = Vec::new();
-        for loss in losses.into_iter().filter(|loss| loss.kind == worst) {
-            let findings = self.findings_for(&loss);
-            let is_accounted_for = match worst {
-                LossKind::Fails => findings.iter().any(|&index| self.explanations[index].is_error),
-                _ => !findings.is_empty() || losses_before.contains(&loss),
-            };
-            explaining.extend(findings);
-            if !is_accounted_for {
-                unexplained.push(self.slot_for(loss, message, place));
-            }
+        losses.retain(|loss| loss.kind == worst);
+        self.attribute(losses, &losses_before, message, place);
+        Ok(())
+    }
+
+    /// Counts the message once for each finding that explains some of `losses`, which are all of one kind.
+    fn attribute(&mut self, mut losses: Vec<Loss>, losses_before: &[Loss], message: &Message<'_>, place: &Place) {
+        let Some(kind) = losses.first().map(|loss| loss.kind) else { return };
+        let findings = distinct(losses.iter().flat_map(|loss| self.findings_for(loss)).collect());
+        for &index in &findings {
+            let hits = self.explained[index]
+                .take()
+                .unwrap_or_else(|| self.first_hit(kind, message, place));
+            self.explained[index] = Some(SampleHits { count: hits.count + 1, ..hits });
         }
-        // A message counts once for a finding, however many of its losses lead there.
-        for index in distinct(explaining) {
-            if self.explained[index].is_none() {
-                self.explained[index] = Some(self.first_hit(worst, message, place));
-            }
-            self.explained[index].iter_mut().for_each(|hits| hits.count += 1);
+        if kind == LossKind::Misread {
+            losses.retain(|loss| self.findings_for(loss).is_empty() && !losses_before.contains(loss));
+        } else if findings.iter().any(|&index| self.explanations[index].is_error) {
+            // One error is reason enough for a message to fail.
+            return;
         }
-        for index in distinct(unexplained) {
+        for index in distinct(losses.into_iter().map(|loss| self.slot_for(loss, message, place)).collect()) {
             self.unexplained[index].hits.count += 1;
         }
-        Ok(())
     }
 
     /// Made once for each writer.

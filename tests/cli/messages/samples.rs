@@ -237,3 +237,21 @@ fn the_kind_of_the_samples_can_be_named() {
     let run = scratch.report(&[&arguments[..], &["--capture", "json-array"]].concat());
     assert_eq!(run.subject()["samples"], tally(1, 1, 0, 0, 0));
 }
+
+#[test]
+fn a_failure_in_a_tagged_union_is_laid_to_the_messages_own_branch() {
+    let branch = |tag: &str, required: Value| {
+        let properties = json!({"type": {"const": tag}, tag: {"type": "number"}, "reason": {"type": "string"}});
+        json!({"type": "object", "additionalProperties": false, "properties": properties, "required": required})
+    };
+    let union = |required: Value| {
+        let definitions = json!({"Paid": branch("paid", required), "Refunded": branch("refunded", json!(["type"]))});
+        json!({"oneOf": [{"$ref": "#/definitions/Paid"}, {"$ref": "#/definitions/Refunded"}], "definitions": definitions})
+    };
+    let scratch = Scratch::folder();
+    scratch.write("v1.json", union(json!(["type"])).to_string());
+    scratch.write("v2.json", union(json!(["type", "reason"])).to_string());
+    scratch.write("events.jsonl", r#"{"paid": 5, "type": "paid"}"#);
+    let run = scratch.report(&["compare", "v1.json", "v2.json", "--samples", "events.jsonl"]);
+    assert_eq!(counts(&run), ["error json/property-made-required: 1"]);
+}

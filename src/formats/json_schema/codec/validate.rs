@@ -247,7 +247,20 @@ impl<'a> Validator<'a> {
         let faults = sub
             .branches(keyword)
             .map(|branch| Some((branch, self.check(branch, value).err()?)));
-        Some(closest(faults.collect::<Option<_>>()?)?.0)
+        let faults: Vec<_> = faults.collect::<Option<_>>()?;
+        // A branch's first fault need not be its tag, so the tags are looked at on their own.
+        let (others, tagged_alike) = faults.into_iter().partition(|(branch, _)| self.has_other_tag(*branch, value));
+        Some(closest(tagged_alike).or_else(|| closest(others))?.0)
+    }
+
+    fn has_other_tag(&mut self, branch: SubschemaRef<'a>, value: &Value) -> bool {
+        let Value::Record(properties) = value else { return false };
+        // Branches are mostly references.
+        let parts: Vec<_> = branch.conjuncts().chain([branch]).collect();
+        properties.iter().any(|(name, member)| {
+            let mut declared = parts.iter().filter_map(|part| part.property(name));
+            declared.any(|tag| tag.has(Keyword::Const) && !self.passes(tag, member))
+        })
     }
 
     fn check_members(&mut self, sub: SubschemaRef<'a>, keyword: Keyword, value: &Value) -> Verdict<'a> {
