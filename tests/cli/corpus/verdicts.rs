@@ -29,6 +29,16 @@ fn json_schema() {
     assert_agrees("json", Profile::Confluent83);
 }
 
+#[test]
+fn files_at_the_edge_of_the_syntax() {
+    assert_agrees("loading", Profile::Confluent83);
+}
+
+#[test]
+fn an_older_registry() {
+    assert_agrees("confluent-7.9", Profile::Confluent79);
+}
+
 fn assert_agrees(corpus: &str, profile: Profile) {
     let options = Options::default().mode(Mode::Full).profile(profile).evidence(false);
     assert_each(&load(corpus), |case| {
