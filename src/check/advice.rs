@@ -1,6 +1,7 @@
 //! Who upgrades first, in words that agree with the subject's status under its mode.
 
 use super::report::{Status, SubjectReport};
+use crate::base::finding::Evidence;
 use crate::base::mode::{Direction, Mode, Reach};
 use crate::base::verdict::{Rollout, Verdicts};
 use crate::rules::{Class, Level};
@@ -16,6 +17,8 @@ pub(crate) enum Advice {
     OnlyUnder(Direction),
     /// The previous version is no obstacle, and older ones are.
     OlderVersions,
+    /// No message can fail, and the registry refuses the change all the same.
+    RegistryOnly,
     /// The mode passes anything, and neither direction works.
     Unguarded,
 }
@@ -29,6 +32,7 @@ impl SubjectReport {
                 _ if fails_only_on_older_versions(verdicts, self.mode) => Advice::OlderVersions,
                 Rollout::ConsumersFirst => Advice::OnlyUnder(Direction::Backward),
                 Rollout::ProducersFirst => Advice::OnlyUnder(Direction::Forward),
+                Rollout::NewSubject if self.is_only_strictness() => Advice::RegistryOnly,
                 Rollout::NewSubject => Advice::Order(rollout),
                 Rollout::Either => Advice::ErrorsFirst,
             });
@@ -42,6 +46,16 @@ impl SubjectReport {
             Rollout::Either if has_hazard => Advice::HazardFirst,
             _ => Advice::Order(rollout),
         })
+    }
+
+    fn is_only_strictness(&self) -> bool {
+        let mut rejections = self
+            .findings
+            .iter()
+            .filter(|finding| finding.rule.class == Class::Rejection)
+            .peekable();
+        rejections.peek().is_some()
+            && rejections.all(|finding| matches!(finding.evidence, Some(Evidence::Strictness(_))))
     }
 }
 
@@ -62,6 +76,7 @@ impl Advice {
             Self::OnlyUnder(Direction::Backward) => "it would pass BACKWARD, where consumers upgrade first",
             Self::OnlyUnder(Direction::Forward) => "it would pass FORWARD, where producers upgrade first",
             Self::OlderVersions => "it conflicts with older versions, which may still be in use",
+            Self::RegistryOnly => "no message fails in this mode, but the registry refuses the change",
             Self::Unguarded => "this mode refuses nothing, and no upgrade order is safe",
         }
     }

@@ -9,13 +9,14 @@ use super::policy::{self, Entry};
 use super::recheck::Fixer;
 use super::report::{Changes, Diagnostic, Report, Status, SubjectReport};
 use super::sample_counts::SampleTally;
-use super::waive::{Ledger, Waivable};
+use super::waive::{Ledger, Remark, Unused, Waivable};
 use super::{inherited, prove, repeats, wire};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::{Profile, RelPath, parallel};
-use crate::baseline::waivers::{Filed, Waivers};
+use crate::baseline::waivers::Waivers;
 use crate::baseline::{Basis, Settled};
+use crate::project::World;
 use crate::project::config::Settings;
 use crate::vfs::Storage;
 
@@ -27,15 +28,18 @@ pub(crate) struct Judgement {
     pub(super) findings: Vec<(Finding, Settings)>,
     pub(super) notes: Vec<String>,
     pub(super) waivers: Waivers,
+    pub(super) world: Option<World>,
     pub(super) inconclusive: Option<Error>,
     /// By the subject's file and name.
     pub(super) samples: HashMap<(RelPath, String), SampleTally>,
+    /// How many unchanged subjects were found to be valid.
+    pub(super) validated: usize,
 }
 
 /// What `accept` needs to know.
 pub(crate) struct WaiverReview {
     pub(crate) waivable: Vec<Waivable>,
-    pub(crate) unused: Vec<Filed>,
+    pub(crate) unused: Vec<Unused>,
 }
 
 impl Judgement {
@@ -63,7 +67,7 @@ impl Judgement {
         repeats::mark(&mut entries, &storage.root);
         let mut notes = self.notes.clone();
         if options.prove && !entries.is_empty() {
-            notes.extend(prove::attach(&mut entries, &Fixer::new(&self.judged)));
+            notes.extend(prove::attach(&mut entries, &Fixer::new(&self.judged, self.world.as_ref())));
         }
         for entry in &mut entries {
             wire::explain(&mut entry.diagnostic, entry.judged.requirements);
@@ -73,12 +77,8 @@ impl Judgement {
         for subject in subjects.iter_mut().filter(|_| !self.samples.is_empty()) {
             subject.samples = self.samples.get(&(subject.path.clone(), subject.name.clone())).copied();
         }
-        subjects.extend(self.settled.iter().map(|settled| settled_report(settled, options)));
-        let mut findings: Vec<Diagnostic> = self
-            .findings
-            .iter()
-            .filter_map(|(finding, settings)| policy::configured(finding, settings))
-            .collect();
+        subjects.extend(self.settled.iter().map(|settled| settled_report(settled, &mut ledger, options)));
+        let mut findings: Vec<Diagnostic> = self.remarks_on_run().filter_map(|remark| ledger.show(&remark)).collect();
         findings.extend(ledger.stale_notes(options.all));
         let report = Report {
             root: storage.root.clone(),
@@ -87,7 +87,7 @@ impl Judgement {
             subjects: merged(subjects),
             findings,
             notes,
-            validated: 0,
+            validated: self.validated,
             deny_warnings: options.deny_warnings,
         };
         match &self.inconclusive {
@@ -105,11 +105,25 @@ impl Judgement {
             policy::sort(&mut entries);
             waivable.extend(ledger.waivable(judged, &entries));
         }
-        WaiverReview { waivable, unused: ledger.unused().cloned().collect() }
+        for remark in self.settled.iter().flat_map(remarks_on).chain(self.remarks_on_run()) {
+            waivable.extend(ledger.waivable_remark(&remark));
+        }
+        for Settled { subject, mode, status, .. } in &self.settled {
+            if mode.is_transitive() && *status != Status::Removed {
+                ledger.keep_all_of(subject);
+            }
+        }
+        WaiverReview { waivable, unused: ledger.unused() }
+    }
+
+    fn remarks_on_run(&self) -> impl Iterator<Item = Remark<'_>> {
+        self.findings
+            .iter()
+            .map(|(finding, settings)| Remark { finding, settings, subject: None })
     }
 
     pub(crate) fn into_fixes(self, storage: &Storage, choice: &FixChoice) -> Fixes {
-        fix::run(self.judged, &self.waivers, storage, choice)
+        fix::run(self.judged, &self.waivers, self.world.as_ref(), storage, choice)
     }
 
     /// Sorted by path. A version file can have two cases, its series and its own history; one that compared nothing
@@ -184,7 +198,14 @@ fn shared_profile(subjects: &[SubjectReport]) -> Option<Profile> {
     subjects.iter().all(|subject| subject.profile == first).then_some(first)
 }
 
-fn settled_report(Settled { subject, mode, status, findings }: &Settled, options: Options) -> SubjectReport {
+fn remarks_on(Settled { subject, findings, .. }: &Settled) -> impl Iterator<Item = Remark<'_>> {
+    findings
+        .iter()
+        .map(move |finding| Remark { finding, settings: &subject.settings, subject: Some(subject) })
+}
+
+fn settled_report(settled: &Settled, ledger: &mut Ledger<'_>, options: Options) -> SubjectReport {
+    let Settled { subject, mode, status, .. } = settled;
     SubjectReport {
         name: subject.name.clone(),
         path: subject.path.clone(),
@@ -193,10 +214,7 @@ fn settled_report(Settled { subject, mode, status, findings }: &Settled, options
         profile: options.profile.or(subject.settings.profile()).unwrap_or_default(),
         status: *status,
         verdicts: None,
-        findings: findings
-            .iter()
-            .filter_map(|finding| policy::configured(finding, &subject.settings))
-            .collect(),
+        findings: remarks_on(settled).filter_map(|remark| ledger.show(&remark)).collect(),
         changes: None,
         samples: None,
     }

@@ -11,6 +11,7 @@ use super::{prove, repeats};
 use crate::base::finding::{Edit, Fix};
 use crate::base::{RelPath, Source, limits, parallel};
 use crate::baseline::waivers::Waivers;
+use crate::project::World;
 use crate::rules::{Level, Rule};
 use crate::vfs::Storage;
 
@@ -46,13 +47,19 @@ type Attempt = (RelPath, Rule, String, String);
 
 /// Each fix was re-checked alone, and two may clash, as when both take the next free field number. So a round
 /// applies one fix to each file, and the next round judges the result afresh.
-pub(super) fn run(mut judged: Vec<Judged>, waivers: &Waivers, storage: &Storage, choice: &FixChoice) -> Fixes {
+pub(super) fn run(
+    mut judged: Vec<Judged>,
+    waivers: &Waivers,
+    world: Option<&World>,
+    storage: &Storage,
+    choice: &FixChoice,
+) -> Fixes {
     let mut fixes = Fixes::default();
     let mut attempts = BTreeSet::new();
     // Only a subject that the last round touched, or put off, can have a fix that it did not have before.
     let mut pending: BTreeSet<RelPath> = judged.iter().map(|judged| judged.subject.path.clone()).collect();
     for _ in 0..limits::FIX_ROUNDS {
-        let offers = offers(&judged, &pending, &attempts, Ledger::new(waivers, storage), choice);
+        let offers = offers(&judged, world, &pending, &attempts, Ledger::new(waivers, storage), choice);
         pending = offers.iter().map(|offer| offer.subject.clone()).collect();
         let mut edited = BTreeMap::new();
         for Offer { attempt, fix, .. } in offers {
@@ -88,6 +95,7 @@ struct Offer {
 /// The first fix that may be applied, for each of the `pending` subjects that has one.
 fn offers(
     judged: &[Judged],
+    world: Option<&World>,
     pending: &BTreeSet<RelPath>,
     attempts: &BTreeSet<Attempt>,
     mut ledger: Ledger<'_>,
@@ -107,7 +115,7 @@ fn offers(
     repeats::mark(&mut entries, ledger.root());
     entries.retain(|entry| !entry.diagnostic.repeat && !attempts.contains(&attempt_at(entry)));
 
-    let fixer = Fixer::new(judged);
+    let fixer = Fixer::new(judged, world);
     let offer = |entry: &Entry<'_>| {
         let fix = fixer.best_fix(entry)?;
         let is_allowed = choice.unsafe_fixes || entry.diagnostic.admits(fix.safety);

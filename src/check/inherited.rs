@@ -33,12 +33,13 @@ pub(super) fn fold(entries: &mut Vec<Entry<'_>>) {
     if level == Level::Off {
         return;
     }
-    let mut finding = Finding::new(rule, SchemaPath::default(), "the schema conflicted with older versions before this change")
-        .detail(&since)
-        .at(top_of(&candidate.schema), "")
-        .help(format!(
-            "if nothing uses those versions any more, set `since = \"{since}\"` in schemaward.toml, at the top or for this subject"
-        ));
+    let mut finding =
+        Finding::new(rule, SchemaPath::default(), "the schema conflicted with older versions before this change")
+            .detail(&since)
+            .at(top_of(&candidate.schema), "")
+            .help(format!(
+                "if nothing uses those versions any more, set `since = \"{since}\"` for this subject in schemaward.toml"
+            ));
     finding.registry_codes = conflicts
         .iter()
         .flat_map(|entry| entry.diagnostic.registry_codes.iter().copied())

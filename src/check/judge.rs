@@ -38,7 +38,8 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     judged
         .raised
         .extend(encoding_warnings(&candidate, previous.as_ref()).map(Raised::from));
-    let in_baseline = previous.as_ref().filter(|_| basis == Basis::Git && !is_restored);
+    let may_be_unchanged = basis == Basis::Git && !is_restored && !options.compare_unchanged;
+    let in_baseline = if may_be_unchanged { previous.as_ref() } else { None };
     let (version, validity) =
         (candidate.version.clone(), Validity::of(candidate, previous.as_ref(), in_baseline, &judged.subject, basis));
     let schema = match validity {
@@ -60,7 +61,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         // The registry takes a schema that means the same for the version that it has, unchecked.
         // Asked only where it matters: beside findings, and for a record whose file holds others.
         let in_doubt = judged.raised.is_empty() && (!raised.is_empty() || judged.subject.member.is_some());
-        if basis == Basis::Git && !is_restored && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
+        if may_be_unchanged && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
             return Ok(Judged { status: Status::Unchanged, ..judged });
         }
         if basis != Basis::Sibling {

@@ -19,6 +19,8 @@ mod review;
 mod sample_counts;
 mod samples;
 pub(crate) mod summary;
+pub(crate) mod survey;
+mod unchanged;
 mod validity;
 mod waive;
 mod wire;
@@ -28,7 +30,7 @@ pub(crate) use self::options::Options;
 pub(crate) use self::policy::plain;
 pub(crate) use self::sample_counts::{SampleHits, SampleTally};
 pub(crate) use self::samples::Sampling;
-pub(crate) use self::waive::Waivable;
+pub(crate) use self::waive::{Unused, Waivable};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::baseline::Plan;
@@ -36,7 +38,7 @@ use crate::vfs::Storage;
 
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
-    let Plan { baseline, cases, settled, findings, mut notes, waivers, inconclusive, .. } = plan;
+    let Plan { baseline, cases, settled, findings, mut notes, waivers, world, inconclusive } = plan;
     let judged = parallel::map(cases, |case| {
         // Any earlier version may have written a sample.
         let all_modes = options.all_modes || case.subject.settings.keys.samples.is_some();
@@ -44,6 +46,19 @@ pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: i
     });
     storage.require_contents()?;
     let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;
-    notes.extend(judge::already_invalid_note(&judged, &storage.root));
-    Ok(Judgement { baseline, judged, settled, findings, notes, waivers, inconclusive, samples: Default::default() })
+    if !options.all {
+        notes.extend(judge::already_invalid_note(&judged, &storage.root));
+    }
+    Ok(Judgement {
+        baseline,
+        judged,
+        settled,
+        findings,
+        notes,
+        waivers,
+        world,
+        inconclusive,
+        validated: 0,
+        samples: Default::default(),
+    })
 }

@@ -8,6 +8,8 @@ pub(crate) struct Options {
     pub(crate) all_modes: bool,
     /// Report on what the change leaves alone too: invalid schemas, and waivers that cover nothing.
     pub(crate) all: bool,
+    /// Compare a subject with its history even if it is the same as in the baseline.
+    pub(crate) compare_unchanged: bool,
     pub(crate) deny_warnings: bool,
     /// List every change from the previous version.
     pub(crate) changes: bool,

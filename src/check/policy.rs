@@ -94,15 +94,31 @@ fn compared(judged: &Judged, raised: &Raised, level: Level) -> Diagnostic {
         diagnostic.samples = Some(hits.clone());
     }
     // `compare` reads no waivers.
-    let waivable = judged.basis != Basis::Files && !matches!(finding.rule.class, Class::Invalid | Class::Workflow);
-    Diagnostic { direction: raised.direction, against, waivable, ..diagnostic }
+    let waivable = judged.basis != Basis::Files && is_waivable(finding.rule, level);
+    let deny_warnings = judged.subject.settings.denies_warnings();
+    Diagnostic { direction: raised.direction, against, waivable, deny_warnings, ..diagnostic }
+}
+
+/// A team that denies warnings must still be able to retire a schema or change a setting. One that has raised such a
+/// rule to an error has forbidden that.
+fn is_waivable(rule: Rule, level: Level) -> bool {
+    use rules::workflow::{GATE_WEAKENED, NOT_CHECKED, REMOVED};
+    match rule.class {
+        Class::Invalid => false,
+        Class::Workflow => level == Level::Warning && [REMOVED, GATE_WEAKENED, NOT_CHECKED].contains(&rule),
+        Class::Rejection | Class::Hazard | Class::Lint => true,
+    }
 }
 
 /// A finding that compares no versions, unless `settings` switch it off.
 pub(super) fn configured(finding: &Finding, settings: &Settings) -> Option<Diagnostic> {
     match at_least_visible(finding.rule, settings.level(finding.rule)) {
         Level::Off => None,
-        level => Some(plain(finding, level)),
+        level => Some(Diagnostic {
+            deny_warnings: settings.denies_warnings(),
+            waivable: is_waivable(finding.rule, level),
+            ..plain(finding, level)
+        }),
     }
 }
 

@@ -10,22 +10,25 @@ use crate::base::finding::{Edit, Fix};
 use crate::base::{RelPath, Source};
 use crate::baseline::Basis;
 use crate::formats::Schema;
+use crate::project::World;
 use crate::rules::{Class, Level};
 
 pub(super) struct Fixer<'a> {
     /// The subjects that reach each file.
     users: HashMap<&'a RelPath, Vec<&'a Judged>>,
+    /// `None` where files are compared outside any project.
+    world: Option<&'a World>,
 }
 
 impl<'a> Fixer<'a> {
-    pub(super) fn new(everyone: &'a [Judged]) -> Self {
+    pub(super) fn new(everyone: &'a [Judged], world: Option<&'a World>) -> Self {
         let mut users = HashMap::<_, Vec<_>>::default();
         for judged in everyone {
             for source in judged.candidate.iter().flat_map(|candidate| candidate.schema.sources()) {
                 users.entry(&source.path).or_default().push(judged);
             }
         }
-        Self { users }
+        Self { users, world }
     }
 
     /// The first proposal that holds and that plain `--fix` applies, or else the least risky that holds.
@@ -91,9 +94,9 @@ impl<'a> Fixer<'a> {
             && candidate.schema.sources().iter().any(|source| source.path == file.path);
         let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
         let dependants_are_known = judged.basis == Basis::Files
-            || file.path == judged.subject.path
+            || file.path == candidate.schema.main().path
             || !previous.iter().any(|old| old.same_text(file));
-        is_on_disk && dependants_are_known
+        is_on_disk && dependants_are_known && self.world.is_none_or(|world| world.is_editable(&file.path))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One edit is shown once, though it may break both directions and many subjects, or be made in many files.
 
 use std::collections::hash_map;
+use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
@@ -12,12 +13,23 @@ use crate::rules::Class;
 const SUBJECTS_NAMED: usize = 5;
 /// The same edit in fewer files is drawn each time.
 const FEWEST_COPIES: usize = 3;
+/// One field that changes in so many files, each to a value of its own, is one edit too: a version bump, say.
+const FEWEST_VARIANTS: usize = 10;
 
 /// Each subject's entries must stand together.
 pub(super) fn mark(entries: &mut [Entry<'_>], root: &Root) {
     mark_shared_causes(entries, root);
     mark_other_direction(entries);
-    mark_copies(entries);
+    mark_copies(entries, FEWEST_VARIANTS, |diagnostic| {
+        let field = diagnostic.path.data_path();
+        (!field.is_empty())
+            .then(|| (diagnostic.rule, diagnostic.level, diagnostic.direction, field, waiver_of(diagnostic)))
+    });
+    mark_copies(entries, FEWEST_COPIES, |diagnostic| {
+        // Only the message tells one mistake in a file, or one remark on the gate, from another.
+        let is_edit = !matches!(diagnostic.rule.class, Class::Invalid | Class::Workflow);
+        Some((edit_of(diagnostic), if is_edit { None } else { Some(diagnostic.message.clone()) }))
+    });
 }
 
 /// A change to a shared type is shown at the subject that owns the file, or else at the first that it breaks.
@@ -80,14 +92,16 @@ fn mark_other_direction(entries: &mut [Entry<'_>]) {
     }
 }
 
-fn mark_copies(entries: &mut [Entry<'_>]) {
-    let mut groups = HashMap::<_, Vec<usize>>::default();
+/// Folds the findings that have one `key`, where they lie in at least `fewest_files`.
+fn mark_copies<K: Eq + Hash>(entries: &mut [Entry<'_>], fewest_files: usize, key: impl Fn(&Diagnostic) -> Option<K>) {
+    let mut groups = HashMap::<K, Vec<usize>>::default();
     for (position, Entry { diagnostic, .. }) in entries.iter().enumerate() {
-        if diagnostic.is_counted() {
-            // Only the message tells one mistake in a file, or one remark on the gate, from another.
-            let is_edit = !matches!(diagnostic.rule.class, Class::Invalid | Class::Workflow);
-            let message = if is_edit { None } else { Some(diagnostic.message.clone()) };
-            groups.entry((edit_of(diagnostic), message)).or_default().push(position);
+        let is_unfolded = matches!(&diagnostic.copies, Copies::Drawn(places) if places.is_empty());
+        if diagnostic.is_counted()
+            && is_unfolded
+            && let Some(key) = key(diagnostic)
+        {
+            groups.entry(key).or_default().push(position);
         }
     }
     for positions in groups.into_values() {
@@ -96,7 +110,7 @@ fn mark_copies(entries: &mut [Entry<'_>]) {
             .map(|&position| entries[position].diagnostic.at.clone())
             .collect();
         let files: HashSet<_> = places.iter().map(|at| &at.source.path).collect();
-        if files.len() >= FEWEST_COPIES {
+        if files.len() >= fewest_files {
             entries[positions[0]].diagnostic.copies = Copies::Drawn(places[1..].to_vec());
             for &position in &positions[1..] {
                 entries[position].diagnostic.copies = Copies::DrawnElsewhere;
@@ -112,11 +126,21 @@ fn follow(entry: &mut Entry<'_>, leader: usize) {
 
 /// What two findings share if they are the same edit, wherever it is. Each subject reaches a type by a route of
 /// its own, so only the path's last name is part of it.
-fn edit_of(diagnostic: &Diagnostic) -> impl Eq + std::hash::Hash + use<> {
+fn edit_of(diagnostic: &Diagnostic) -> impl Eq + Hash + use<> {
     let last_name = diagnostic.path.steps().into_iter().rev().find_map(|step| match step {
         PathStep::Named(name) | PathStep::Field(name) | PathStep::Declaration(name) => Some(name.clone()),
         _ => None,
     });
-    let waiver = diagnostic.waived.as_ref().map(|waived| (waived.reason.clone(), waived.shipped));
-    (diagnostic.rule, diagnostic.level, diagnostic.direction, last_name, diagnostic.detail.clone(), waiver)
+    (
+        diagnostic.rule,
+        diagnostic.level,
+        diagnostic.direction,
+        last_name,
+        diagnostic.detail.clone(),
+        waiver_of(diagnostic),
+    )
+}
+
+fn waiver_of(diagnostic: &Diagnostic) -> Option<(String, bool)> {
+    diagnostic.waived.as_ref().map(|waived| (waived.reason.clone(), waived.shipped))
 }

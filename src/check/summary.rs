@@ -102,19 +102,20 @@ impl Summary<'_> {
 
     /// What became of the changed schemas.
     fn coverage(&self) -> String {
-        let mut text = if self.compared + self.invalid + self.new + self.retired + self.not_checked == 0 {
-            format!("no schema changed against {}", self.baseline)
+        let subjects = [(self.invalid, "invalid"), (self.new, "new"), (self.retired, "retired")];
+        let mut subjects = subjects.into_iter().filter(|(number, _)| *number > 0);
+        let opening = if self.compared > 0 {
+            format!("{} compared", count(self.compared, "subject"))
+        } else if let Some((number, state)) = subjects.next() {
+            count(number, &format!("{state} subject"))
+        } else if self.not_checked > 0 {
+            "nothing compared".to_owned()
         } else {
-            format!("{} compared against {}", count(self.compared, "subject"), self.baseline)
+            "no schema changed".to_owned()
         };
-        let others = [
-            (self.invalid, "invalid"),
-            (self.new, "new"),
-            (self.retired, "retired"),
-            (self.not_checked, "not checked"),
-            (self.validated, "unchanged and valid"),
-        ];
-        for (number, state) in others {
+        let mut text = format!("{opening} against {}", self.baseline);
+        let others = [(self.not_checked, "not checked"), (self.validated, "unchanged and valid")];
+        for (number, state) in subjects.chain(others) {
             if number > 0 {
                 text += &format!(", {number} {state}");
             }

@@ -26,6 +26,9 @@ pub(super) struct Args {
     /// Put the first sampled message that each finding explains into the report
     #[arg(long)]
     show_values: bool,
+    /// Also validate the schemas that did not change
+    #[arg(long)]
+    all: bool,
     /// Apply the fixes that lose no data, then report what remains
     #[arg(long, conflicts_with = "staged")]
     fix: bool,
@@ -46,6 +49,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let fix = FixOptions { unsafe_fixes: args.unsafe_fixes, dry_run: args.dry_run, rules: args.rule };
     let options = check::Options {
         baseline: args.baseline.options(),
+        all: args.all,
         deny_warnings: args.report.deny_warnings,
         changes: output::lists_changes(outputs),
         fix: args.fix.then_some(fix),

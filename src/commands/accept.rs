@@ -1,6 +1,6 @@
 //! `accept`: writes waivers for the current errors, and removes those that cover nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::baseline::{self, BaselineOptions};
 use super::explain;
@@ -8,9 +8,11 @@ use super::progress::Progress;
 use super::samples::SampleOptions;
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root, save};
+use crate::baseline::Basis;
+use crate::baseline::git::histories;
 use crate::baseline::waivers::{self, Filed, Waiver};
-use crate::check::Waivable;
 use crate::check::report::{Diagnostic, Report, subject_label};
+use crate::check::{Unused, Waivable};
 use crate::project::Project;
 use crate::rules::{self, Rule};
 
@@ -97,10 +99,34 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted
         findings.extend(choice.unwaivable());
     }
     if options.prune {
-        updates.remove(review.unused);
+        updates.remove(stale(review.unused, &options.baseline, progress)?);
     }
     let files = updates.write(project.root())?;
     Ok(Accepted { baseline: report.baseline, findings, files })
+}
+
+/// Leaves out the waivers that cover a conflict in the history of a subject that this change does not touch.
+fn stale(mut unused: Vec<Unused>, options: &BaselineOptions, progress: &dyn Progress) -> Result<Vec<Filed>> {
+    let in_doubt = || unused.iter().filter(|unused| !unused.was_judged).map(|unused| &unused.filed);
+    if options.registry.is_none() && in_doubt().next().is_some() {
+        let project = Project::open(&options.paths)?;
+        if let Some(git) = project.git() {
+            let files: BTreeSet<&RelPath> = in_doubt().map(|filed| &filed.schema).collect();
+            let may_have_moved = in_doubt().any(|filed| !filed.schema_exists);
+            let mut plan = histories(&project, git, &options.for_git())?;
+            plan.cases.retain(|case| {
+                let has_history =
+                    case.requirements.mode.is_transitive() && (may_have_moved || files.contains(&case.subject.path));
+                has_history || case.basis == Basis::Series
+            });
+            let check = crate::check::Options { compare_unchanged: true, ..Default::default() };
+            let review = baseline::judge(plan, &project.storage, check, progress)?.review_waivers(&project.storage);
+            let place = |unused: &Unused| (unused.filed.file.clone(), unused.filed.at.span);
+            let unused_there_too: BTreeSet<_> = review.unused.iter().map(place).collect();
+            unused.retain(|unused| unused.was_judged || unused_there_too.contains(&place(unused)));
+        }
+    }
+    Ok(unused.into_iter().map(|unused| unused.filed).collect())
 }
 
 impl Chosen {

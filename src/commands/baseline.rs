@@ -28,6 +28,13 @@ pub(crate) struct BaselineOptions {
     pub(crate) inline: bool,
 }
 
+impl BaselineOptions {
+    pub(super) fn for_git(&self) -> baseline::git::Options<'_> {
+        let &Self { staged, history, overrides, .. } = self;
+        baseline::git::Options { against: self.against.as_deref(), staged, history, flags: overrides }
+    }
+}
+
 /// Where a registry's versions and modes are read from.
 pub(crate) enum RegistrySource {
     Snapshot(PathBuf),
@@ -71,7 +78,7 @@ pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
 pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
     let &BaselineOptions { staged, history, overrides, .. } = options;
     let against = options.against.as_deref();
-    let in_git = baseline::git::Options { against, staged, history, flags: overrides };
+    let in_git = options.for_git();
     if let Some(registry) = &options.registry {
         project.git().map_or(Ok(()), |git| git.require_change_checked_out())?;
         let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, progress)?;

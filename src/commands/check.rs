@@ -12,6 +12,8 @@ use crate::project::Project;
 
 pub(crate) struct Options {
     pub(crate) baseline: BaselineOptions,
+    /// Also validate the schemas that did not change.
+    pub(crate) all: bool,
     pub(crate) deny_warnings: bool,
     /// List every change too, for an output that shows them.
     pub(crate) changes: bool,
@@ -59,7 +61,8 @@ fn report(options: &Options, progress: &dyn Progress) -> Result<Report> {
     let plan = baseline::plan(&project, &options.baseline, progress)?;
     let check = crate::check::Options {
         all_modes: options.baseline.all_modes || options.samples.need_history(),
-        all: false,
+        all: options.all,
+        compare_unchanged: false,
         deny_warnings: options.deny_warnings,
         changes: options.changes,
         prove: true,
@@ -69,6 +72,9 @@ fn report(options: &Options, progress: &dyn Progress) -> Result<Report> {
     options
         .samples
         .replay(&mut judgement, project.root(), options.baseline.registry.as_ref(), progress)?;
+    if options.all {
+        judgement.validate_unchanged(&project, options.baseline.overrides)?;
+    }
     judgement.into_report(&project.storage, check)
 }
 

@@ -53,9 +53,11 @@ impl World {
         self.configs.exclusion(path)
     }
 
-    /// False for a file that is excluded, ignored by git or in a submodule: it is not this team's to change.
+    /// False for a file that is excluded, ignored by git or in a submodule: it is not this team's to change. False
+    /// too outside the paths on the command line.
     pub(crate) fn is_editable(&self, path: &RelPath) -> bool {
-        self.tree.file(path).is_some() && self.exclusion(path).is_none()
+        let is_in_scope = self.named.is_empty() || self.named.iter().any(|named| path.below(named).is_some());
+        is_in_scope && self.tree.file(path).is_some() && self.exclusion(path).is_none()
     }
 
     pub(crate) fn is_on_command_line(&self, path: &RelPath) -> bool {

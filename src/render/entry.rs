@@ -58,7 +58,7 @@ pub(super) fn copies(finding: &Diagnostic, root: &Root, quote: Quote) -> Option<
     }
     let named: Vec<String> = places.iter().take(COPIES_NAMED).map(|at| quote(&place(at, root))).collect();
     let rest = if places.len() > named.len() { ", …" } else { "" };
-    Some(format!("the same in {}: {}{rest}", count(places.len(), "more place"), named.join(", ")))
+    Some(format!("likewise in {}: {}{rest}", count(places.len(), "more place"), named.join(", ")))
 }
 
 /// The lines under a finding's message, such as "help: ...". Each starts with a word of ours.

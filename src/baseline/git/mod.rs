@@ -4,6 +4,7 @@
 mod change;
 mod changed;
 mod dependants;
+mod histories;
 mod history;
 mod new_subjects;
 mod unchecked;
@@ -13,6 +14,7 @@ use foldhash::HashMap;
 
 use self::change::Change;
 pub(crate) use self::change::{Options, Worlds};
+pub(crate) use self::histories::histories;
 use super::pairing::{Named, Pair, Retired};
 use super::series::{self, Touch};
 use super::{Basis, Case, Overrides, Plan, Settled};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::change::Change;
 use crate::base::finding::Finding;
 use crate::base::mode::JsonPolicy;
-use crate::base::{Location, RelPath, count};
+use crate::base::{Location, RelPath, Value, count};
 use crate::baseline::pairing::{Dropped, Pair};
 use crate::formats::Format;
 use crate::project::config::{Located, Settings};
@@ -83,6 +83,7 @@ impl Group<'_> {
         let message = format!("this {how} weakens the gate for {whom}: {setting} goes from {before} to {after}");
         let finding = Finding::new(rules::workflow::GATE_WEAKENED, setting, message)
             .detail(format!("{before} -> {after}"))
+            .fact("schemas", Value::List(self.paths.iter().map(|path| path.as_str().into()).collect()))
             .help("make sure that this is meant; to ship one intended break, use `schemaward accept` instead");
         let file = || world.tree.read(first)?.ok().map(|source| source.at(source.line(1)));
         Some(match at.clone().or_else(config).or_else(file) {
@@ -145,20 +146,18 @@ fn of_pair(Pair { before, after }: &Pair) -> Vec<Weakening> {
     if was.series.is_some() && now.series.is_none() {
         weakenings.push(Weakening::new("`{version}`", "a series", "separate subjects", None));
     }
-    let set_rules: BTreeSet<Rule> = [was, now]
-        .iter()
-        .flat_map(|settings| &settings.config)
-        .flat_map(|config| config.rules.keys().copied())
-        .collect();
+    if was.denies_warnings() && !now.denies_warnings() {
+        weakenings.push(Weakening::new("`deny-warnings`", true, false, place(&now.keys.deny_warnings)));
+    }
+    let set_rules: BTreeSet<Rule> = was.keys.rules.rules().chain(now.keys.rules.rules()).collect();
     for rule in set_rules {
         let (level_before, level) = (was.level(rule), now.level(rule));
         if level < level_before && level_before > Level::Note {
-            let at = now
-                .config
-                .as_ref()
-                .and_then(|config| config.rules.get(&rule))
-                .map(|level| &level.at);
-            weakenings.push(Weakening::new(&format!("`{}`", rule.id), level_before.name(), level.name(), at));
+            // A glob is named once, and not for each of its rules.
+            let setting = now.keys.rules.get(rule);
+            let key = setting.or(was.keys.rules.get(rule)).map_or(rule.id, |setting| &*setting.key);
+            let at = setting.map(|setting| &setting.level.at);
+            weakenings.push(Weakening::new(&format!("`{key}`"), level_before.name(), level.name(), at));
         }
     }
     weakenings

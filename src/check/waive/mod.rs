@@ -10,8 +10,10 @@ use super::judged::Judged;
 use super::policy::{self, Entry};
 use super::report::{Diagnostic, Status, Waived};
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Root, SchemaPath};
+use crate::base::{RelPath, Root, SchemaPath, digest};
 use crate::baseline::waivers::{Filed, Key, Origin, Waivers};
+use crate::project::Subject;
+use crate::project::config::Settings;
 use crate::rules::{self, Level};
 use crate::vfs::Storage;
 
@@ -23,6 +25,50 @@ pub(crate) struct Waivable {
     pub(crate) inherited: bool,
     /// The change's own waivers for this place that no longer fit it.
     pub(crate) outdated: Vec<Filed>,
+}
+
+/// A waiver that covers nothing in one run.
+pub(crate) struct Unused {
+    pub(crate) filed: Filed,
+    /// If its subject was not judged, it may still cover a conflict in history.
+    pub(crate) was_judged: bool,
+}
+
+/// A finding that compares no versions, such as a removed subject or a weakened gate.
+pub(super) struct Remark<'a> {
+    pub(super) finding: &'a Finding,
+    pub(super) settings: &'a Settings,
+    pub(super) subject: Option<&'a Subject>,
+}
+
+impl Remark<'_> {
+    fn file(&self) -> RelPath {
+        match self.subject {
+            Some(subject) => subject.path.clone(),
+            None => self
+                .finding
+                .marks
+                .first()
+                .map(|mark| mark.at.source.path.clone())
+                .unwrap_or_default(),
+        }
+    }
+
+    fn key(&self, baseline: Option<String>) -> Key {
+        Key {
+            subject: self
+                .subject
+                .map_or_else(|| self.file().file_name().to_owned(), |subject| subject.name.clone()),
+            rule: self.finding.rule.id.to_owned(),
+            path: self.finding.schema_path.to_string(),
+            detail: self.finding.detail.clone(),
+            direction: None,
+            facts: self.finding.fingerprint(),
+            edit: Some(digest(&[])),
+            against: digest(&[]),
+            baseline,
+        }
+    }
 }
 
 /// What a run has learnt of one waiver. It only ever moves down this list.
@@ -128,28 +174,68 @@ impl<'a> Ledger<'a> {
         waivable
     }
 
-    /// The waivers that are known to cover nothing.
-    pub(super) fn unused(&self) -> impl Iterator<Item = &'a Filed> {
-        (0..self.usage.len())
-            .filter(|&index| self.is_unused(index))
-            .map(|index| &self.waivers.all[index])
+    /// Shows the remark, unless it is switched off. Only a waiver that has not been merged yet can cover it.
+    pub(super) fn show(&mut self, remark: &Remark<'_>) -> Option<Diagnostic> {
+        let mut diagnostic = policy::configured(remark.finding, remark.settings)?;
+        let waivers = self.waivers;
+        let covers = |index: &&usize| {
+            let Filed { waiver, origin, .. } = &waivers.all[**index];
+            *origin != Origin::Baseline && waiver.key == remark.key(waiver.key.baseline.clone())
+        };
+        if diagnostic.waivable
+            && let Some(&index) = waivers.naming(&remark.file()).iter().find(covers)
+        {
+            self.record(index, Usage::Used);
+            diagnostic.level = Level::Note;
+            diagnostic.waived = Some(Waived { reason: waivers.all[index].waiver.reason.clone(), shipped: false });
+        }
+        Some(diagnostic)
+    }
+
+    pub(super) fn waivable_remark(&mut self, remark: &Remark<'_>) -> Option<Waivable> {
+        let diagnostic = self.show(remark)?;
+        if !diagnostic.waivable || diagnostic.waived.is_some() {
+            return None;
+        }
+        let key = remark.key(self.waivers.base_commit.clone());
+        Some(Waivable { schema: remark.file(), key, diagnostic, inherited: false, outdated: Vec::new() })
+    }
+
+    /// For a subject that was not compared, and whose waivers may be needed at its next change.
+    pub(super) fn keep_all_of(&mut self, subject: &Subject) {
+        let waivers = self.waivers;
+        for &index in waivers.naming(&subject.path).iter().chain(waivers.orphans_of(&subject.name)) {
+            self.record(index, Usage::Undecided);
+        }
+    }
+
+    /// The waivers in scope that this run has no use for.
+    pub(super) fn unused(&self) -> Vec<Unused> {
+        let mut unused = Vec::new();
+        for (filed, &usage) in self.waivers.all.iter().zip(&self.usage) {
+            if filed.in_scope && usage < Usage::Undecided {
+                unused.push(Unused { filed: filed.clone(), was_judged: usage != Usage::Unseen });
+            }
+        }
+        unused
     }
 
     /// Notes on the unused waivers that this change adds. Those that have shipped are nobody's fault, so they are
     /// listed only if `all` is asked for.
     pub(super) fn stale_notes(&self, all: bool) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
-        for (index, filed) in self.waivers.all.iter().enumerate() {
-            let concerns_this_change = match filed.origin {
-                Origin::Change => true,
-                Origin::Baseline => false,
-                Origin::Unknown => self.usage[index] != Usage::Unseen,
+        for (filed, &usage) in self.waivers.all.iter().zip(&self.usage) {
+            let is_told = match (usage, filed.origin) {
+                (Usage::Used | Usage::Undecided, _) => false,
+                (_, Origin::Change) | (Usage::Idle | Usage::Outdated, Origin::Unknown) => true,
+                (Usage::Idle | Usage::Outdated, Origin::Baseline) => all,
+                (Usage::Unseen, _) => all && !may_be_needed_again(filed),
             };
-            if !self.is_unused(index) || !(all || concerns_this_change) {
+            if !is_told || !filed.in_scope {
                 continue;
             }
             let Key { subject, rule, path, .. } = &filed.waiver.key;
-            let help = if self.usage[index] == Usage::Outdated {
+            let help = if usage == Usage::Outdated {
                 "it no longer fits the break; if that is still intended, run `schemaward accept` again"
             } else {
                 "`schemaward accept --prune` removes it"
@@ -162,17 +248,6 @@ impl<'a> Ledger<'a> {
             notes.extend(policy::configured(&finding, &filed.settings));
         }
         notes
-    }
-
-    fn is_unused(&self, index: usize) -> bool {
-        let filed = &self.waivers.all[index];
-        filed.in_scope
-            && match self.usage[index] {
-                Usage::Idle | Usage::Outdated => true,
-                Usage::Undecided | Usage::Used => false,
-                // Under a transitive mode it is needed again at the subject's next change.
-                Usage::Unseen => !filed.settings.mode().unwrap_or_default().is_transitive(),
-            }
     }
 
     fn record(&mut self, index: usize, usage: Usage) {
@@ -189,6 +264,12 @@ impl<'a> Ledger<'a> {
         let file = self.root.show(&at.source.path);
         format!("the waiver at {file}:{} {why}; if this is intended, run `schemaward accept` again", at.line())
     }
+}
+
+/// A conflict with an older version comes up again at each change of the subject, which may have moved.
+fn may_be_needed_again(filed: &Filed) -> bool {
+    let settings = &filed.settings;
+    settings.mode().unwrap_or_default().is_transitive() || settings.series.is_some()
 }
 
 /// The `linked` waivers by their rule and path.

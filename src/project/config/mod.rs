@@ -2,6 +2,7 @@
 
 pub(crate) mod buf;
 mod globs;
+mod levels;
 mod located;
 mod pattern;
 mod syntax;
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Deserialize;
 
 use self::globs::{Glob, Globs};
+use self::levels::Levels;
 pub(crate) use self::located::Located;
 pub(crate) use self::version::VersionNumber;
 use crate::base::Profile;
@@ -30,7 +32,6 @@ pub(crate) struct Config {
     pub(crate) folder: RelPath,
     pub(crate) import_roots: Vec<RelPath>,
     pub(crate) references: BTreeMap<String, RelPath>,
-    pub(crate) rules: BTreeMap<Rule, Located<Level>>,
     defaults: Keys,
     exclude: Globs<()>,
     entries: Globs<Keys>,
@@ -51,6 +52,8 @@ pub(crate) struct Keys {
     pub(crate) role: Option<Located<Role>>,
     /// Globs of captures to replay, from the config's folder.
     pub(crate) samples: Option<Located<Vec<String>>>,
+    pub(crate) deny_warnings: Option<Located<bool>>,
+    pub(crate) rules: Levels,
     /// Properties that are published with the schema.
     pub(crate) metadata: Option<Located<BTreeMap<String, String>>>,
 }
@@ -173,6 +176,8 @@ impl Keys {
             naming: self.naming.or(under.naming),
             role: self.role.or(under.role),
             samples: self.samples.or(under.samples),
+            deny_warnings: self.deny_warnings.or(under.deny_warnings),
+            rules: self.rules.over(under.rules),
             metadata: self.metadata.or(under.metadata),
         }
     }
@@ -197,7 +202,11 @@ impl Settings {
 
     /// `None` where the config leaves the rule's level alone.
     pub(crate) fn configured_level(&self, rule: Rule) -> Option<Level> {
-        Some(self.config.as_ref()?.rules.get(&rule)?.value)
+        Some(self.keys.rules.get(rule)?.level.value)
+    }
+
+    pub(crate) fn denies_warnings(&self) -> bool {
+        self.keys.deny_warnings.as_ref().is_some_and(|setting| setting.value)
     }
 
     /// Whether whatever fails under `other` fails under these too.

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::levels::Levels;
 use super::pattern::Pattern;
-use super::toml_file::{self, unknown};
+use super::toml_file;
 use super::{Config, Keys, Located, Naming, Role};
 use crate::base::error::{Error, Result};
 use crate::base::mode::{JsonPolicy, Mode};
 use crate::base::{Profile, RelPath, Source, Span};
 use crate::formats::Format;
-use crate::rules::{Level, Rule};
+use crate::rules::Level;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -28,8 +29,11 @@ struct Written {
     import_roots: Vec<Spanned<String>>,
     references: BTreeMap<String, Spanned<String>>,
     subjects: Vec<WrittenEntry>,
-    rules: BTreeMap<Spanned<String>, Spanned<Level>>,
+    deny_warnings: Option<Spanned<bool>>,
+    rules: WrittenLevels,
 }
+
+type WrittenLevels = BTreeMap<Spanned<String>, Spanned<Level>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -46,6 +50,9 @@ struct WrittenEntry {
     metadata: Option<Spanned<BTreeMap<String, String>>>,
     naming: Option<Spanned<Naming>>,
     role: Option<Spanned<Role>>,
+    deny_warnings: Option<Spanned<bool>>,
+    #[serde(default)]
+    rules: WrittenLevels,
 }
 
 #[derive(Deserialize)]
@@ -84,11 +91,6 @@ impl Config {
                 .map(|root| reader.path(root))
                 .collect::<Result<_>>()?,
             references: written.references.into_iter().map(mapping).collect::<Result<_>>()?,
-            rules: written
-                .rules
-                .into_iter()
-                .map(|(id, level)| reader.rule(id, level))
-                .collect::<Result<_>>()?,
             exclude: written
                 .exclude
                 .into_iter()
@@ -103,6 +105,8 @@ impl Config {
                 since: reader.key(written.since),
                 naming: reader.key(written.naming),
                 role: reader.key(written.role),
+                deny_warnings: reader.key(written.deny_warnings),
+                rules: reader.levels(written.rules)?,
                 ..Keys::default()
             },
         }))
@@ -132,11 +136,13 @@ impl Reader<'_> {
         })
     }
 
-    fn rule(&self, id: Spanned<String>, level: Spanned<Level>) -> Result<(Rule, Located<Level>)> {
-        let Located { value: id, at } = self.set(id);
-        let known: Vec<&str> = Rule::all().map(|rule| rule.id).collect();
-        let missing = || unknown("rule", &id, &known, "`schemaward explain` lists the rules").at(at);
-        Ok((Rule::with_id(&id).ok_or_else(missing)?, self.set(level)))
+    fn levels(&self, written: WrittenLevels) -> Result<Levels> {
+        Levels::new(
+            written
+                .into_iter()
+                .map(|(key, level)| (self.set(key), self.set(level)))
+                .collect(),
+        )
     }
 
     fn entry(&self, entry: WrittenEntry) -> Result<Vec<(Located<Pattern>, Keys)>> {
@@ -154,6 +160,8 @@ impl Reader<'_> {
             metadata: self.key(entry.metadata),
             naming: self.key(entry.naming),
             role: self.key(entry.role),
+            deny_warnings: self.key(entry.deny_warnings),
+            rules: self.levels(entry.rules)?,
         };
         let Located { value, at } = self.set(entry.files);
         value

@@ -115,7 +115,11 @@ fn the_config_schema_and_the_binary_agree_on_each_value() {
     let validator = jsonschema::validator_for(&schema).unwrap();
     let values =
         json!(["full-all", "Forward_Transitive", "none_all", "LENIENT", "key", ["vendor"], [1], {"a": ORDER}, 1]);
-    let entry_keys = schema["$defs"]["subject"]["properties"].as_object().unwrap().keys();
+    let entry_keys = schema["$defs"]["subject"]["properties"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .filter(|key| *key != "rules");
     let top_keys = schema["properties"].as_object().unwrap().keys().filter(|key| *key != "rules");
     for value in items(&values) {
         let at_top = top_keys.clone().map(|key| json!({key: value}));

@@ -58,7 +58,7 @@ fn a_mistake_gets_its_line_and_the_nearest_name() {
 
 #[test]
 fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
-    let (v1, v2) = (order(&["id:string"]), order(&["id:long"]));
+    let (v1, v2) = (order(&["id:string"]), order(&["id:string", "a:long=0"]));
     let repo = Scratch::repo_with(&[("order/v1.avsc", &v1), ("order/v2.avsc", &v2), ("third_party/x.avsc", "{")]);
     assert_eq!(repo.run(&["init"]).code, 0);
     let written = repo.read("schemaward.toml");
@@ -70,7 +70,7 @@ fn init_writes_a_config_that_fits_and_keeps_an_existing_one() {
         settings,
         ["mode = \"BACKWARD\"", "exclude = [\"third_party/**\"]", "[[subjects]]", "files = \"order/v{version}.avsc\""]
     );
-    assert_eq!(repo.report(&["check"]).statuses(), ["order/v2.avsc: incompatible"]);
+    assert_eq!(repo.report(&["check"]).statuses(), ["order/v2.avsc: compatible"]);
     assert_eq!(repo.run(&["init"]).code, 2);
 }
 

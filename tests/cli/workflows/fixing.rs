@@ -81,3 +81,21 @@ fn a_fixed_file_keeps_its_permissions() {
     assert_eq!(repo.run(&["check", "--fix"]).code, 0);
     assert_eq!(repo.path("order.avsc").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_file_that_is_excluded_or_outside_the_named_paths_is_never_edited() {
+    let money = |fields: &[&str]| record("Money", fields);
+    for (config, path) in [("exclude = [\"vendor/**\"]\n", "."), ("", "events")] {
+        let repo = Scratch::repo_with(&[
+            ("schemaward.toml", config),
+            ("vendor/money.avsc", &money(&["cents:long"])),
+            ("events/order.avsc", &order(&["total:Money"])),
+        ]);
+        let broken = money(&["cents:long", "unit:string"]);
+        let run = repo
+            .write("vendor/money.avsc", &broken)
+            .report(&["check", "--fix", "--unsafe-fixes", path]);
+        assert_eq!((run.rules(), repo.read("vendor/money.avsc")), (vec![NO_DEFAULT.to_owned()], broken));
+        assert!(run.raw_findings()[0]["fix"].is_null());
+    }
+}

@@ -1,5 +1,6 @@
 //! Repository layouts and git situations as they occur in practice, and the commands around `check`.
 
+mod adoption;
 mod baselines;
 mod commands;
 mod config;

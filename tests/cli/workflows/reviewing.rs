@@ -65,7 +65,7 @@ fn one_edit_in_many_files_is_drawn_once_and_annotated_in_each() {
     write_all(&["id:string", "zone:string"]);
     let shown = repo.run(&["check"]).stdout;
     assert_eq!(shown.matches("error[").count(), 1);
-    assert!(shown.contains("  also: the same in 5 more places: e1.avsc:3, e2.avsc:3, e3.avsc:3, …\n"), "{shown}");
+    assert!(shown.contains("  also: likewise in 5 more places: e1.avsc:3, e2.avsc:3, e3.avsc:3, …\n"), "{shown}");
     assert!(shown.contains("\nfailed: 6 errors;"), "{shown}");
     assert_eq!(repo.run(&["check", "--output", "github"]).stdout.matches("::error ").count(), 6);
     assert_eq!(repo.run(&["check", "--fix"]).code, 0);

@@ -116,3 +116,26 @@ fn links_are_written_through() {
     assert!(repo.read("shared/waivers.toml").contains("reason = \"Intended\""));
     assert!(repo.read("shared/report.out").contains("\"passed\": false"));
 }
+
+#[test]
+fn under_a_transitive_mode_a_shipped_waiver_is_pruned_only_once_history_is_cut() {
+    let transitive = "mode = \"BACKWARD_TRANSITIVE\"\n";
+    let repo = repo_of(&["Parcel"]);
+    retype(repo.write("schemaward.toml", transitive), "Parcel").run(&["accept", "--reason", "Intended"]);
+    let shipped = repo.commit();
+    repo.git(&["mv", "Parcel.avsc", "Package.avsc"]);
+    repo.commit();
+    assert!(repo.run(&["accept", "--prune"]).stdout.starts_with("nothing to prune"));
+    repo.write("schemaward.toml", format!("{transitive}since = \"{shipped}\"\n"))
+        .commit();
+    assert_eq!(repo.run(&["accept", "--prune"]).stdout, format!("removed 1 stale waiver from {FILE}\n"));
+}
+
+#[test]
+fn a_shipped_waiver_is_listed_only_by_check_all() {
+    let repo = repo_of(&["Parcel"]);
+    retype(&repo, "Parcel").run(&["accept", "--reason", "Intended"]);
+    repo.commit();
+    assert_eq!(repo.report(&["check"]).rules(), NOTHING);
+    assert_eq!(repo.report(&["check", "--all"]).rules(), ["note gate/stale-waiver"]);
+}
