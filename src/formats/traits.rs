@@ -200,6 +200,12 @@ pub(crate) trait Lookup: Sync {
     /// The files of the loading format whose [`Outline::defines`] holds `key`, sorted.
     fn defining(&self, key: &str) -> Vec<RelPath>;
 
+    /// Those of [`Self::defining`] that lie below one of the folders above `from`, the nearest if that can be told.
+    /// It stays quick where a thousand folders each define the name.
+    fn defining_near(&self, _from: &RelPath, key: &str) -> Vec<RelPath> {
+        self.defining(key)
+    }
+
     /// Where a registry reference or the config's `[references]` maps the import path or `$ref` text `name`,
     /// as written in `from`. It beats every other way to resolve.
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath>;

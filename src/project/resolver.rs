@@ -60,6 +60,17 @@ impl Lookup for Resolver {
         content
     }
 
+    fn defining_near(&self, from: &RelPath, key: &str) -> Vec<RelPath> {
+        for folder in from.ancestors() {
+            let mut paths = self.tree.linked_below(self.format, Link::Defines, &[key], &folder);
+            paths.retain(|path| !self.is_excluded(path));
+            if !paths.is_empty() {
+                return paths;
+            }
+        }
+        self.defining(key)
+    }
+
     fn named(&self, key: &str) -> Vec<RelPath> {
         self.tree.named(key)
     }

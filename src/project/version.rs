@@ -160,6 +160,10 @@ impl Lookup for Overlay {
         self.under.defining(key)
     }
 
+    fn defining_near(&self, from: &RelPath, key: &str) -> Vec<RelPath> {
+        self.under.defining_near(from, key)
+    }
+
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath> {
         self.under.pinned(from, name)
     }

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::file::File;
 use super::storage::Storage;
 use super::text_search::{Words, hides_words};
-use crate::base::parallel;
+use crate::base::{RelPath, parallel};
 use crate::formats::Format;
 
 const TEXT_SEARCHES: usize = 64;
@@ -21,6 +21,7 @@ pub(crate) enum Link {
     Uses,
 }
 
+/// Each list is sorted by path.
 type Index = HashMap<(Link, Box<str>), Vec<Arc<File>>>;
 
 pub(super) struct LinkIndex {
@@ -35,10 +36,11 @@ impl LinkIndex {
         Self { format, files, searched: Mutex::default(), complete: OnceLock::new() }
     }
 
-    pub(super) fn find(&self, storage: &Storage, link: Link, keys: &[&str]) -> Vec<Arc<File>> {
+    /// Only the files below `folder`, which costs nothing for those outside it.
+    pub(super) fn find(&self, storage: &Storage, link: Link, keys: &[&str], folder: &RelPath) -> Vec<Arc<File>> {
         let look_up = |index: &Index| {
             let lists = keys.iter().filter_map(|&key| index.get(&(link, key.into())));
-            lists.flatten().cloned().collect()
+            lists.flat_map(|files| below(files, folder)).cloned().collect()
         };
         if self.complete.get().is_none() {
             let mut searched = self.searched.lock().unwrap_or_else(PoisonError::into_inner);
@@ -65,7 +67,7 @@ impl LinkIndex {
                     }
                 }
             }
-            index
+            sort_lists(index)
         })
     }
 
@@ -91,7 +93,7 @@ impl LinkIndex {
                 index.entry((link, key.into())).or_default().push(Arc::clone(file));
             }
         }
-        index
+        sort_lists(index)
     }
 
     fn keys_of<'a>(&self, storage: &Storage, file: &'a File, link: Link) -> &'a [String] {
@@ -101,4 +103,20 @@ impl LinkIndex {
             Link::Uses => &outline.uses,
         }
     }
+}
+
+fn sort_lists(mut index: Index) -> Index {
+    for files in index.values_mut() {
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+    }
+    index
+}
+
+fn below<'a>(sorted: &'a [Arc<File>], folder: &RelPath) -> &'a [Arc<File>] {
+    if folder.is_root() {
+        return sorted;
+    }
+    let prefix = format!("{folder}/");
+    let rest = &sorted[sorted.partition_point(|file| file.path.as_str() < prefix.as_str())..];
+    &rest[..rest.partition_point(|file| file.path.as_str().starts_with(&prefix))]
 }

@@ -153,9 +153,13 @@ impl Tree {
 
     /// The files that, read as `format`, define or use any of `keys`, sorted.
     pub(crate) fn linked(&self, format: Format, link: Link, keys: &[&str]) -> Vec<RelPath> {
+        self.linked_below(format, link, keys, &RelPath::default())
+    }
+
+    pub(crate) fn linked_below(&self, format: Format, link: Link, keys: &[&str], folder: &RelPath) -> Vec<RelPath> {
         let files = self
             .levels()
-            .flat_map(|tree| tree.link_index(format).find(&self.storage, link, keys));
+            .flat_map(|tree| tree.link_index(format).find(&self.storage, link, keys, folder));
         sorted(files.filter(|file| self.holds(file)).map(|file| file.path.clone()))
     }
 

@@ -98,6 +98,10 @@ impl Lookup for External {
         self.repository.defining(key)
     }
 
+    fn defining_near(&self, from: &RelPath, key: &str) -> Vec<RelPath> {
+        self.repository.defining_near(from, key)
+    }
+
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath> {
         if self.files.origin(from).is_some() {
             self.files.pinned(from, name)

@@ -124,13 +124,13 @@ impl Search<'_> {
     fn choose(&self, user: &Arc<Source>, need: &Need) -> Choice {
         let lookup = self.request.lookup;
         let pinned = need.spellings().find_map(|name| lookup.pinned(&user.path, name));
-        let paths_for = |key: &str| match &pinned {
-            Some(path) => vec![path.clone()],
-            None => lookup.defining(key),
-        };
         for name in need.spellings() {
-            if let Some(chosen) = self.nearest(user, need, name, paths_for(name))? {
-                return Ok(Some(chosen));
+            let chosen = match &pinned {
+                Some(path) => self.nearest(user, need, name, vec![path.clone()])?,
+                None => self.search_outwards(user, need, name)?,
+            };
+            if chosen.is_some() {
+                return Ok(chosen);
             }
         }
         if let Some(definer) = self.waiting.definer(&need.full) {
@@ -140,7 +140,10 @@ impl Search<'_> {
             return Ok(None);
         }
         // A file that does not parse is known by its simple names, and its error says more than "unknown type".
-        let mut paths = paths_for(name::simple(&need.full));
+        let mut paths = match pinned {
+            Some(path) => vec![path],
+            None => lookup.defining(name::simple(&need.full)),
+        };
         paths.sort_by_cached_key(|path| user.path.distance_to(path));
         if let Some(error) = paths.iter().find_map(|path| self.read(path).err()) {
             return Err(error);
@@ -148,6 +151,16 @@ impl Search<'_> {
         match need.spellings().find_map(|name| lookup.external(name)) {
             Some(path) => self.read(&path),
             None => Ok(None),
+        }
+    }
+
+    /// A sound file nearby beats every file further away, so those are listed only if there is none.
+    fn search_outwards(&self, user: &Arc<Source>, need: &Need, name: &str) -> Choice {
+        let lookup = self.request.lookup;
+        let nearby = self.nearest(user, need, name, lookup.defining_near(&user.path, name));
+        match &nearby {
+            Ok(Some(file)) if !self.depends_on_waiting_file(&file.document.names) => nearby,
+            _ => self.nearest(user, need, name, lookup.defining(name)),
         }
     }
 
