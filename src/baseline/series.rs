@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{RelPath, parallel};
 use crate::formats::Format;
 use crate::project::config::VersionNumber;
-use crate::project::{Project, Subject, Version, World};
+use crate::project::{Project, Subject, SubjectKey, Version, World};
 
 /// What a change does to one version file, or to the files that it reaches.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +60,16 @@ pub(super) fn cases(
         }
     }
     Ok(cases)
+}
+
+/// The keys of the subjects that a later file of their series has replaced.
+pub(super) fn superseded(world: &World) -> BTreeSet<SubjectKey> {
+    let mut keys = BTreeSet::new();
+    for mut series in declared(world, |_| true) {
+        series.pop();
+        keys.extend(series.iter().map(|(_, subject)| subject.key()));
+    }
+    keys
 }
 
 fn judged_positions(series: &Series, touch: &dyn Fn(&Subject) -> Touch, flags: Overrides) -> Vec<usize> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
+use crate::base::Profile;
 use crate::base::error::Result;
 use crate::baseline::registry::{Floor, Inventory, Matching};
 use crate::baseline::{self, Overrides, Plan};
@@ -50,18 +51,24 @@ pub(super) struct Sides {
 }
 
 impl RegistrySource {
-    pub(super) fn sides(&self, project: &Project, staged: bool, progress: &dyn Progress) -> Result<Sides> {
+    pub(super) fn sides(
+        &self,
+        project: &Project,
+        staged: bool,
+        profile: Option<Profile>,
+        progress: &dyn Progress,
+    ) -> Result<Sides> {
         match self {
             Self::Snapshot(file) => {
                 let snapshot = Snapshot::read(file)?;
                 let label = format!("the snapshot {}", file.display());
-                let mut inventory = inventory(project, staged)?;
+                let mut inventory = inventory(project, staged, profile)?;
                 inventory.resolve_external(&snapshot);
                 Ok(Sides { inventory, snapshot, label })
             }
             Self::Live(connection) => {
                 let registry = connection.open()?;
-                let mut inventory = inventory(project, staged)?;
+                let mut inventory = inventory(project, staged, profile)?;
                 let snapshot = connection::pull(&registry, &mut inventory, Extent::default(), progress)?;
                 Ok(Sides { inventory, snapshot, label: registry.label })
             }
@@ -69,10 +76,10 @@ impl RegistrySource {
     }
 }
 
-pub(super) fn inventory(project: &Project, staged: bool) -> Result<Inventory> {
+pub(super) fn inventory(project: &Project, staged: bool, profile: Option<Profile>) -> Result<Inventory> {
     let world = project.world(staged)?;
     project.require_schemas(&[&world])?;
-    Ok(Inventory::take(project, world))
+    Ok(Inventory::take(project, world, profile))
 }
 
 pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn Progress) -> Result<Plan> {
@@ -81,7 +88,7 @@ pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn 
     let in_git = options.for_git();
     if let Some(registry) = &options.registry {
         project.git().map_or(Ok(()), |git| git.require_change_checked_out())?;
-        let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, progress)?;
+        let Sides { mut inventory, snapshot, label } = registry.sides(project, staged, overrides.profile, progress)?;
         inventory.is_inlined = options.inline;
         let mut plan = Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags)?;
         // The registry needs no base commit, so a clone that lacks one is still judged.

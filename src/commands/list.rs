@@ -70,7 +70,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Listing>
             .collect(),
     };
     if let Some(registry) = &options.registry {
-        let sides = registry.sides(&project, options.staged, progress)?;
+        let sides = registry.sides(&project, options.staged, options.overrides.profile, progress)?;
         let matching = Matching::new(&sides.inventory, &sides.snapshot);
         let pairs = matching
             .pairs
@@ -83,7 +83,11 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Listing>
             }
         }
     } else if subjects.iter().any(follows_strategy) {
-        add_strategy_names(&mut listing.subjects, &subjects, &Inventory::take(&project, world));
+        add_strategy_names(
+            &mut listing.subjects,
+            &subjects,
+            &Inventory::take(&project, world, options.overrides.profile),
+        );
     }
     Ok(listing)
 }

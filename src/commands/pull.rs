@@ -43,7 +43,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Pulled> 
     if !options.all_subjects {
         project.require_schemas(&[&world])?;
     }
-    let mut inventory = Inventory::take(&project, world);
+    let mut inventory = Inventory::take(&project, world, None);
     let extent = Extent { all_subjects: options.all_subjects, deleted: true };
     let snapshot = connection::pull(&registry, &mut inventory, extent, progress)?;
     let matching = Matching::new(&inventory, &snapshot);

@@ -3,7 +3,7 @@
 use super::config::{Naming, Role};
 use super::subject::Subject;
 use super::version::Version;
-use crate::formats::{Format, Schema};
+use crate::formats::{Format, Outline, Schema};
 
 pub(crate) struct Names {
     /// From the config, a strategy or a `-key` or `-value` file name: the only names that `publish` creates unasked.
@@ -82,11 +82,15 @@ pub(crate) fn is_named_by_record(subject: &Subject) -> bool {
 fn is_main_record(version: &Version) -> bool {
     let Some(member) = &version.member else { return true };
     let whole = Version { member: None, ..version.clone() }.load_as_candidate();
-    whole
-        .schema
-        .ok()
-        .and_then(|schema| schema.record_name())
-        .is_none_or(|main| main == *member)
+    let (Ok(schema), Ok(source)) = (whole.schema, version.main()) else { return true };
+    let Outline { members, identities, .. } = version.format.outline(&source);
+    // The member that is no type stands for the `schema` declaration, which may name a list or an imported record.
+    let declaration = members.iter().find(|member| !identities.contains(member));
+    match (schema.record_name(), declaration) {
+        (Some(main), _) if members.contains(&main) => main == *member,
+        (_, Some(declaration)) => declaration == member,
+        (main, None) => main.is_none(),
+    }
 }
 
 /// The subject for a file that is known only by a reference to it: that reference, less any leading `./` and `../`.

@@ -26,6 +26,8 @@ pub(super) struct External {
     repository: Arc<dyn Lookup + Send>,
     files: Files,
     answers: BTreeMap<String, RelPath>,
+    /// These beat a built-in file of the same name.
+    pins: BTreeMap<String, RelPath>,
     unanswered: Mutex<BTreeSet<String>>,
 }
 
@@ -37,7 +39,8 @@ pub(crate) fn is_external(path: &str) -> bool {
 impl External {
     /// Answers nothing, and so only learns what is missing.
     pub(super) fn none(repository: Arc<dyn Lookup + Send>, format: Format) -> Self {
-        Self { repository, files: Files::new(format, FOLDER), answers: BTreeMap::new(), unanswered: Mutex::default() }
+        let (answers, pins, unanswered) = Default::default();
+        Self { repository, files: Files::new(format, FOLDER), answers, pins, unanswered }
     }
 
     /// Answers the `names` that the snapshot knows. `history` is that of the file's own subject.
@@ -62,6 +65,16 @@ impl External {
                 && version.format == self.files.format
             {
                 self.answers.insert(name.clone(), self.files.add(snapshot, subject, version));
+            }
+        }
+        self
+    }
+
+    pub(super) fn pinning(mut self, references: &[&Reference], snapshot: &Snapshot) -> Self {
+        for reference in references {
+            if let Some(version) = snapshot.target(reference) {
+                self.pins
+                    .insert(reference.name.clone(), self.files.add(snapshot, &reference.subject, version));
             }
         }
         self
@@ -106,7 +119,7 @@ impl Lookup for External {
         if self.files.origin(from).is_some() {
             self.files.pinned(from, name)
         } else {
-            self.repository.pinned(from, name)
+            self.repository.pinned(from, name).or_else(|| self.pins.get(name).cloned())
         }
     }
 

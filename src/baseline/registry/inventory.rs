@@ -1,16 +1,18 @@
 //! The repository's side: each schema that a registry may hold, loaded and named.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::external::{External, Pick, is_external};
 use crate::base::parallel;
-use crate::base::{Location, RelPath, Source};
+use crate::base::{Location, Profile, RelPath, Source};
+use crate::baseline::series;
 use crate::formats::{Format, Schema};
 use crate::project::naming::{Names, subject_of_reference};
 use crate::project::{Project, Subject, Version, World};
 use crate::registry::Wanted;
-use crate::registry::snapshot::{Kind, Metadata, Reference, Snapshot};
+use crate::registry::snapshot::{self, Kind, Metadata, Reference, Snapshot};
 
 pub(crate) struct Local {
     pub(crate) subject: Subject,
@@ -42,22 +44,27 @@ pub(crate) struct Inventory {
     pub(crate) locals: Vec<Local>,
     /// The names of the repository's other subjects.
     pub(super) out_of_scope: BTreeSet<String>,
+    profile: Option<Profile>,
     /// The schemas are published as one text each, although the registry may have references.
     pub(crate) is_inlined: bool,
 }
 
 impl Inventory {
     /// The subjects in scope, and those that use a file in scope. Of versions kept side by side, only the newest.
-    pub(crate) fn take(project: &Project, world: World) -> Self {
-        let mut locals =
-            parallel::map(newest_of_each_series(world.subjects(|_| true)), |subject| Local::load(subject, &world));
+    /// `profile` beats the config's.
+    pub(crate) fn take(project: &Project, world: World, profile: Option<Profile>) -> Self {
+        let superseded = series::superseded(&world);
+        let mut subjects = world.subjects(|_| true);
+        subjects.retain(|subject| !superseded.contains(&subject.key()));
+        let mut locals = parallel::map(subjects, |subject| Local::load(subject, &world, profile));
+        drop_repeated_records(&mut locals);
         name_after_references(&mut locals);
         let (locals, others): (Vec<Local>, Vec<Local>) = locals.into_iter().partition(|local| {
             let mut files = local.schema.iter().flat_map(Schema::sources);
             project.covers(&local.subject.path) || files.any(|source| project.covers(&source.path))
         });
         let out_of_scope = others.iter().flat_map(|local| local.names.tried()).cloned().collect();
-        Self { world, locals, out_of_scope, is_inlined: false }
+        Self { world, locals, out_of_scope, profile, is_inlined: false }
     }
 
     /// Adds the files that are referred to and lie out of scope or are excluded: they must be registered too.
@@ -70,7 +77,7 @@ impl Inventory {
             let subjects = unknown
                 .map(|(_, path)| Subject::new(path.clone(), None, holder.subject.format, self.world.settings(path)));
             let added: Vec<Local> = subjects
-                .map(|subject| Local { is_asked_for: false, ..Local::load(subject, &self.world) })
+                .map(|subject| Local { is_asked_for: false, ..Local::load(subject, &self.world, self.profile) })
                 .collect();
             self.locals.extend(added);
             next += 1;
@@ -105,7 +112,7 @@ impl Inventory {
         if !snapshot.registry.has_references() {
             return;
         }
-        for local in self.locals.iter_mut().filter(|local| !local.external_names.is_empty()) {
+        for local in &mut self.locals {
             local.resolve_external(&self.world, snapshot);
         }
         name_after_references(&mut self.locals);
@@ -113,13 +120,19 @@ impl Inventory {
 }
 
 impl Local {
-    fn load(subject: Subject, world: &World) -> Self {
-        Self::load_with(subject, world, |external| external).0
+    fn load(subject: Subject, world: &World, flag: Option<Profile>) -> Self {
+        // `wire` does not change what a registry loads.
+        let profile = flag.or(subject.settings.profile()).filter(|profile| *profile != Profile::Wire);
+        let version = world.version(&subject, "").under(profile.unwrap_or_default());
+        Self::load_with(subject, version, |external| external).0
     }
 
     /// `answer` adds the registry's schemas that the file may use.
-    fn load_with(subject: Subject, world: &World, answer: impl FnOnce(External) -> External) -> (Self, Arc<External>) {
-        let mut version = world.version(&subject, "");
+    fn load_with(
+        subject: Subject,
+        mut version: Version,
+        answer: impl FnOnce(External) -> External,
+    ) -> (Self, Arc<External>) {
         let external = Arc::new(answer(External::none(version.lookup, subject.format)));
         version.lookup = external.clone();
         let schema = version.clone().load_as_candidate().schema.ok();
@@ -146,9 +159,17 @@ impl Local {
         let names = self.names.tried().iter().cloned().chain(self.identities());
         let registered = names.into_iter().find_map(|name| snapshot.subjects.get(&name));
         let history = registered.map_or(&[][..], |subject| &subject.versions);
+        let built_in = self.registered_built_ins(snapshot, history);
+        if self.external_names.is_empty() && built_in.is_empty() {
+            return;
+        }
         let load = |pick| {
-            let answer = |external: External| external.answering(&self.external_names, snapshot, history, pick);
-            Self::load_with(self.subject.clone(), world, answer)
+            let answer = |external: External| {
+                external
+                    .answering(&self.external_names, snapshot, history, pick)
+                    .pinning(&built_in, snapshot)
+            };
+            Self::load_with(self.subject.clone(), world.version(&self.subject, "").under(self.version.profile), answer)
         };
         let (mut resolved, mut external) = load(Pick::AsRegistered);
         // The file may have begun to use something that only a later version has.
@@ -166,6 +187,22 @@ impl Local {
         }
         let external_names = std::mem::take(&mut self.external_names);
         *self = Self { external_names, is_asked_for: self.is_asked_for, ..resolved };
+    }
+
+    /// Some serializers register even `google/protobuf/timestamp.proto` as a reference. These are the references
+    /// that the latest version reaches, and that are neither files of the repository nor missing from it.
+    fn registered_built_ins<'s>(&self, snapshot: &'s Snapshot, history: &'s [snapshot::Version]) -> Vec<&'s Reference> {
+        let (Some(latest), Some(schema), Format::Protobuf) = (history.last(), &self.schema, self.subject.format) else {
+            return Vec::new();
+        };
+        let is_in_repository = |name: &str| {
+            let mut paths = schema.sources().iter().map(|source| source.path.as_str());
+            paths.any(|path| !is_external(path) && Path::new(path).ends_with(name))
+        };
+        let mut references = snapshot.reached_from(latest);
+        references
+            .retain(|reference| !is_in_repository(&reference.name) && !self.external_names.contains(&reference.name));
+        references
     }
 
     /// The full names in a file that does not load, under which it may be registered.
@@ -210,20 +247,14 @@ impl Local {
     }
 }
 
-fn newest_of_each_series(mut subjects: Vec<Subject>) -> Vec<Subject> {
-    let mut newest = BTreeMap::new();
-    for member in subjects.iter().filter_map(|subject| subject.settings.series.clone()) {
-        let number = newest.entry(member.series).or_insert_with(|| member.number.clone());
-        *number = member.number.max(number.clone());
-    }
-    subjects.retain(|subject| {
-        subject
-            .settings
-            .series
-            .as_ref()
-            .is_none_or(|member| newest.get(&member.series) == Some(&member.number))
+/// IDL's `schema Order;` makes a second subject of a record that the file has anyway.
+fn drop_repeated_records(locals: &mut Vec<Local>) {
+    let members: BTreeSet<_> = locals.iter().map(|local| local.subject.key()).collect();
+    locals.retain(|local| {
+        let Subject { path, member, .. } = &local.subject;
+        let record = local.schema.as_ref().and_then(Schema::record_name);
+        member.is_none() || record.is_none() || record == *member || !members.contains(&(path.clone(), record))
     });
-    subjects
 }
 
 fn name_after_references(locals: &mut [Local]) {

@@ -9,7 +9,7 @@ use super::{findings, stored};
 use crate::base::error::{Error, Result};
 use crate::base::mode::{Direction, JsonPolicy};
 use crate::base::verdict::Status;
-use crate::base::{listed, parallel};
+use crate::base::{Profile, listed, parallel};
 use crate::baseline::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settled, series};
 use crate::formats::Format;
 use crate::project::{Project, Subject};
@@ -90,7 +90,7 @@ impl<'a> Matching<'a> {
 
     /// Completes the `case` of a file that would be a new version of its subject.
     fn changed(&self, local: &Local, registered: &Registered<'_>, mut case: Case, flags: Overrides) -> Case {
-        case.earlier = self.history(registered, case.requirements);
+        case.earlier = self.history(registered, case.requirements, local.version.profile);
         case.findings = findings::caveats(local, registered, flags);
         case.findings
             .extend(findings::unsupported(local, self.snapshot.registry, false));
@@ -103,14 +103,14 @@ impl<'a> Matching<'a> {
     }
 
     /// The registry does judge by a version that we cannot read, so one that the mode reaches is not skipped.
-    fn history(&self, registered: &Registered<'_>, requirements: Requirements) -> Earlier {
+    fn history(&self, registered: &Registered<'_>, requirements: Requirements, profile: Profile) -> Earlier {
         let name = registered.name.to_owned();
         let versions: Vec<_> = registered
             .history()
             .map(|version| stored::version(self.snapshot, &name, version))
             .collect();
         Box::new(versions.into_iter().enumerate().map(move |(age, version)| {
-            let loaded = version.load_as_stored();
+            let loaded = version.under(profile).load_as_stored();
             let is_reached = Direction::BOTH
                 .into_iter()
                 .any(|direction| requirements.reaches(direction, age));

@@ -71,7 +71,13 @@ impl<'a> Standing<'a> {
                 if version.format != schema.format() || !has_metadata {
                     return false;
                 }
-                let Ok(stored) = stored::version(snapshot, name, version).load_as_stored().schema else { return false };
+                let Ok(stored) = stored::version(snapshot, name, version)
+                    .under(local.version.profile)
+                    .load_as_stored()
+                    .schema
+                else {
+                    return false;
+                };
                 key_of(&stored) == key || inlined.as_ref().is_some_and(|inlined| stored.canonical() == *inlined)
             })
         });

@@ -81,7 +81,7 @@ pub(crate) fn check(options: &Options, progress: &dyn Progress) -> Result<Checke
     let registry = options.registry.open()?;
     let project = Project::open(&options.paths)?;
     let inline = options.inline || !registry.kind.has_references();
-    let inventory = baseline::inventory(&project, false)?;
+    let inventory = baseline::inventory(&project, false, options.overrides.profile)?;
     let mut inventory = if inline { inventory } else { inventory.with_referenced() };
     inventory.is_inlined = inline;
     let snapshot = connection::pull(&registry, &mut inventory, Extent::default(), progress)?;

@@ -27,10 +27,10 @@ use self::resolve::Loaded;
 use self::syntax::{address, file, outline, sniff};
 use self::witness::outside::OutsideValidator;
 use super::codec::{Codec, NoCodec, Resolver, RootType};
-use super::traits::{Outline, Pair, Registrable, Request, SchemaFormat, Shape};
+use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
-use crate::base::{Both, Side, Source};
+use crate::base::{Both, Location, Side, Source};
 
 pub(crate) struct Schema {
     sources: Vec<Arc<Source>>,
@@ -104,6 +104,20 @@ impl SchemaFormat for Schema {
 
     fn canonical(&self) -> String {
         print::canonical(&self.graph)
+    }
+
+    fn version_key(&self, _normalize: bool) -> String {
+        print::version_key(&self.graph)
+    }
+
+    fn features(&self) -> Vec<(Feature, Location)> {
+        let root = self.graph.root();
+        match root.file().root.get("$schema") {
+            Some(declared) if root.draft.is_modern() => {
+                vec![(Feature::ModernDraft, root.file().source.at(declared.span))]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn registrable(&self) -> Registrable {

@@ -4,7 +4,7 @@
 
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::path::Path;
 
@@ -166,6 +166,21 @@ impl Snapshot {
                         .ok()?,
                 )
             })
+    }
+
+    /// The direct and indirect references of `version`. The registry pools them by name, and the first wins.
+    pub(crate) fn reached_from<'a>(&'a self, version: &'a Version) -> Vec<&'a Reference> {
+        let (mut reached, mut names) = (Vec::new(), BTreeSet::new());
+        let mut unvisited = VecDeque::from([version]);
+        while let Some(holder) = unvisited.pop_front() {
+            for reference in &holder.references {
+                if names.insert(&reference.name) {
+                    reached.push(reference);
+                    unvisited.extend(self.target(reference));
+                }
+            }
+        }
+        reached
     }
 
     /// Whether the snapshot can say if `name` is registered.

@@ -91,6 +91,29 @@ fn an_idl_files_name_means_only_its_main_record() {
 }
 
 #[test]
+fn an_idl_files_name_means_its_schema_declaration_where_that_is_no_record() {
+    let server = Fake::with(&[("orders-value", &format!(r#"{{"type": "array", "items": {}}}"#, order(&[ID])))]).serve();
+    let idl = "namespace shop;\nschema array<Order>;\nrecord Order { string id; }\n";
+    let run = check(&folder(&[("orders-value.avdl", idl)]), &server.url);
+    let subjects = run.subjects();
+    let named: Vec<_> = subjects
+        .iter()
+        .filter(|row| row["subject"] == "orders-value")
+        .map(|row| &row["status"])
+        .collect();
+    assert_eq!(named, ["already-registered"]);
+}
+
+#[test]
+fn the_profile_flag_reaches_the_search_for_an_equal_version() {
+    let fields = [ID, r#"{"name": "note", "type": "string", "default": null}"#];
+    let server = registry_in("BACKWARD", &[&fields]);
+    let status = |flags: &[&str]| check_with(&orders(&fields), &server.url, flags, &[]).statuses();
+    assert_eq!(status(&[]), ["orders-value.avsc: invalid"]);
+    assert_eq!(status(&["--profile", "confluent-7.9"]), ["orders-value.avsc: already-registered"]);
+}
+
+#[test]
 fn meaning_is_compared_and_not_text() {
     let inlined = r#"{"fields":[{"type":{"fields":[{"type":"long","name":"cents"}],"name":"shop.Money","type":"record"},
         "name":"total"}],"name":"shop.Order","type":"record"}"#;

@@ -76,6 +76,7 @@ impl Fake {
             .clone()
             .filter(|row| parts.get(1).is_some_and(|name| row["subject"] == *name))
             .peekable();
+        let with_id = |id: &str| rows.iter().find(|row| row["id"].as_u64() == id.parse().ok());
         let global = || self.config("").unwrap_or(json!({"compatibilityLevel": "BACKWARD"}));
         let missing = |code: u64| Answer::new(404, json!({"error_code": code, "message": "Not found"}));
         match (request.method.as_str(), &parts[..]) {
@@ -92,6 +93,15 @@ impl Fake {
                     .map_or(missing(40402), |row| Answer::ok(row.clone()))
             }
             ("POST", ["subjects", name, "versions"]) => Answer::ok(json!({"id": self.add(name, request.json())})),
+            // Like the real one, this names no subject.
+            ("GET", ["schemas", "ids", id]) => with_id(id).map_or(missing(40403), |row| {
+                Answer::ok(json!({"schema": row["schema"], "references": row["references"]}))
+            }),
+            ("GET", ["schemas", "ids", id, "versions"]) => Answer::ok(with_id(id).into_iter().cloned().collect()),
+            ("GET", ["schemas", "guids", guid]) => rows
+                .iter()
+                .find(|row| row["guid"] == *guid)
+                .map_or(missing(40403), |row| Answer::ok(row.clone())),
             ("GET", ["config"]) => Answer::ok(global()),
             ("GET", ["config", name]) => match self.config(name) {
                 Some(config) => Answer::ok(config),

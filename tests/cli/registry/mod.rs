@@ -10,6 +10,7 @@ mod baseline;
 mod confluent;
 mod glue;
 mod groups;
+mod ids;
 mod live;
 mod modes;
 mod publish;

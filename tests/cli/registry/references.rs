@@ -140,6 +140,27 @@ fn publish_keeps_an_import_that_the_repository_lacks_and_moves_on_only_when_it_m
 }
 
 #[test]
+fn a_built_in_import_that_a_serializer_registered_stays_a_reference() {
+    let (fake, import) = (Fake::default(), "google/protobuf/timestamp.proto");
+    add_proto(
+        &fake,
+        import,
+        "package google.protobuf; message Timestamp { int64 seconds = 1; int32 nanos = 2; }",
+        json!([]),
+    );
+    let main =
+        |fields: &str| format!("import \"{import}\"; message Order {{ google.protobuf.Timestamp at = 1; {fields} }}");
+    add_proto(&fake, "orders-value", &main(""), reference(import, import));
+    let server = fake.serve();
+    for fields in ["", "string note = 2;"] {
+        let text = proto(&main(fields));
+        assert_passed(&publish(&folder(&[("orders-value.proto", &text)]), &server.url, &[]));
+    }
+    assert_passed(&publish(&folder(&[("refunds-value.proto", &proto(&main("")))]), &server.url, &[]));
+    assert_eq!(registered(&fake)[2..], [format!("orders-value {import}={import}@1"), "refunds-value".to_owned()]);
+}
+
+#[test]
 fn a_json_reference_of_another_repository_resolves() {
     let (fake, address) = (Fake::default(), "https://schemas.test/money.json");
     let main = |kind: &str| {

@@ -59,10 +59,25 @@ pub(crate) fn inlined(graph: &Graph) -> Result<String, String> {
 }
 
 pub(crate) fn canonical(graph: &Graph) -> String {
-    let normalised = |root: &Node| literal::normalised(root, &|digits, _| digits.to_owned());
     if stands_alone(graph) {
         normalised(&graph.files[0].root)
     } else {
         normalised(&bundle(graph))
     }
+}
+
+/// The whole, and then each file by itself: to the registry, a definition that moves to another file is a change.
+pub(crate) fn version_key(graph: &Graph) -> String {
+    // A member is registered as one text.
+    if graph.files.len() == 1 || graph.member.is_some() {
+        return canonical(graph);
+    }
+    let mut texts: Vec<String> = graph.files.iter().map(|file| normalised(&file.root)).collect();
+    texts[1..].sort();
+    texts.push(canonical(graph));
+    texts.join("\n")
+}
+
+fn normalised(root: &Node) -> String {
+    literal::normalised(root, &|digits, _| digits.to_owned())
 }

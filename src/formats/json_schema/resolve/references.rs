@@ -199,7 +199,12 @@ impl<'a> Resolver<'a> {
                 }
                 return Ok(Some(embedded.clone()));
             }
-            self.paths.insert((file, text), pinned.or_else(|| address.search(self.lookup)));
+            self.paths.insert(
+                (file, text),
+                pinned
+                    .or_else(|| address.search(self.lookup))
+                    .or_else(|| self.lookup.external(text)),
+            );
         }
         let Some(path) = self.paths[&(file, text)].clone() else { return Ok(None) };
         let Some(to) = self.open(&path, &wanted)? else { return Ok(None) };
