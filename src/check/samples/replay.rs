@@ -38,7 +38,7 @@ pub(super) struct Replay<'a> {
     /// `None` for a new subject.
     baseline: Option<&'a Schema>,
     explanations: &'a [Explanation<'a>],
-    explanations_at: HashMap<&'a SchemaPath, Vec<usize>>,
+    explanations_at: HashMap<&'a str, Vec<usize>>,
     shows_values: bool,
     /// By the writer's key.
     plans: Vec<Option<Plan<'a>>>,
@@ -60,7 +60,7 @@ impl<'a> Replay<'a> {
     ) -> Self {
         let mut explanations_at = HashMap::<_, Vec<_>>::default();
         for (index, explanation) in explanations.iter().enumerate() {
-            explanations_at.entry(explanation.path).or_default().push(index);
+            explanations_at.entry(explanation.path.as_str()).or_default().push(index);
         }
         Self {
             tally: SampleTally::default(),
@@ -163,7 +163,7 @@ impl<'a> Replay<'a> {
 
     /// Those at the loss's place, and of them only those of its rule if there are any.
     fn findings_for(&self, loss: &Loss) -> Vec<usize> {
-        let mut findings = self.explanations_at.get(&loss.path).cloned().unwrap_or_default();
+        let mut findings = self.explanations_at.get(loss.path.as_str()).cloned().unwrap_or_default();
         let has_rule = |index: &usize| Some(self.explanations[*index].rule) == loss.rule;
         if findings.iter().any(has_rule) {
             findings.retain(has_rule);
