@@ -72,6 +72,15 @@ pub(super) fn superseded(world: &World) -> BTreeSet<SubjectKey> {
     keys
 }
 
+/// The version files that have an earlier one, in each series that has a `wanted` file.
+pub(super) fn later_versions(world: &World, wanted: impl Fn(&RelPath) -> bool) -> BTreeSet<SubjectKey> {
+    declared(world, wanted)
+        .iter()
+        .flat_map(|series| &series[1..])
+        .map(|(_, subject)| subject.key())
+        .collect()
+}
+
 fn judged_positions(series: &Series, touch: &dyn Fn(&Subject) -> Touch, flags: Overrides) -> Vec<usize> {
     let touches: Vec<Touch> = series.iter().map(|(_, subject)| touch(subject)).collect();
     let newest = series.len() - 1;

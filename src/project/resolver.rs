@@ -88,7 +88,13 @@ impl Lookup for Resolver {
         if self.tree.storage.lacks_files() {
             self.require_all_schemas();
         }
-        self.among_ignored(|ignored| ignored.linked(self.format, Link::Defines, &[key]))
+        let defining_in = |tree: Tree| tree.linked(self.format, Link::Defines, &[key]);
+        let mut paths = self.among_ignored(defining_in);
+        // JSON Schema asks for ids that it goes on to find by path, which must not need every submodule.
+        if self.format == Format::Avro {
+            paths.extend(self.tree.submodules().into_iter().flat_map(defining_in));
+        }
+        paths
     }
 
     fn pinned(&self, _from: &RelPath, name: &str) -> Option<RelPath> {

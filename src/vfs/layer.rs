@@ -27,7 +27,7 @@ pub(super) struct Submodule {
     /// `None` for the one that is checked out.
     pub(super) commit: Option<ObjectId>,
     /// The layer is `None` if the submodule was never cloned.
-    files: OnceLock<Result<Option<Layer>>>,
+    files: OnceLock<Result<Option<Arc<Layer>>>>,
 }
 
 pub(super) struct Layer {
@@ -58,11 +58,11 @@ impl Slot {
 }
 
 impl Submodule {
-    pub(super) fn files(&self, storage: &Storage) -> &Result<Option<Layer>> {
+    pub(super) fn files(&self, storage: &Storage) -> &Result<Option<Arc<Layer>>> {
         self.files.get_or_init(|| {
             let Some(git) = &storage.git else { return Ok(None) };
             let files = git.submodule_files(&self.path, self.commit.as_deref())?;
-            Ok(files.map(|files| Layer::new(vec![files])))
+            Ok(files.map(|files| Arc::new(Layer::new(vec![files]))))
         })
     }
 }

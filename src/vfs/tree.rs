@@ -124,6 +124,21 @@ impl Tree {
         sorted(self.indirect_paths().filter(|path| self.is_symlink(path)).cloned())
     }
 
+    /// The files of each submodule that was cloned, with paths from this tree's root.
+    pub(crate) fn submodules(&self) -> Vec<Self> {
+        let mut trees = Vec::new();
+        for path in sorted(self.indirect_paths().cloned()) {
+            let Some(Slot::Submodule(submodule)) = self.slot(&path) else { continue };
+            match submodule.files(&self.storage) {
+                Ok(layer) => {
+                    trees.extend(layer.iter().map(|layer| Self::layered(&self.storage, None, Arc::clone(layer))))
+                }
+                Err(error) => self.storage.fail(error.clone()),
+            }
+        }
+        trees
+    }
+
     /// Every path to a file that goes through one link.
     pub(crate) fn aliases(&self) -> Vec<Alias> {
         let (mut aliases, mut files) = (Vec::new(), None);

@@ -2,21 +2,28 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use super::change::Worlds;
 use super::history::{Evidence, Gap, Search};
 use crate::base::error::Result;
-use crate::base::{count, limits, listed, parallel};
+use crate::base::{RelPath, count, limits, listed, parallel};
 use crate::baseline::pairing::Named;
-use crate::baseline::series::Siblings;
+use crate::baseline::series::{self, Siblings};
 use crate::baseline::{Basis, Case, Overrides, Plan, stored};
 
 /// Adds a case for each to the plan, and a note where the history could not be searched.
 pub(super) fn plan(plan: &mut Plan, added: Vec<&Named>, worlds: &Worlds, flags: Overrides) -> Result<()> {
+    if added.is_empty() {
+        return Ok(());
+    }
     let siblings = Siblings::new(&worlds.new);
+    let paths: HashSet<&RelPath> = added.iter().map(|added| &added.subject.path).collect();
+    let later_versions = series::later_versions(&worlds.new, |path| paths.contains(path));
     let case = |added: &Named| -> Result<(Case, Option<Gap>)> {
         let subject = &added.subject;
         let sibling = siblings.before(subject);
-        let is_version = sibling.is_some() || subject.settings.series.is_some();
+        let is_version = sibling.is_some() || later_versions.contains(&subject.key());
         let evidence = if is_version { Evidence::PathOrCertainName } else { Evidence::Any };
         let needs_all = !is_version && flags.requirements(&subject.settings).mode.is_transitive();
         let search = match worlds.base.commit {

@@ -96,6 +96,12 @@ impl Features {
         features
     }
 
+    /// The versions of a series share their certain name, so for them it is evidence like a full name.
+    pub(super) fn also_called(mut self, certain_name: Option<&String>) -> Self {
+        self.names.extend(certain_name.cloned());
+        self
+    }
+
     pub(crate) fn shares_name_with(&self, other: &Self) -> bool {
         self.format == other.format && self.names.iter().any(|name| other.names.contains(name))
     }

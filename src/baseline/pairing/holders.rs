@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use crate::base::{RelPath, parallel};
+use crate::formats::Format;
 use crate::project::naming::{is_named_by_record, may_have_certain_name};
 use crate::project::{Subject, World};
 use crate::vfs::may_hold_members;
@@ -33,11 +34,7 @@ impl Holders {
 
     fn index(&self) -> HashMap<String, Vec<Subject>> {
         let world = &self.world;
-        let may_be_named = |path: &RelPath| {
-            let whole_file = Subject::new(path.clone(), None, crate::formats::Format::Json, world.settings(path));
-            may_have_certain_name(&whole_file)
-        };
-        let subjects = world.subjects(|path| world.may_be_schema(path) && may_be_named(path));
+        let subjects = world.subjects(|path| world.may_be_schema(path) && may_be_named(path, world));
         let is_read = |subject: &&Subject| is_named_by_record(subject) || may_hold_members(&subject.path);
         world.tree.storage.prefetch(
             subjects
@@ -53,4 +50,9 @@ impl Holders {
         }
         index
     }
+}
+
+/// Whether a subject at `path` could have a certain name, whatever the file holds.
+pub(crate) fn may_be_named(path: &RelPath, world: &World) -> bool {
+    may_have_certain_name(&Subject::new(path.clone(), None, Format::Json, world.settings(path)))
 }

@@ -11,7 +11,7 @@ mod sides;
 use foldhash::{HashMap, HashSet};
 
 pub(super) use self::features::Features;
-pub(super) use self::holders::Holders;
+pub(super) use self::holders::{Holders, may_be_named};
 pub(super) use self::lookalikes::Lookalikes;
 pub(super) use self::sides::Named;
 use self::sides::Sides;
@@ -144,8 +144,11 @@ impl Pairing {
             };
             candidates.extend(subjects.into_iter().flatten().map(|subject| Named::new(subject, new)));
         }
-        let [from, to] = [(&removed, old), (&candidates, new)]
-            .map(|(side, world)| parallel::map_quick(side, |named| Features::in_world(&named.subject, world)));
+        let [from, to] = [(&removed, old), (&candidates, new)].map(|(side, world)| {
+            parallel::map_quick(side, |named| {
+                Features::in_world(&named.subject, world).also_called(named.name.as_ref())
+            })
+        });
 
         let mut renamed_to: Vec<Option<&Named>> = vec![None; removed.len()];
         let (mut is_succeeded, mut is_paired) = (vec![false; removed.len()], vec![false; candidates.len()]);

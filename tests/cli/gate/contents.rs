@@ -65,14 +65,17 @@ fn a_link_that_leads_elsewhere_is_a_change_and_a_linked_file_is_reported_once() 
 #[test]
 fn each_side_has_its_own_commit_of_a_submodule() {
     let money = |kind| proto(&format!("message Money {{ {kind} cents = 1; }}"));
-    let library = Scratch::repo_with(&[("money.proto", &money("string"))]);
+    let library =
+        Scratch::repo_with(&[("money.proto", &money("string")), ("tax.avsc", &record("Tax", &["rate:string"]))]);
     let repo = Scratch::repo();
     repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", library.root().to_str().unwrap(), "third"]);
+    repo.write("order.avsc", order(&["tax:Tax"]));
     repo.write("order.proto", proto("import \"third/money.proto\"; message Order { Money total = 1; }"))
         .commit();
+    repo.write("third/tax.avsc", record("Tax", &["rate:long"]));
     repo.write("third/money.proto", money("int64"))
         .git(&["-C", "third", "commit", "--all", "--message=retype"]);
-    assert_eq!(statuses(&repo), ["order.proto: incompatible"]);
+    assert_eq!(statuses(&repo), ["order.avsc: incompatible", "order.proto: incompatible"]);
 
     repo.commit();
     let run = clone_of(&repo, &[]).run(&["check", "--against", "HEAD~1"]);

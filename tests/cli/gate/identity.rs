@@ -169,6 +169,20 @@ fn a_path_covers_what_is_in_it_on_either_side() {
 }
 
 #[test]
+fn deleting_the_earlier_versions_does_not_clear_a_series() {
+    for is_committed in [false, true] {
+        let config = entry("events/{subject}/v{version}.avsc", "");
+        let repo = Scratch::repo_with(&[(CONFIG, &config), ("events/order/v1.avsc", &order(&["id:string"]))]);
+        repo.remove("events/order/v1.avsc");
+        if is_committed {
+            repo.commit();
+        }
+        repo.write("events/order/v2.avsc", record("Purchase", &["key:long"]));
+        assert_eq!(statuses(&repo), ["events/order/v2.avsc: incompatible"]);
+    }
+}
+
+#[test]
 fn the_versions_of_one_subject_may_lie_in_different_folders() {
     let config = entry("s/*/{subject}.v{version}.avsc", "");
     let repo = Scratch::repo_with(&[(CONFIG, &config), ("s/spring/order.v1.avsc", &order(&["id:string"]))]);

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::timeline::Timeline;
 use crate::base::{RelPath, parallel};
-use crate::baseline::pairing::{Features, Lookalikes, Named};
+use crate::baseline::pairing::{Features, Lookalikes, Named, may_be_named};
 use crate::formats::Format;
 use crate::project::naming::is_named_by_config;
 use crate::project::{Subject, World};
@@ -30,14 +30,20 @@ pub(super) struct Deleted {
     /// Both newest first.
     by_path: HashMap<RelPath, Vec<usize>>,
     by_file_prefix: HashMap<String, Vec<Place>>,
+    /// By the name that the settings give the path.
+    by_name: OnceLock<HashMap<String, Vec<Place>>>,
     /// The files of a format are read only once a subject of that format is looked for.
     by_content: [OnceLock<(Vec<Place>, Lookalikes)>; Format::ALL.len()],
 }
 
 impl Deleted {
     pub(super) fn new(timeline: &Timeline) -> Self {
-        let mut deleted =
-            Self { by_path: HashMap::default(), by_file_prefix: HashMap::default(), by_content: Default::default() };
+        let mut deleted = Self {
+            by_path: HashMap::default(),
+            by_file_prefix: HashMap::default(),
+            by_name: OnceLock::new(),
+            by_content: Default::default(),
+        };
         for (step, path) in places(timeline) {
             deleted.by_path.entry(path.clone()).or_default().push(step);
             deleted
@@ -84,13 +90,20 @@ impl Deleted {
             .into_iter()
             .flatten();
         let namesakes = namesakes.filter(|(step, _)| *step > beyond).take(NAMESAKES).cloned();
-        let (by_position, lookalikes) = self.by_content[*format as usize].get_or_init(|| index(timeline, *format));
+        let by_name = wanted
+            .name
+            .as_ref()
+            .and_then(|name| self.by_name.get_or_init(|| index_by_name(timeline)).get(name));
+        let same_name = by_name.into_iter().flatten().cloned();
+        let (by_position, lookalikes) =
+            self.by_content[*format as usize].get_or_init(|| index_by_content(timeline, *format));
         let alike = lookalikes
             .of(&features)
             .into_iter()
             .map(|position| by_position[position].clone());
         let mut candidates: Vec<Place> = same_path
             .chain(namesakes)
+            .chain(same_name)
             .chain(alike)
             .filter(|(step, _)| *step > beyond)
             .collect();
@@ -101,7 +114,9 @@ impl Deleted {
             let then = timeline.world(step);
             for subject in vanished(timeline, step, &path) {
                 let is_same = match (&wanted.name, then.certain_name(&subject)) {
-                    (Some(name), Some(earlier)) => *name == earlier && is_same_version(&wanted.subject, &subject),
+                    (Some(name), Some(earlier)) => {
+                        *name == earlier && (evidence == Evidence::Any || is_same_version(&wanted.subject, &subject))
+                    }
                     _ => {
                         let is_alike = || {
                             let is_unique = *is_unique.get_or_init(|| {
@@ -127,7 +142,23 @@ fn places(timeline: &Timeline) -> impl Iterator<Item = Place> {
     steps.flat_map(|(number, step)| step.vanishing.iter().map(move |path| (number, path.clone())))
 }
 
-fn index(timeline: &Timeline, format: Format) -> (Vec<Place>, Lookalikes) {
+fn index_by_name(timeline: &Timeline) -> HashMap<String, Vec<Place>> {
+    let mut index = HashMap::<_, Vec<_>>::default();
+    for (step, path) in places(timeline) {
+        let world = timeline.world(step);
+        if may_be_named(&path, &world) {
+            for name in vanished(timeline, step, &path)
+                .iter()
+                .filter_map(|subject| world.certain_name(subject))
+            {
+                index.entry(name).or_default().push((step, path.clone()));
+            }
+        }
+    }
+    index
+}
+
+fn index_by_content(timeline: &Timeline, format: Format) -> (Vec<Place>, Lookalikes) {
     let places: Vec<Place> = places(timeline)
         .filter(|(_, path)| possible_formats(path).contains(&format))
         .collect();
