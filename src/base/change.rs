@@ -54,8 +54,6 @@ pub(crate) enum ChangeKind {
         from: String,
         to: String,
     },
-    /// From a format that still reports a `Difference`.
-    Described(String),
 }
 
 /// Something that a schema declares.
@@ -138,7 +136,6 @@ impl fmt::Display for Change {
             ChangeKind::MadeOptional => write!(out, "made {owner} optional"),
             ChangeKind::AttributeChanged { name, from, to } => write_attribute(out, name, &owner, from, to),
             ChangeKind::FormatChanged { from, to } => write!(out, "changed the format from {from} to {to}"),
-            ChangeKind::Described(text) => out.write_str(text),
         }
     }
 }

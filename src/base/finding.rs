@@ -238,11 +238,3 @@ impl Edit {
             .collect()
     }
 }
-
-/// One change between two versions, harmless or not.
-#[derive(Clone, Debug)]
-pub(crate) struct Difference {
-    pub(crate) path: String,
-    /// Plain words: "added field `coupon_code` (string, default \"\")".
-    pub(crate) description: String,
-}

@@ -13,13 +13,6 @@ pub(crate) trait RegistryCode {
     fn name(self) -> &'static str;
 }
 
-/// For a format that has no enum yet.
-impl RegistryCode for &'static str {
-    fn name(self) -> &'static str {
-        self
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
     /// The registry refuses the schema itself, in every mode.

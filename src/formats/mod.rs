@@ -17,7 +17,7 @@ use self::codec::{Codec, NoCodec, Resolver, RootType};
 pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::change::{Change, ChangeKind};
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Safety};
+use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
 use crate::base::{Both, Location, SchemaPath, Source};
 
 /// A schema language. `Json` is JSON Schema.
@@ -219,12 +219,6 @@ impl Schema {
     /// Versions from before a change of format are left out.
     pub(crate) fn lints_since(&self, earlier: &[&Self]) -> Vec<Found<Cause>> {
         in_schema!(self, schema => lints_since(schema, earlier))
-    }
-
-    /// `None` if the formats differ.
-    pub(crate) fn differences(&self, old: &Self) -> Option<Vec<Difference>> {
-        let described = |change: &Change| Difference { path: change.path.to_string(), description: change.to_string() };
-        Some(self.changes(old).iter().map(described).collect())
     }
 
     pub(crate) fn changes(&self, old: &Self) -> Vec<Change> {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::codec::{Codec, NoCodec, Resolver, RootType};
-use crate::base::change::{Change, ChangeKind};
-use crate::base::finding::{Difference, Evidence, Finding, Fix, Found, Safety, Side};
+use crate::base::change::Change;
+use crate::base::finding::{Evidence, Finding, Fix, Found, Safety, Side};
 use crate::base::mode::JsonPolicy;
 use crate::base::{Both, Location, Profile, RelPath, Source, Unreadable};
 
@@ -18,20 +18,11 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
 
     /// Whether a text that [`Self::recognises`] turns down still looks meant as a schema of this format: it has the
     /// format's keywords, and does not parse or leaves doubt. A change to such a file is reported as not checked.
-    fn resembles(_source: &Arc<Source>) -> bool {
-        false
-    }
+    fn resembles(source: &Arc<Source>) -> bool;
 
     /// What each subject of the file is known by after a move: one shape for each of [`Outline::members`], or else
     /// one for the file. Like [`Self::outline`], it gives what can be seen of a broken file.
-    fn shapes(source: &Arc<Source>) -> Vec<Shape> {
-        let Outline { identities, members, .. } = Self::outline(source);
-        if members.is_empty() {
-            return vec![Shape { names: identities, ..Shape::default() }];
-        }
-        let shape = |member: String| Shape { names: vec![member.clone()], member: Some(member), ..Shape::default() };
-        members.into_iter().map(shape).collect()
-    }
+    fn shapes(source: &Arc<Source>) -> Vec<Shape>;
 
     /// A quick look that never fails: of a broken file it gives what can be seen.
     fn outline(source: &Arc<Source>) -> Outline;
@@ -110,25 +101,13 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
     }
 
     /// Every change from `old` to this schema.
-    fn changes(&self, old: &Self) -> Vec<Change> {
-        let typed = |Difference { path, description }| Change::new(path.into(), ChangeKind::Described(description));
-        self.differences(old).into_iter().map(typed).collect()
-    }
-
-    /// For a format that has no [`Self::changes`] yet.
-    fn differences(&self, _old: &Self) -> Vec<Difference> {
-        Vec::new()
-    }
+    fn changes(&self, old: &Self) -> Vec<Change>;
 
     /// Reads and writes the messages of one of this schema's types.
-    fn codec(&self, _root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {
-        Err(NoCodec::Unsupported("this format".to_owned()))
-    }
+    fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec>;
 
     /// Plans how the reader reads the writer's messages. `root` is the writer's type; the reader's is its counterpart.
-    fn resolver<'a>(_schemas: Both<&'a Self>, _root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec> {
-        Err(NoCodec::Unsupported("this format".to_owned()))
-    }
+    fn resolver<'a>(schemas: Both<&'a Self>, root: RootType<'_>) -> Result<Box<dyn Resolver + 'a>, NoCodec>;
 }
 
 /// Two versions, seen as the one that reads and the one that wrote.

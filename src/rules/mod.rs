@@ -28,23 +28,14 @@ macro_rules! registry_codes {
     };
 }
 
-macro_rules! code_name {
-    ($name:literal) => {
-        $name
-    };
-    ($variant:ident) => {
-        Code::$variant.name()
-    };
-}
-
 /// Declares a group's rules: `NAME = "id", Class, default Level, [Code variants];`. Each needs `pages/<id>.md`.
 macro_rules! rules {
-    ($($name:ident = $id:literal, $class:ident, $level:ident, [$($code:tt),* $(,)?];)*) => {
+    ($($name:ident = $id:literal, $class:ident, $level:ident, [$($code:ident),* $(,)?];)*) => {
         $(pub(crate) const $name: super::Rule = super::Rule(&crate::base::rule::Row {
             id: $id,
             class: super::Class::$class,
             level: super::Level::$level,
-            registry_codes: &[$(code_name!($code)),*],
+            registry_codes: &[$(Code::$code.name()),*],
             page: include_str!(concat!("pages/", $id, ".md")),
         });)*
 

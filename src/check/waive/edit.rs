@@ -56,7 +56,6 @@ fn facts(kind: &ChangeKind) -> Option<Vec<Value>> {
             vec![text("attribute"), text(name), setting(from), setting(to)]
         }
         ChangeKind::FormatChanged { from, to } => vec![text("format"), text(from), text(to)],
-        ChangeKind::Described(description) => vec![text(description)],
     })
 }
 
