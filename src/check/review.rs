@@ -73,9 +73,8 @@ impl Judged {
             raised.extend(raised_forward);
             Ok((raised, PairResult { backward, forward }))
         };
-        let compared = parallel::map_quick(0..self.earlier.len().min(versions), compare);
-        let (by_age, results): (Vec<_>, Vec<_>) = compared.into_iter().collect::<Result<_, Box<Finding>>>()?;
-        Ok((self.with_lints(candidate, newest_of_each(by_age)), results))
+        let (raised, results) = newest_of_each(self.earlier.len().min(versions), compare)?;
+        Ok((self.with_lints(candidate, raised), results))
     }
 
     /// What [`Self::review`] raises, without the comparisons that only other modes' verdicts need.
@@ -87,11 +86,10 @@ impl Judged {
                     raised.extend(self.review_pair(candidate, age, direction)?.1);
                 }
             }
-            Ok(raised)
+            Ok((raised, ()))
         };
-        let by_age = parallel::map_quick(0..self.earlier.len().min(versions), compare);
-        let by_age = by_age.into_iter().collect::<Result<_, Box<Finding>>>()?;
-        Ok(self.with_lints(candidate, newest_of_each(by_age)))
+        let (raised, _) = newest_of_each(self.earlier.len().min(versions), compare)?;
+        Ok(self.with_lints(candidate, raised))
     }
 
     /// How many of the earlier versions the mode looks at.
@@ -233,20 +231,25 @@ fn route_of(finding: &Finding) -> Option<(Rule, String, &str)> {
     }
 }
 
-/// `by_age` holds what each version raised, newest first.
-fn newest_of_each(by_age: Vec<Vec<Raised>>) -> Vec<Raised> {
-    let mut first_ages = HashMap::default();
-    let is_first = by_age
-        .iter()
-        .flatten()
-        .map(|raised| *first_ages.entry(raised.key()).or_insert(raised.age) == raised.age);
-    let is_first: Vec<bool> = is_first.collect();
-    by_age
-        .into_iter()
-        .flatten()
-        .zip(is_first)
-        .filter_map(|(raised, is_first)| is_first.then_some(raised))
-        .collect()
+/// Has `compare` go through so many `versions`, and keeps each problem once, against the newest version that shows it.
+/// Most versions repeat the problems of the one before, so they are taken a few at a time and the repeats let go.
+fn newest_of_each<T: Send>(
+    versions: usize,
+    compare: impl Fn(usize) -> Result<(Vec<Raised>, T), Box<Finding>> + Sync,
+) -> Result<(Vec<Raised>, Vec<T>), Box<Finding>> {
+    const AT_A_TIME: usize = 32;
+    let (mut kept, mut results, mut first_ages) = (Vec::new(), Vec::new(), HashMap::default());
+    for first in (0..versions).step_by(AT_A_TIME) {
+        for compared in parallel::map_quick(first..versions.min(first + AT_A_TIME), &compare) {
+            let (raised, result) = compared?;
+            results.push(result);
+            kept.extend(raised.into_iter().filter(|raised| {
+                let key = (raised.direction, owned_identity(&raised.finding));
+                *first_ages.entry(key).or_insert(raised.age) == raised.age
+            }));
+        }
+    }
+    Ok((kept, results))
 }
 
 fn rejections(pair: Pair<'_, Schema>) -> Result<Vec<Found<Cause>>, Box<Finding>> {
