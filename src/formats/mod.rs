@@ -18,7 +18,7 @@ pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::change::{Change, ChangeKind};
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
-use crate::base::{Both, Location, SchemaPath, Source};
+use crate::base::{Both, Location, SchemaPath, Source, Value};
 
 /// A schema language. `Json` is JSON Schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -281,6 +281,10 @@ impl Pair<'_, Schema> {
 
     pub(crate) fn evidence(self, cause: &Cause) -> Option<Evidence> {
         in_format!(self.reader.format(), Inner => Some(Inner::evidence(Inner::unwrap_pair(self)?, Inner::unwrap_cause(cause)?)))
+    }
+
+    pub(crate) fn uncompared(self, cause: &Cause) -> Option<Value> {
+        in_format!(self.reader.format(), Inner => Inner::uncompared(Inner::unwrap_pair(self)?, Inner::unwrap_cause(cause)?))
     }
 
     pub(crate) fn fixes(self, cause: &Cause) -> Vec<Fix> {

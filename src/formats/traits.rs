@@ -6,7 +6,7 @@ use super::codec::{Codec, NoCodec, Resolver, RootType};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety, Side};
 use crate::base::mode::JsonPolicy;
-use crate::base::{Both, Location, Profile, RelPath, Source, Unreadable};
+use crate::base::{Both, Location, Profile, RelPath, Source, Unreadable, Value};
 
 /// A loaded schema of one format, with everything that it refers to resolved.
 pub(crate) trait SchemaFormat: Sized + Send + Sync {
@@ -89,6 +89,12 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
 
     /// Looks for a message that shows a rejection.
     fn evidence(pair: Pair<'_, Self>, cause: &Self::Cause) -> Evidence;
+
+    /// What the candidate holds beneath a finding, where neither the comparison nor [`Self::changes`] looks into it.
+    /// Waivers store its digest, so that they cover no later break there.
+    fn uncompared(_pair: Pair<'_, Self>, _cause: &Self::Cause) -> Option<Value> {
+        None
+    }
 
     /// Edits of the candidate, best first. The caller re-checks them and keeps the first that passes.
     /// A lint gets the candidate as the reader, and as the writer the previous version, or itself if it is new.

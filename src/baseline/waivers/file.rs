@@ -97,6 +97,9 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Vec<(Waiver, Location)>> {
         #[serde(default)]
         waiver: Vec<Spanned<Waiver>>,
     }
+    if is_blank(source) {
+        return Ok(Vec::new());
+    }
     version_of(source)?;
     let mut waivers = Vec::new();
     for written in toml_file::parse::<Body>(source)?.waiver {
@@ -140,9 +143,10 @@ pub(crate) fn update(root: &Root, path: &RelPath, remove: &[Waiver], add: &[Waiv
     let _turn = save::wait_for_turn(&on_disk);
     let source = match fs::read(&on_disk) {
         Ok(bytes) => Source::decode(path.clone(), bytes)?,
-        Err(error) if error.kind() == ErrorKind::NotFound => Source::new(path.clone(), empty_file()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Source::new(path.clone(), String::new()),
         Err(error) => return Err(Error::io(format!("cannot read {}: {error}", root.show(path)))),
     };
+    let source = if is_blank(&source) { Source::new(path.clone(), empty_file()) } else { source };
     let held = parse(&source)?;
     let remove: HashSet<&Waiver> = remove.iter().collect();
     let mut text = without(&source, &held, &remove)?;
@@ -169,6 +173,10 @@ pub(crate) fn update(root: &Root, path: &RelPath, remove: &[Waiver], add: &[Waiv
         save::replace(&on_disk, &source.encoding.encode(&text))?;
     }
     Ok(updated)
+}
+
+fn is_blank(source: &Source) -> bool {
+    source.text.trim().is_empty()
 }
 
 fn empty_file() -> String {

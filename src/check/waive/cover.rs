@@ -117,10 +117,14 @@ impl<'a> Claimant<'a> {
         let is_format_1 = key.edit.is_none();
         let age = if is_format_1 { raised.age.unwrap_or(0) } else { 0 };
         let same_version = key.against == self.version_digest(age);
-        match link {
-            Link::EarlierFile if !raised.inherited => return None,
-            Link::NameOnly if !same_version && self.judged.basis != Basis::Registry => return None,
-            _ => {}
+        let is_same_subject = match link {
+            Link::OwnFile => true,
+            Link::EarlierFile => raised.inherited,
+            Link::NameOnly if same_version || self.judged.basis == Basis::Registry => true,
+            Link::NameOnly => raised.inherited && self.has_version(&key.against),
+        };
+        if !is_same_subject {
+            return None;
         }
         if key.detail != raised.finding.detail || (!is_format_1 && key.facts != raised.finding.fingerprint()) {
             return Some(Cover::OtherEdit);
@@ -190,6 +194,10 @@ impl<'a> Claimant<'a> {
         touched.as_ref().is_some_and(|touched| !touched.iter().any(could_matter))
     }
 
+    fn has_version(&mut self, wanted: &str) -> bool {
+        (0..self.judged.earlier.len()).any(|age| self.version_digest(age) == wanted)
+    }
+
     fn version_digest(&mut self, age: usize) -> &str {
         let judged = self.judged;
         self.version_digests.entry(age).or_insert_with(|| {
@@ -212,6 +220,10 @@ impl<'a> Claimant<'a> {
                 (Some(candidate), Some(older)) => Edits::of(&candidate.schema.changes(&older.schema)),
                 _ => Edits::default(),
             });
-        edits.digest_at(&raised.finding.schema_path)
+        let changes = edits.digest_at(&raised.finding.schema_path);
+        match judged.pair_of(raised).and_then(|pair| pair.uncompared(&raised.cause)) {
+            Some(beneath) => digest(&[&changes, &beneath.to_string()]),
+            None => changes,
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::judged::Judged;
 use super::policy::{self, Entry};
 use super::report::{Diagnostic, Status, Waived};
 use crate::base::finding::Finding;
-use crate::base::{RelPath, Root, SchemaPath, digest};
+use crate::base::{RelPath, Root, SchemaPath, Span, digest};
 use crate::baseline::waivers::{Filed, Key, Origin, Waivers};
 use crate::project::Subject;
 use crate::project::config::Settings;
@@ -80,7 +80,7 @@ enum Usage {
     Idle,
     /// Its subject has a finding at its place that it does not cover.
     Outdated,
-    /// Its subject could not be compared.
+    /// Its subject could not be compared, or is out of scope.
     Undecided,
     Used,
 }
@@ -89,13 +89,16 @@ pub(super) struct Ledger<'a> {
     waivers: &'a Waivers,
     root: &'a Root,
     history: History<'a>,
-    usage: Vec<Usage>,
+    /// By the waiver's place in its file, which a link can bring up twice.
+    usage: HashMap<(&'a RelPath, Span), Usage>,
 }
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(waivers: &'a Waivers, storage: &'a Storage) -> Self {
         let history = History { git: storage.git.as_ref(), touched_since: HashMap::default() };
-        Self { waivers, root: &storage.root, history, usage: vec![Usage::Unseen; waivers.all.len()] }
+        let out_of_scope = waivers.all.iter().filter(|filed| !filed.in_scope);
+        let usage = out_of_scope.map(|filed| (place_of(filed), Usage::Undecided)).collect();
+        Self { waivers, root: &storage.root, history, usage }
     }
 
     pub(super) fn root(&self) -> &Root {
@@ -159,7 +162,7 @@ impl<'a> Ledger<'a> {
             for &(index, link) in by_place.get(&place).into_iter().flatten() {
                 let filed = &self.waivers.all[index];
                 let is_replaced = link == Link::OwnFile && filed.waiver.key.direction == raised.direction;
-                if is_replaced && filed.origin == Origin::Change && self.usage[index] != Usage::Used {
+                if is_replaced && filed.origin == Origin::Change && self.usage_of(filed) != Usage::Used {
                     outdated.push(filed.clone());
                 }
             }
@@ -212,8 +215,9 @@ impl<'a> Ledger<'a> {
     /// The waivers in scope that this run has no use for.
     pub(super) fn unused(&self) -> Vec<Unused> {
         let mut unused = Vec::new();
-        for (filed, &usage) in self.waivers.all.iter().zip(&self.usage) {
-            if filed.in_scope && usage < Usage::Undecided {
+        for filed in &self.waivers.all {
+            let usage = self.usage_of(filed);
+            if usage < Usage::Undecided {
                 unused.push(Unused { filed: filed.clone(), was_judged: usage != Usage::Unseen });
             }
         }
@@ -224,14 +228,15 @@ impl<'a> Ledger<'a> {
     /// listed only if `all` is asked for.
     pub(super) fn stale_notes(&self, all: bool) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
-        for (filed, &usage) in self.waivers.all.iter().zip(&self.usage) {
+        for filed in &self.waivers.all {
+            let usage = self.usage_of(filed);
             let is_told = match (usage, filed.origin) {
                 (Usage::Used | Usage::Undecided, _) => false,
                 (_, Origin::Change) | (Usage::Idle | Usage::Outdated, Origin::Unknown) => true,
                 (Usage::Idle | Usage::Outdated, Origin::Baseline) => all,
                 (Usage::Unseen, _) => all && !may_be_needed_again(filed),
             };
-            if !is_told || !filed.in_scope {
+            if !is_told {
                 continue;
             }
             let Key { subject, rule, path, .. } = &filed.waiver.key;
@@ -251,7 +256,13 @@ impl<'a> Ledger<'a> {
     }
 
     fn record(&mut self, index: usize, usage: Usage) {
-        self.usage[index] = self.usage[index].max(usage);
+        let waivers = self.waivers;
+        let known = self.usage.entry(place_of(&waivers.all[index])).or_insert(usage);
+        *known = usage.max(*known);
+    }
+
+    fn usage_of(&self, filed: &'a Filed) -> Usage {
+        self.usage.get(&place_of(filed)).copied().unwrap_or(Usage::Unseen)
     }
 
     fn why_not(&self, index: usize, miss: Cover) -> String {
@@ -264,6 +275,10 @@ impl<'a> Ledger<'a> {
         let file = self.root.show(&at.source.path);
         format!("the waiver at {file}:{} {why}; if this is intended, run `schemaward accept` again", at.line())
     }
+}
+
+fn place_of(filed: &Filed) -> (&RelPath, Span) {
+    (&filed.at.source.path, filed.at.span)
 }
 
 /// A conflict with an older version comes up again at each change of the subject, which may have moved.

@@ -26,7 +26,7 @@ use super::codec::{Codec, NoCodec, Resolver, RootType};
 use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
-use crate::base::{Both, Location, Source};
+use crate::base::{Both, Location, Source, Value};
 
 /// What a finding needs for its witness and its fix.
 #[derive(Clone, Debug)]
@@ -146,6 +146,13 @@ impl SchemaFormat for Schema {
         match cause {
             Cause::Rejection(rejection) => witness::evidence(pair.into(), rejection),
             _ => Evidence::NotFound,
+        }
+    }
+
+    fn uncompared(pair: Pair<'_, Self>, cause: &Cause) -> Option<Value> {
+        match cause {
+            Cause::Rejection(rejection) => compat::uncompared(pair.into(), rejection),
+            _ => None,
         }
     }
 

@@ -139,3 +139,26 @@ fn a_shipped_waiver_is_listed_only_by_check_all() {
     assert_eq!(repo.report(&["check"]).rules(), NOTHING);
     assert_eq!(repo.report(&["check", "--all"]).rules(), ["note gate/stale-waiver"]);
 }
+
+#[test]
+fn a_file_that_was_created_empty_takes_waivers() {
+    let repo = repo_of(&["Parcel"]);
+    assert_eq!(
+        retype(repo.write(FILE, ""), "Parcel")
+            .run(&["accept", "--reason", "Intended"])
+            .code,
+        0
+    );
+    assert_eq!(repo.report(&["check"]).rules(), ["note avro/type-mismatch"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_waiver_that_is_found_through_a_link_too_is_not_stale() {
+    let repo = repo_of(&["Parcel"]);
+    repo.write(&format!("shared/{FILE}"), "version = 2\n");
+    std::os::unix::fs::symlink(format!("shared/{FILE}"), repo.path(FILE)).unwrap();
+    retype(&repo, "Parcel").run(&["accept", "--reason", "Intended"]);
+    assert!(repo.run(&["accept", "--prune"]).stdout.starts_with("nothing to prune"));
+    assert_eq!(repo.report(&["check"]).rules(), ["note avro/type-mismatch"]);
+}

@@ -136,3 +136,31 @@ fn in_a_series_it_covers_its_own_version_file_wherever_that_moves() {
     let run = repo.write("b/order/v2.avsc", order(&["id:long"])).report(&["check", "b"]);
     assert_eq!(run.rules(), [RETYPED]);
 }
+
+#[test]
+fn a_break_inside_the_message_that_a_field_now_holds_is_not_covered() {
+    let proto = |holds: &str, kind: &str| {
+        format!("syntax = \"proto3\";\nmessage M {{ {holds} a = 1; }}\nmessage Old {{ int32 x = 1; }}\n{kind}\n")
+    };
+    let repo = Scratch::repo_with(&[("m.proto", &proto("Old", ""))]);
+    assert_eq!(
+        accept(repo.write("m.proto", proto("New", "message New { int32 x = 1; }")))
+            .run(&["check"])
+            .code,
+        0
+    );
+    let run = repo
+        .write("m.proto", proto("New", "message New { string x = 1; }"))
+        .report(&["check"]);
+    assert_eq!(run.rules(), ["error protobuf/field-type-changed", STALE]);
+}
+
+#[test]
+fn a_moved_series_keeps_the_waiver_that_its_next_version_inherits() {
+    let config = format!("{TRANSITIVE}{SERIES}");
+    let repo = Scratch::repo_with(&[("schemaward.toml", &config), ("a/order/v1.avsc", &order(&["id:string"]))]);
+    accept(repo.write("a/order/v2.avsc", order(&["id:long"]))).commit();
+    repo.git(&["mv", "a", "b"]);
+    repo.commit();
+    assert_eq!(rules(repo.write("b/order/v3.avsc", order(&["id:long", "a:long=0"]))), [WAIVED]);
+}

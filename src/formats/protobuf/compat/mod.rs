@@ -1,6 +1,7 @@
 //! The registry's comparison, as Confluent Schema Registry 8.3.1 makes it. Its old schema is the writer, its new
 //! one the reader. Nothing here has an opinion: what the registry overlooks is left to `hazards`.
 
+mod beneath;
 mod codes;
 mod edits;
 mod messages;
@@ -9,6 +10,7 @@ mod refusals;
 
 use foldhash::{HashMap, HashSet};
 
+pub(super) use self::beneath::uncompared;
 pub(super) use self::codes::{Conflict, Rejection};
 pub(super) use self::messages::{NEW_NUMBER, describe, with_field_facts};
 pub(super) use self::refusals::refusals;
