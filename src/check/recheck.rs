@@ -9,7 +9,6 @@ use super::policy::Entry;
 use crate::base::finding::{Edit, Fix};
 use crate::base::{RelPath, Source};
 use crate::baseline::Basis;
-use crate::baseline::registry::is_external;
 use crate::formats::Schema;
 use crate::project::World;
 use crate::rules::{Class, Level};
@@ -92,7 +91,6 @@ impl<'a> Fixer<'a> {
     fn may_edit(&self, judged: &Judged, file: &Arc<Source>) -> bool {
         let Some(candidate) = &judged.candidate else { return false };
         let is_on_disk = candidate.version.path == judged.subject.path
-            && !is_external(file.path.as_str())
             && candidate.schema.sources().iter().any(|source| source.path == file.path);
         let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
         let dependants_are_known = judged.basis == Basis::Files

@@ -11,7 +11,7 @@ use crate::base::Root;
 use crate::base::error::Result;
 use crate::base::mode::{JsonPolicy, Mode};
 use crate::baseline::Overrides;
-use crate::baseline::registry::{self, Floor, InRegistry, Inventory, Local, Matching, Registered, Standing};
+use crate::baseline::registry::{self, Floor, InRegistry, Inventory, Local, Matching, Registered, RegistryMatch};
 use crate::formats::Format;
 use crate::project::config::Located;
 use crate::project::{Project, Subject};
@@ -78,8 +78,8 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Listing>
             .map(|pair| ((&pair.0.subject.path, &pair.0.subject.member), pair));
         let pairs: BTreeMap<_, _> = pairs.collect();
         for (subject, row) in subjects.iter().zip(&mut listing.subjects) {
-            if let Some((local, standing)) = pairs.get(&(&subject.path, &subject.member)) {
-                add_registry(row, local, standing, options.overrides);
+            if let Some((local, matched)) = pairs.get(&(&subject.path, &subject.member)) {
+                add_registry(row, local, matched, options.overrides);
             }
         }
     } else if subjects.iter().any(follows_strategy) {
@@ -142,15 +142,15 @@ fn add_strategy_names(rows: &mut [Row], subjects: &[Subject], inventory: &Invent
 }
 
 /// Puts the registry's name and settings in place of those that they overrule.
-fn add_registry(row: &mut Row, local: &Local, standing: &Standing<'_>, flags: Overrides) {
-    row.registry = Some(InRegistry::of(standing));
-    if let Some(name) = standing.name(local).filter(|name| *name != row.subject) {
+fn add_registry(row: &mut Row, local: &Local, matched: &RegistryMatch<'_>, flags: Overrides) {
+    row.registry = Some(InRegistry::of(matched));
+    if let Some(name) = matched.name(local).filter(|name| *name != row.subject) {
         (row.subject, row.subject_from) = (name.to_owned(), local.names.source.to_owned());
     }
-    let Standing::Registered(Registered { held, .. }) = standing else { return };
-    let requirements = registry::requirements(held, &local.subject.settings, flags, Floor::YieldsToFlags);
-    if flags.mode.is_none() && held.mode.is_some() {
-        let is_added_to = held.mode != Some(requirements.mode) || requirements.also.is_some();
+    let RegistryMatch::Registered(Registered { remote, .. }) = matched else { return };
+    let requirements = registry::requirements(remote, &local.subject.settings, flags, Floor::YieldsToFlags);
+    if flags.mode.is_none() && remote.mode.is_some() {
+        let is_added_to = remote.mode != Some(requirements.mode) || requirements.also.is_some();
         row.mode_from = if is_added_to {
             format!("registry and {}", row.mode_from)
         } else {
@@ -158,7 +158,7 @@ fn add_registry(row: &mut Row, local: &Local, standing: &Standing<'_>, flags: Ov
         };
         row.mode = requirements.mode;
     }
-    if row.json_policy.is_some() && flags.json_policy.is_none() && held.json_policy == Some(requirements.policy) {
+    if row.json_policy.is_some() && flags.json_policy.is_none() && remote.json_policy == Some(requirements.policy) {
         (row.json_policy, row.json_policy_from) = (Some(requirements.policy), Some("registry".to_owned()));
     }
 }

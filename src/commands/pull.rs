@@ -6,7 +6,7 @@ use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
 use crate::base::error::{Error, Result};
 use crate::base::save;
-use crate::baseline::registry::{Inventory, Matching, Standing};
+use crate::baseline::registry::{Inventory, Matching, RegistryMatch};
 use crate::project::Project;
 use crate::registry::snapshot::Snapshot;
 
@@ -63,8 +63,8 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Pulled> 
     snapshot.write(&options.snapshot)?;
 
     let mut unregistered = Vec::new();
-    for (local, standing) in &matching.pairs {
-        if matches!(standing, Standing::Unregistered) {
+    for (local, matched) in &matching.pairs {
+        if matches!(matched, RegistryMatch::Unregistered) {
             let file = project.root().show(&local.subject.path);
             unregistered.push(Unregistered { file, tried: local.names.tried().to_vec() });
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::standing::Standing;
+use super::registry_match::RegistryMatch;
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "kebab-case")]
@@ -25,15 +25,18 @@ pub(crate) enum InRegistry {
 }
 
 impl InRegistry {
-    pub(crate) fn of(standing: &Standing<'_>) -> Self {
-        match standing {
-            Standing::Registered(registered) => match (registered.equal.map(|equal| equal.number), registered.latest())
-            {
-                (Some(version), latest) if version == latest => Self::Current { version },
-                (version, latest) => Self::Drift { version, latest },
-            },
-            Standing::Unregistered => Self::NotRegistered,
-            Standing::Ambiguous(names) => Self::Ambiguous { subjects: names.iter().map(|&name| name.into()).collect() },
+    pub(crate) fn of(matched: &RegistryMatch<'_>) -> Self {
+        match matched {
+            RegistryMatch::Registered(registered) => {
+                match (registered.equal.map(|equal| equal.number), registered.latest()) {
+                    (Some(version), latest) if version == latest => Self::Current { version },
+                    (version, latest) => Self::Drift { version, latest },
+                }
+            }
+            RegistryMatch::Unregistered => Self::NotRegistered,
+            RegistryMatch::Ambiguous(names) => {
+                Self::Ambiguous { subjects: names.iter().map(|&name| name.into()).collect() }
+            }
         }
     }
 }

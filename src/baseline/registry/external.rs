@@ -32,7 +32,7 @@ pub(super) struct External {
 }
 
 /// Whether a file, or a reference's name, has the place that a registry's schema only seems to have.
-pub(crate) fn is_external(path: &str) -> bool {
+pub(super) fn is_external(path: &str) -> bool {
     path.contains(FOLDER)
 }
 

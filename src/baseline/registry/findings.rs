@@ -1,7 +1,7 @@
 //! What a registry baseline has to say besides the comparison itself.
 
 use super::inventory::Local;
-use super::standing::Registered;
+use super::registry_match::Registered;
 use crate::base::finding::Finding;
 use crate::base::listed;
 use crate::base::mode::{JsonPolicy, Mode};
@@ -66,9 +66,9 @@ pub(super) fn disabled(local: &Local, name: &str) -> Finding {
 
 /// Why the registry's verdict on a changed subject may differ from this run's, or be worth little.
 pub(super) fn caveats(local: &Local, registered: &Registered<'_>, flags: Overrides) -> Vec<Finding> {
-    let Registered { name, held, .. } = registered;
+    let Registered { name, remote, .. } = registered;
     let mut findings = Vec::new();
-    for (key, value) in &held.unmodelled {
+    for (key, value) in &remote.unmodelled {
         let message = format!("the registry sets `{key}` to `{value}` for `{name}`, which this check does not follow");
         let help = match key.as_str() {
             "compatibilityGroup" => "this snapshot is too old to hold what that needs; run `schemaward pull` again",
@@ -77,13 +77,13 @@ pub(super) fn caveats(local: &Local, registered: &Registered<'_>, flags: Overrid
         findings.push(about(local, rules::UNMODELLED_SETTING, key, message).help(help));
     }
     let asked_mode = flags.mode.or(local.subject.settings.mode());
-    if held.settings_denied {
+    if remote.settings_denied {
         let used = asked_mode.unwrap_or(Mode::FullTransitive);
         let message = format!("the account may not read the mode of `{name}`, so {used} is used");
         let help = "give the account the right to read the subject's compatibility settings";
         findings.push(about(local, rules::UNKNOWN_MODE, "", message).help(help));
     }
-    if held.mode == Some(Mode::None) && asked_mode.is_none() {
+    if remote.mode == Some(Mode::None) && asked_mode.is_none() {
         let message = format!("the registry's mode for `{name}` is NONE, so no change can fail");
         let help = "set `mode` in schemaward.toml: to the one that you want, or to NONE if that is meant";
         findings.push(about(local, rules::MODE_NONE, "", message).help(help));
@@ -101,13 +101,13 @@ pub(super) fn caveats(local: &Local, registered: &Registered<'_>, flags: Overrid
         about(local, rules::WEAKER_FLAG, flag, message)
             .help("the registry keeps to its own setting, and so does `publish`")
     };
-    if let (Some(asked), Some(in_force)) = (flags.mode, held.mode)
+    if let (Some(asked), Some(in_force)) = (flags.mode, remote.mode)
         && !asked.covers(in_force)
     {
         findings.push(weaker("--mode", asked.name(), in_force.name()));
     }
     if local.subject.format == Format::Json
-        && (flags.json_policy, held.json_policy) == (Some(JsonPolicy::Lenient), Some(JsonPolicy::Strict))
+        && (flags.json_policy, remote.json_policy) == (Some(JsonPolicy::Lenient), Some(JsonPolicy::Strict))
     {
         findings.push(weaker("--json-policy", "lenient", "strict policy"));
     }

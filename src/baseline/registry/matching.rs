@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::inventory::{Inventory, Local};
+use super::registry_match::{Registered, RegistryMatch};
 use super::requirements::{Floor, requirements};
-use super::standing::{Registered, Standing};
 use super::{findings, stored};
 use crate::base::error::{Error, Result};
 use crate::base::mode::{Direction, JsonPolicy};
@@ -18,7 +18,7 @@ use crate::registry::snapshot::{Kind, Snapshot};
 pub(crate) struct Matching<'a> {
     inventory: &'a Inventory,
     pub(crate) snapshot: &'a Snapshot,
-    pub(crate) pairs: Vec<(&'a Local, Standing<'a>)>,
+    pub(crate) pairs: Vec<(&'a Local, RegistryMatch<'a>)>,
     /// Each schema reaches the registry as one text.
     pub(crate) inlines: bool,
 }
@@ -26,13 +26,13 @@ pub(crate) struct Matching<'a> {
 impl<'a> Matching<'a> {
     pub(crate) fn new(inventory: &'a Inventory, snapshot: &'a Snapshot) -> Self {
         let inlines = inventory.is_inlined || !snapshot.registry.has_references();
-        let pairs = parallel::map(&inventory.locals, |local| (local, Standing::of(local, snapshot, inlines)));
+        let pairs = parallel::map(&inventory.locals, |local| (local, RegistryMatch::of(local, snapshot, inlines)));
         Self { inventory, snapshot, pairs, inlines }
     }
 
     /// Whether the repository has subjects, and the registry shows none of them, in scope or out of it.
     pub(crate) fn finds_nothing(&self) -> bool {
-        let is_new = |(_, standing): &(&Local, Standing<'_>)| matches!(standing, Standing::Unregistered);
+        let is_new = |(_, matched): &(&Local, RegistryMatch<'_>)| matches!(matched, RegistryMatch::Unregistered);
         let is_registered = |name: &String| self.snapshot.subjects.contains_key(name);
         !self.pairs.is_empty()
             && self.pairs.iter().all(is_new)
@@ -46,17 +46,17 @@ impl<'a> Matching<'a> {
         let in_series = series::cases(project, world, None, flags)?.into_iter();
         let mut in_series: HashMap<_, Case> = in_series.map(|case| (case.subject.key(), case)).collect();
         let mut must_warn = self.finds_nothing();
-        for (local, standing) in &self.pairs {
-            let name = standing.name(local).unwrap_or(&local.subject.name).to_owned();
+        for (local, matched) in &self.pairs {
+            let name = matched.name(local).unwrap_or(&local.subject.name).to_owned();
             let subject = Subject { name, ..local.subject.clone() };
             let among_files = in_series
                 .remove(&subject.key())
                 .map(|case| Case { subject: subject.clone(), ..case });
             let alone =
                 Case::new(subject, local.version.clone(), crate::baseline::stored(Vec::new()), Basis::Registry, flags);
-            match standing {
-                Standing::Registered(registered) => {
-                    let requirements = requirements(registered.held, &local.subject.settings, flags, floor);
+            match matched {
+                RegistryMatch::Registered(registered) => {
+                    let requirements = requirements(registered.remote, &local.subject.settings, flags, floor);
                     match settle(local, registered, &alone.subject, requirements) {
                         Some(settled) => plan.settled.push(settled),
                         None => {
@@ -66,11 +66,11 @@ impl<'a> Matching<'a> {
                         }
                     }
                 }
-                Standing::Ambiguous(matches) => {
+                RegistryMatch::Ambiguous(matches) => {
                     let findings = vec![findings::ambiguous(local, matches)];
                     plan.cases.push(Case { findings, ..among_files.unwrap_or(alone) });
                 }
-                Standing::Unregistered => {
+                RegistryMatch::Unregistered => {
                     let mut findings = Vec::from_iter(findings::unmatched(local, self.snapshot));
                     // A file with no certain name has its own warning.
                     if must_warn && findings.is_empty() && local.schema.is_some() {
@@ -143,16 +143,16 @@ impl<'a> Matching<'a> {
         }
         let mut new = Vec::new();
         let mut is_overruled = false;
-        for (local, standing) in &self.pairs {
-            match standing {
-                Standing::Unregistered => new.extend(&local.names.certain),
-                Standing::Registered(registered) => {
+        for (local, matched) in &self.pairs {
+            match matched {
+                RegistryMatch::Unregistered => new.extend(&local.names.certain),
+                RegistryMatch::Registered(registered) => {
                     is_overruled |= registered.equal.is_none()
-                        && registered.held.json_policy == Some(JsonPolicy::Strict)
+                        && registered.remote.json_policy == Some(JsonPolicy::Strict)
                         && local.subject.format == Format::Json
                         && local.subject.settings.json_policy() == Some(JsonPolicy::Lenient);
                 }
-                Standing::Ambiguous(_) => {}
+                RegistryMatch::Ambiguous(_) => {}
             }
         }
         if is_overruled {
@@ -175,7 +175,7 @@ fn settle(
 ) -> Option<Settled> {
     let (status, findings) = if registered.equal.is_some() {
         (Status::AlreadyRegistered, Vec::from_iter(findings::older_version(local, registered)))
-    } else if registered.held.disabled && local.schema.is_some() {
+    } else if registered.remote.disabled && local.schema.is_some() {
         (Status::Incompatible, vec![findings::disabled(local, registered.name)])
     } else {
         return None;

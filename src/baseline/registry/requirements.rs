@@ -13,20 +13,20 @@ pub(crate) enum Floor {
 }
 
 pub(crate) fn requirements(
-    held: &snapshot::Subject,
+    remote: &snapshot::Subject,
     settings: &Settings,
     flags: Overrides,
     floor: Floor,
 ) -> Requirements {
-    let least_mode = if floor == Floor::Holds || flags.mode.is_none() { held.mode } else { None };
+    let least_mode = if floor == Floor::Holds || flags.mode.is_none() { remote.mode } else { None };
     let (mode, also) = match (least_mode, flags.mode.or(settings.mode())) {
         (Some(least), Some(asked)) => both(least, asked),
         // What passes the strictest mode passes the one that cannot be read.
-        (None, None) if held.settings_denied => (Mode::FullTransitive, None),
+        (None, None) if remote.settings_denied => (Mode::FullTransitive, None),
         (least, asked) => (least.or(asked).unwrap_or_default(), None),
     };
     let least_policy = if floor == Floor::Holds || flags.json_policy.is_none() {
-        held.json_policy
+        remote.json_policy
     } else {
         None
     };

@@ -14,7 +14,7 @@ use super::progress::Progress;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::{Profile, RelPath};
-use crate::baseline::registry::{Floor, Matching, Registered, Standing};
+use crate::baseline::registry::{Floor, Matching, Registered, RegistryMatch};
 use crate::baseline::{Overrides, Plan};
 use crate::check::report::{Report, Status, SubjectReport};
 use crate::project::Project;
@@ -116,8 +116,8 @@ fn rules(file: &Path, matching: &Matching<'_>, project: &Project) -> Result<Rule
         return Err(Error::usage(format!("the {kind} registry has no rules")).help("leave `--rule-set` out"));
     }
     let mut named = Vec::new();
-    for (index, (local, standing)) in matching.pairs.iter().enumerate() {
-        if local.is_asked_for && project.covers(&local.subject.path) && standing.name(local).is_some() {
+    for (index, (local, matched)) in matching.pairs.iter().enumerate() {
+        if local.is_asked_for && project.covers(&local.subject.path) && matched.name(local).is_some() {
             named.push(index);
         }
     }
@@ -147,8 +147,8 @@ fn enforce_registry_mode(report: &mut Report, matching: &Matching<'_>) {
         if subject.status != Status::Incompatible {
             continue;
         }
-        for (local, standing) in &matching.pairs {
-            if let Standing::Registered(registered) = standing
+        for (local, matched) in &matching.pairs {
+            if let RegistryMatch::Registered(registered) = matched
                 && (&local.subject.path, registered.name) == (&subject.path, subject.name.as_str())
                 && would_refuse(registered, subject, &local.subject.settings)
             {
@@ -164,7 +164,7 @@ fn enforce_registry_mode(report: &mut Report, matching: &Matching<'_>) {
 }
 
 fn would_refuse(registered: &Registered<'_>, subject: &SubjectReport, settings: &Settings) -> bool {
-    if registered.held.disabled {
+    if registered.remote.disabled {
         return true;
     }
     // Under `wire` a hazard fails the mode too, and the registry has nothing against that.
@@ -177,5 +177,5 @@ fn would_refuse(registered: &Registered<'_>, subject: &SubjectReport, settings: 
         }
     }
     let passes = |mode| subject.verdicts.and_then(|verdicts| verdicts.passes(mode)) == Some(true);
-    registered.held.mode.is_some_and(|mode| !passes(mode))
+    registered.remote.mode.is_some_and(|mode| !passes(mode))
 }

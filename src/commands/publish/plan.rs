@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::mode::Mode;
 use crate::base::{RelPath, Root};
 use crate::baseline::Overrides;
-use crate::baseline::registry::{Local, Matching, Referent, Standing, subject_of_reference};
+use crate::baseline::registry::{Local, Matching, Referent, RegistryMatch, subject_of_reference};
 use crate::formats::Schema;
 use crate::registry::Draft;
 use crate::registry::snapshot::Reference;
@@ -77,8 +77,8 @@ impl Publication {
             owners: HashMap::default(),
             steps: Vec::new(),
         };
-        for (index, (local, standing)) in pairs.clone() {
-            if let Standing::Registered(registered) = standing
+        for (index, (local, matched)) in pairs.clone() {
+            if let RegistryMatch::Registered(registered) = matched
                 && let Some(equal) = registered.equal
                 && rules.is_none_or(|rules| rules.subject != index)
             {
@@ -87,8 +87,8 @@ impl Publication {
                 planner.targets.insert(index, Some(target));
             }
         }
-        for (index, (local, standing)) in pairs.clone() {
-            if local.is_asked_for && standing.name(local).is_some() {
+        for (index, (local, matched)) in pairs.clone() {
+            if local.is_asked_for && matched.name(local).is_some() {
                 planner.target(index, "")?;
             }
         }
@@ -121,7 +121,7 @@ struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// Plans what the file needs, once. `reference` names its subject if nothing else does.
     fn target(&mut self, index: usize, reference: &str) -> Result<Target> {
-        let (local, standing) = &self.matching.pairs[index];
+        let (local, matched) = &self.matching.pairs[index];
         if let Some(known) = self.targets.get(&index) {
             return known.clone().ok_or_else(|| {
                 self.cannot(local, "it refers to itself through other files")
@@ -129,10 +129,10 @@ impl<'a> Planner<'a> {
             });
         }
         self.targets.insert(index, None);
-        let (subject, creates) = match standing {
-            Standing::Registered(registered) => (registered.target(), false),
-            Standing::Unregistered => (standing.name(local).unwrap_or(subject_of_reference(reference)), true),
-            Standing::Ambiguous(_) => return Err(self.cannot(local, "several subjects fit it")),
+        let (subject, creates) = match matched {
+            RegistryMatch::Registered(registered) => (registered.target(), false),
+            RegistryMatch::Unregistered => (matched.name(local).unwrap_or(subject_of_reference(reference)), true),
+            RegistryMatch::Ambiguous(_) => return Err(self.cannot(local, "several subjects fit it")),
         };
         let schema = local.schema.as_ref().ok_or_else(|| self.cannot(local, "it is invalid"))?;
         let (text, references) = self.text_and_references(local, schema)?;
@@ -160,7 +160,7 @@ impl<'a> Planner<'a> {
                     rule_set: rules.map(|rules| rules.rule_set.clone()),
                 };
                 let target = Target { subject: subject.to_owned(), version: Number::OfStep(self.steps.len()) };
-                let is_named_by_reference = standing.name(local).is_none();
+                let is_named_by_reference = matched.name(local).is_none();
                 self.steps
                     .push(Step { draft, path: local.subject.path.clone(), is_named_by_reference, references });
                 self.owners.insert(subject.to_owned(), (local, target.clone()));

@@ -49,7 +49,7 @@ impl Profiles {
     pub(super) fn merged(&self, name: &str) -> Option<Section> {
         match (self.in_config_file(name), self.in_credentials_file(name)) {
             (None, None) => None,
-            (config, credentials) => Some(config.into_iter().chain(credentials).cloned().flatten().collect()),
+            (config, credentials) => Some(config.into_iter().chain(credentials).flat_map(Section::clone).collect()),
         }
     }
 

@@ -70,8 +70,8 @@ impl Client for Confluent {
     fn subject(&self, name: &str) -> Result<Answer<Subject>> {
         let mut config = settings::of_subject(&self.api, name)?;
         let mut alias_of = None;
-        if let Answer::Found(found) = &config
-            && let Some(alias) = found.alias()
+        if let Answer::Found(settings) = &config
+            && let Some(alias) = settings.alias()
         {
             let target = context::qualified(self.api.local(alias), name);
             config = settings::of_subject(&self.api, &target)?;

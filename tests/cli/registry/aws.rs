@@ -112,7 +112,8 @@ fn a_credential_process_comes_before_the_config_files_keys() {
 
 #[test]
 fn a_login_that_cannot_be_followed_stops_the_run_and_never_falls_back() {
-    let cases: [(String, &[(&str, &str)], &str); 8] = [
+    type Variables = &'static [(&'static str, &'static str)];
+    let cases: [(String, Variables, &str); 8] = [
         ("sso_session = corp\nsso_account_id = 1".to_owned(), &[], "signs in with SSO"),
         (format!("{ROLE}/ci\nsource_profile = default\nmfa_serial = 1"), &[], "needs an MFA code"),
         (format!("{ROLE}/ci\ncredential_source = Ec2InstanceMetadata"), &[], "from a metadata service"),

@@ -7,7 +7,7 @@ use super::stored;
 use crate::formats::{Format, Schema};
 use crate::registry::snapshot::{self, Kind, Metadata, Snapshot};
 
-pub(crate) enum Standing<'a> {
+pub(crate) enum RegistryMatch<'a> {
     Registered(Registered<'a>),
     Unregistered,
     Ambiguous(Vec<&'a str>),
@@ -15,7 +15,8 @@ pub(crate) enum Standing<'a> {
 
 pub(crate) struct Registered<'a> {
     pub(crate) name: &'a str,
-    pub(crate) held: &'a snapshot::Subject,
+    /// The subject as the registry has it.
+    pub(crate) remote: &'a snapshot::Subject,
     /// The newest live version that the registry would take the file for.
     pub(crate) equal: Option<&'a snapshot::Version>,
     /// What the file would have as a new version.
@@ -24,48 +25,48 @@ pub(crate) struct Registered<'a> {
 
 impl Registered<'_> {
     pub(crate) fn latest(&self) -> u64 {
-        self.held.versions.last().map_or(0, |version| version.number)
+        self.remote.versions.last().map_or(0, |version| version.number)
     }
 
     /// The subject that really holds the versions.
     pub(crate) fn target(&self) -> &str {
-        self.held.alias_of.as_deref().unwrap_or(self.name)
+        self.remote.alias_of.as_deref().unwrap_or(self.name)
     }
 
     /// The key of the subject's compatibility group, with the file's value for it.
     pub(super) fn group(&self) -> Option<(&str, Option<&String>)> {
-        let key = self.held.compatibility_group.as_deref()?;
+        let key = self.remote.compatibility_group.as_deref()?;
         Some((key, self.metadata.get(key)))
     }
 
     /// The versions that the file is compared with, newest first.
     pub(super) fn history(&self) -> impl Iterator<Item = &snapshot::Version> {
-        let versions = self.held.versions.iter().rev();
+        let versions = self.remote.versions.iter().rev();
         versions.filter(|version| self.group().is_none_or(|(key, value)| version.metadata.get(key) == value))
     }
 }
 
-impl<'a> Standing<'a> {
+impl<'a> RegistryMatch<'a> {
     /// `inlines` says that the schema reaches the registry as one text.
     pub(super) fn of(local: &'a Local, snapshot: &'a Snapshot, inlines: bool) -> Self {
         let tried = local.names.tried().iter();
         let matches: Vec<_> = tried
             .filter_map(|name| Some((name.as_str(), snapshot.subjects.get(name)?)))
             .collect();
-        let Some(&(name, held)) = matches.last() else { return Self::Unregistered };
-        let target = held.alias_of.as_deref().unwrap_or(name);
+        let Some(&(name, remote)) = matches.last() else { return Self::Unregistered };
+        let target = remote.alias_of.as_deref().unwrap_or(name);
         if matches
             .iter()
-            .any(|(name, held)| held.alias_of.as_deref().unwrap_or(name) != target)
+            .any(|(name, remote)| remote.alias_of.as_deref().unwrap_or(name) != target)
         {
             return Self::Ambiguous(matches.iter().map(|(name, _)| *name).collect());
         }
         let configured = local.metadata(snapshot.registry);
-        let metadata = held.next_metadata(&configured);
+        let metadata = remote.next_metadata(&configured);
         let equal = local.schema.as_ref().and_then(|schema| {
-            let key_of = |schema: &Schema| lookup_key(schema, snapshot.registry, held);
+            let key_of = |schema: &Schema| lookup_key(schema, snapshot.registry, remote);
             let (key, inlined) = (key_of(schema), inlines.then(|| schema.canonical()));
-            held.versions.iter().rev().find(|version| {
+            remote.versions.iter().rev().find(|version| {
                 // The same schema with other metadata is a new version.
                 let has_metadata = configured.keys().all(|key| version.metadata.get(key) == metadata.get(key));
                 if version.format != schema.format() || !has_metadata {
@@ -81,7 +82,7 @@ impl<'a> Standing<'a> {
                 key_of(&stored) == key || inlined.as_ref().is_some_and(|inlined| stored.canonical() == *inlined)
             })
         });
-        Self::Registered(Registered { name, held, equal, metadata })
+        Self::Registered(Registered { name, remote, equal, metadata })
     }
 
     /// The subject's name in the registry, if that is known.
