@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+type Positions = HashMap<Box<str>, usize>;
+
 /// Belongs to one list that no longer changes. A short list is scanned; a long one is indexed on first use.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct NameIndex(OnceLock<HashMap<Box<str>, usize>>);
+pub(crate) struct NameIndex(OnceLock<Box<Positions>>);
 
 impl NameIndex {
     /// The position of the first of `items` that is called `wanted`.
@@ -17,12 +19,12 @@ impl NameIndex {
         }
         let positions = self.0.get_or_init(|| {
             // Backwards, so that the first of two equal names is the one that stays.
-            items
+            let positions = items
                 .iter()
                 .enumerate()
                 .rev()
-                .map(|(position, item)| (name_of(item).into(), position))
-                .collect()
+                .map(|(position, item)| (name_of(item).into(), position));
+            Box::new(positions.collect())
         });
         positions.get(wanted).copied()
     }

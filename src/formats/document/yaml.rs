@@ -8,7 +8,11 @@ use crate::base::Span;
 use crate::base::limits;
 
 pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
-    let offsets = (!text.is_ascii()).then(|| text.char_indices().map(|(offset, _)| offset as u32).collect());
+    let offsets = if text.is_ascii() {
+        None
+    } else {
+        Some(text.char_indices().map(|(offset, _)| offset as u32).collect())
+    };
     let mut builder =
         Builder { text, offsets, events: Parser::new_from_str(text), anchors: HashMap::default(), copied: 0 };
     let mut root = None;
@@ -174,7 +178,7 @@ fn merge(node: Node, into: &mut Vec<Member>) -> Result<(), SyntaxError> {
     Ok(())
 }
 
-/// Clones `node` for a place at `depth`, unless that passes a limit.
+/// Clones `node` for a place at `depth`, unless that exceeds a limit.
 fn copy(node: &Node, at: Span, depth: usize, copied: &mut usize) -> Result<Node, SyntaxError> {
     let mut pending = vec![(node, depth)];
     while let Some((node, depth)) = pending.pop() {

@@ -8,6 +8,7 @@ mod limits;
 mod profiles;
 mod rejections;
 mod validity;
+mod waivers;
 
 use serde_json::{Value, json};
 

@@ -134,5 +134,5 @@ fn a_constant_respelled_as_an_enum_is_told_to_keep_its_keyword() {
     );
     let help =
         "the registry takes `const` and `enum` for different types: keep the keyword that the earlier version has";
-    assert_eq!(each(&run, "/help"), json!([help]));
+    assert_eq!(each(&run, "/help"), json!([format!("{help}; with no registry, `--profile wire` lets this pass")]));
 }

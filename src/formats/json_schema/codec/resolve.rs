@@ -27,7 +27,7 @@ pub(crate) struct JsonResolver<'a> {
 impl<'a> JsonResolver<'a> {
     /// A failure that one of `rejections` explains gets that finding's rule and path.
     pub(crate) fn new(layouts: Both<&'a Layout>, rejections: Vec<Found<Rejection>>) -> Self {
-        let rejected = AlreadyRejected::new(&layouts.reader.graph, rejections.iter().map(|found| &found.cause));
+        let rejected = AlreadyRejected::new(&layouts.reader.graph, rejections.iter().map(|rejection| &rejection.cause));
         Self { layouts, rejections, rejected }
     }
 }

@@ -17,5 +17,6 @@ pub(crate) fn load(graph: &Arc<Graph>, profile: Profile, refusals: &mut Vec<Find
     } else {
         classic::fold(graph, profile, &mut tree);
     }
+    tree.nodes.shrink_to_fit();
     Ok(tree)
 }

@@ -213,7 +213,7 @@ impl<'a> NodeRef<'a> {
 
     /// Its subschema, if this node takes `keyword` from it.
     pub(super) fn with(self, keyword: Keyword) -> Option<SubschemaRef<'a>> {
-        self.node().keywords.has(keyword).then(|| self.sub())
+        if self.node().keywords.has(keyword) { Some(self.sub()) } else { None }
     }
 
     pub(super) fn child(self, keyword: Keyword) -> Option<Self> {

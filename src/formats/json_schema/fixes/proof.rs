@@ -23,5 +23,5 @@ pub(crate) fn safety(old: &Schema, candidate: &Schema, fixed: &Schema) -> Safety
 fn unnoticed_failures(schemas: Both<&Schema>) -> Option<Vec<Finding>> {
     let pair = Pair { policy: JsonPolicy::Lenient, ..Pair::new(schemas, Side::Reader) };
     let rejections = compat::rejections(pair).ok()?;
-    Some(refused_values(pair, &rejections.iter().map(|found| &found.cause).collect::<Vec<_>>()))
+    Some(refused_values(pair, &rejections.iter().map(|rejection| &rejection.cause).collect::<Vec<_>>()))
 }

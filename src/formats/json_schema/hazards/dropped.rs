@@ -10,7 +10,7 @@ use crate::base::{Both, Budget, SchemaPath, Side, limits};
 use crate::formats::json_schema::Schema;
 use crate::formats::json_schema::compat::{Conflict, Rejection};
 use crate::formats::json_schema::model::fingerprint::Fingerprints;
-use crate::formats::json_schema::model::graph::{Id, SubschemaRef};
+use crate::formats::json_schema::model::graph::{Entry, Id, SubschemaRef};
 use crate::formats::json_schema::model::layout::{Layout, PartId, UNDESCRIBED};
 use crate::formats::json_schema::model::meaning::{flattened, member_schemas};
 use crate::formats::json_schema::model::naming::{shown, without_branches};
@@ -21,6 +21,10 @@ use crate::formats::traits::Pair;
 use crate::rules::json as rules;
 
 pub(crate) fn dropped_properties(pair: Pair<'_, Schema>, rejections: &[&Rejection]) -> Vec<Finding> {
+    // Nearly every change ends here, before the layouts are made.
+    if keeps_every_property(pair.schemas().map(|schema| schema.graph.root())) {
+        return Vec::new();
+    }
     let Both { reader: Some(reader), writer: Some(writer) } = pair.schemas().map(Schema::layout) else {
         return Vec::new();
     };
@@ -40,6 +44,32 @@ pub(crate) fn dropped_properties(pair: Pair<'_, Schema>, rejections: &[&Rejectio
     };
     walk.run();
     walk.findings
+}
+
+/// Whether each property of the writer's has a counterpart that the same keywords lead to in the reader.
+fn keeps_every_property(roots: Both<SubschemaRef<'_>>) -> bool {
+    let has_inner = |sub: SubschemaRef<'_>| sub.entries.iter().any(|entry| entry.schemas().next().is_some());
+    let (mut pending, mut seen) = (vec![roots], HashSet::default());
+    while let Some(subs) = pending.pop() {
+        for entry in subs.writer.get().entries.iter().filter(|entry| entry.keyword != Keyword::Defs) {
+            let mut counterparts = subs.reader.entry(entry.keyword).into_iter().flat_map(Entry::schemas);
+            for (index, id) in entry.schemas().enumerate() {
+                let writer = subs.writer.graph.sub(id);
+                let reader = match entry.key(index) {
+                    Some((name, _)) if entry.keyword == Keyword::Properties => subs.reader.property(name),
+                    _ => counterparts.next().map(|id| subs.reader.graph.sub(id)),
+                };
+                match reader {
+                    None if entry.keyword == Keyword::Properties || has_inner(writer) => return false,
+                    Some(reader) if has_inner(writer) && seen.insert((writer.id, reader.id)) => {
+                        pending.push(Both { reader, writer });
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    true
 }
 
 struct Walk<'a> {

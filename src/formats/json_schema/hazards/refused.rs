@@ -2,7 +2,7 @@
 
 use crate::base::finding::Finding;
 use crate::base::mode::JsonPolicy;
-use crate::base::{Side, Value, shorten, width};
+use crate::base::{Side, Value, limits, shorten, width};
 use crate::formats::json_schema::Schema;
 use crate::formats::json_schema::codec::fault::Reason;
 use crate::formats::json_schema::codec::rejected::AlreadyRejected;
@@ -25,8 +25,14 @@ pub(crate) fn refused_values(pair: Pair<'_, Schema>, rejections: &[&Rejection]) 
     if Implication::new(roots, Some(&AlreadyRejected::default()), declared).implies(&[roots.writer], roots.reader) {
         return Vec::new();
     }
-    let passes = |rejection| pair.profile.has(quirks::STRICTNESS_PASSES) && is_only_strictness(pair, rejection);
-    let failing = rejections.iter().copied().filter(|&rejection| !passes(rejection));
+    let mut failing = Vec::new();
+    for &rejection in rejections {
+        // After so many the pair has failed, and further proofs would only cost time.
+        let may_pass = pair.profile.has(quirks::STRICTNESS_PASSES) && failing.len() < limits::PROVEN_FINDINGS;
+        if !(may_pass && is_only_strictness(pair, rejection)) {
+            failing.push(rejection);
+        }
+    }
     let rejected = AlreadyRejected::new(&pair.reader.graph, failing);
     let mut search = Search::new(Implication::new(roots, Some(&rejected), declared), Some(&rejected));
     let mut fingerprints = Fingerprints::default();

@@ -12,7 +12,9 @@ const REFERENCES: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Fingerprints<'a> {
-    known: HashMap<(SubschemaRef<'a>, usize), Value>,
+    /// By how many references are left to follow.
+    schemas: HashMap<(SubschemaRef<'a>, usize), Value>,
+    keywords: HashMap<(SubschemaRef<'a>, Keyword), Value>,
 }
 
 impl<'a> Fingerprints<'a> {
@@ -22,21 +24,26 @@ impl<'a> Fingerprints<'a> {
 
     /// Null if `sub` lacks the keyword. A keyword that only works with others takes those in.
     pub(crate) fn of_keyword(&mut self, sub: SubschemaRef<'a>, keyword: Keyword) -> Value {
+        if let Some(known) = self.keywords.get(&(sub, keyword)) {
+            return known.clone();
+        }
         let group: &[Keyword] = match keyword {
             Keyword::If | Keyword::Then | Keyword::Else => &[Keyword::If, Keyword::Then, Keyword::Else],
             Keyword::Contains => &[Keyword::Contains, Keyword::MinContains, Keyword::MaxContains],
             _ => &[keyword],
         };
         let entries: Vec<&Entry> = group.iter().filter_map(|&keyword| sub.entry(keyword)).collect();
-        if entries.is_empty() {
+        let fingerprint = if entries.is_empty() {
             Value::Null
         } else {
             self.entries(sub, entries, REFERENCES)
-        }
+        };
+        self.keywords.insert((sub, keyword), fingerprint.clone());
+        fingerprint
     }
 
     fn schema(&mut self, sub: SubschemaRef<'a>, references: usize) -> Value {
-        if let Some(known) = self.known.get(&(sub, references)) {
+        if let Some(known) = self.schemas.get(&(sub, references)) {
             return known.clone();
         }
         let entries: Vec<&Entry> = sub.get().entries.iter().filter(|entry| entry.keyword.constrains()).collect();
@@ -45,7 +52,7 @@ impl<'a> Fingerprints<'a> {
             [only] if only.target().is_some() => self.operand(sub, only, references),
             _ => self.entries(sub, entries, references),
         };
-        self.known.insert((sub, references), fingerprint.clone());
+        self.schemas.insert((sub, references), fingerprint.clone());
         fingerprint
     }
 

@@ -93,7 +93,7 @@ pub(crate) enum Operand {
     Pattern(Pattern),
     Type(Type),
     Types(Vec<Type>),
-    Values(Values),
+    Values(Box<Values>),
     Names(Table<()>),
     NameSets(Table<Table<()>>),
     Schema(Id),

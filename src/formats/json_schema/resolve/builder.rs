@@ -7,15 +7,16 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::identifiers::Located;
-use super::references::{Reference, Resolver, Shelf, Unresolved};
+use super::references::{Resolver, Shelf};
 use super::remarks::{Remarks, problem};
+use super::resolution::{Reference, Unresolved};
 use crate::base::finding::Finding;
 use crate::base::{Location, Profile, Rule, Span, shorten, width};
 use crate::formats::document::Node;
 use crate::formats::json_schema::compat::quirks;
 use crate::formats::json_schema::model::graph::{Graph, Id, Notes, Operand, Position, Subschema};
 use crate::formats::json_schema::syntax::file::File;
-use crate::formats::json_schema::syntax::keyword::{Draft, Keyword, Keywords};
+use crate::formats::json_schema::syntax::keyword::{Draft, Keywords};
 use crate::formats::traits::Request;
 use crate::rules::json as rules;
 
@@ -69,7 +70,6 @@ pub(super) struct Builder<'a> {
 /// A reference that is yet to be linked to its target.
 pub(super) struct Pending<'a> {
     pub(super) owner: Id,
-    pub(super) keyword: Keyword,
     pub(super) reference: Reference<'a>,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
     }
 
     fn link(&mut self, pending: &Pending<'a>) {
-        let Pending { owner, keyword, reference } = pending;
+        let Pending { owner, reference } = pending;
         let resolution = self.resolver.resolve(reference);
         if self.drafts.len() < self.resolver.files.len() {
             self.open_file(self.resolver.root(self.drafts.len()), reference.draft);
@@ -126,14 +126,14 @@ impl<'a> Builder<'a> {
         for entry in self.subschemas[*owner]
             .entries
             .iter_mut()
-            .filter(|entry| entry.keyword == *keyword)
+            .filter(|entry| entry.keyword == reference.keyword)
         {
             entry.operand = Operand::Reference { text: reference.text.into(), target };
         }
     }
 
     fn finish(self, member: Option<&str>) -> Result<Loaded, Vec<Finding>> {
-        let Self { resolver, subschemas, mut errors, mut remarks, .. } = self;
+        let Self { mut resolver, mut subschemas, mut errors, mut remarks, .. } = self;
         if !errors.is_empty() {
             errors.append(&mut remarks.refusals);
             // A broken file is met once for each reference to it.
@@ -148,6 +148,9 @@ impl<'a> Builder<'a> {
                 size += values.nodes.len();
             }
         }
+        // Every subject that reaches a file keeps a graph of it until the run ends.
+        subschemas.shrink_to_fit();
+        resolver.links.shrink_to_fit();
         let files = resolver.files.into_iter().cloned().collect();
         let graph = Graph { files, subschemas, links: resolver.links, member: member.map(str::to_owned), size };
         remarks.circular_files(&graph);

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use crate::base::{Profile, Span};
-use crate::formats::document::Node;
+use crate::formats::document::{Member, Node};
 use crate::formats::json_schema::compat::quirks;
 use crate::formats::json_schema::model::step::Step;
 use crate::formats::json_schema::syntax::address::is_uri;
@@ -175,4 +175,13 @@ fn flaw_of_root(id: &str) -> Option<Flaw> {
         Ok(uri) if uri.cannot_be_a_base() && !["urn", "tag"].contains(&uri.scheme()) => Some(Flaw::RootScheme),
         _ => None,
     }
+}
+
+pub(super) fn has_identifiers(node: &Node) -> bool {
+    let is_identifier = |member: &Member| {
+        ["$id", "id", "$anchor", "$dynamicAnchor"].contains(&&*member.key) && member.node.as_str().is_some()
+    };
+    let mut members = node.as_object().unwrap_or_default().iter();
+    members.any(|member| is_identifier(member) || has_identifiers(&member.node))
+        || node.as_array().unwrap_or_default().iter().any(has_identifiers)
 }

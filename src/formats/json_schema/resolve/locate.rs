@@ -17,7 +17,7 @@ const TREE: &str = "tree:///";
 pub(super) struct Address<'a> {
     pub(super) text: &'a str,
     pub(super) from: &'a File,
-    /// `text` resolved against the ids around it.
+    /// `text` resolved against the ids around it. `None` for a relative one in a file that has no ids.
     pub(super) absolute: Option<Url>,
 }
 
@@ -25,6 +25,11 @@ pub(super) struct Address<'a> {
 pub(super) fn base_of(file: &File) -> Option<Url> {
     let place = Url::parse(TREE).ok()?.join(file.source.path.as_str()).ok()?;
     Some(file.id().and_then(|id| place.join(id).ok()).unwrap_or(place))
+}
+
+/// Where `reference` leads from the top of `file`.
+pub(super) fn from_file(file: &File, reference: &str) -> Option<Url> {
+    base_of(file)?.join(reference).ok()
 }
 
 /// Whether the address rests on a file's path, and on no absolute id.
@@ -100,9 +105,10 @@ impl Address<'_> {
     }
 
     fn by_id(&self, lookup: &dyn Lookup) -> Option<RelPath> {
+        let absolute = self.absolute.clone().or_else(|| from_file(self.from, self.text));
         let has_the_id = |path: &RelPath| {
             let file = lookup.read(path).and_then(|source| File::shared(&source.ok()?).ok());
-            file.is_some_and(|file| file.id().is_some_and(|id| id == self.text || base_of(&file) == self.absolute))
+            file.is_some_and(|file| file.id().is_some_and(|id| id == self.text || base_of(&file) == absolute))
         };
         let mut paths: Vec<RelPath> = link_keys(self.text).iter().flat_map(|key| lookup.defining(key)).collect();
         paths.sort_by_key(|path| self.from.source.path.distance_to(path));

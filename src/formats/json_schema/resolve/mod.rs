@@ -7,5 +7,6 @@ mod locate;
 mod operands;
 mod references;
 mod remarks;
+mod resolution;
 
 pub(super) use self::builder::{Loaded, load};

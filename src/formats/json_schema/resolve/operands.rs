@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use super::builder::{Builder, Pending};
-use super::references::Reference;
 use super::remarks::URI_HELP;
+use super::resolution::Reference;
 use crate::base::{Span, nearest, shorten, width};
 use crate::formats::document::{Member, Node, Value, literal};
 use crate::formats::json_schema::compat::quirks;
@@ -32,7 +32,7 @@ impl<'a> Builder<'a> {
         let only_refers = !draft.is_modern() && object.get("$ref").is_some();
         let has_tuple_under_items = draft <= Draft::V2019 && object.get("items").and_then(Node::as_array).is_some();
         let mut notes = Notes { keys: members.len(), has_tuple_under_items, ..Notes::default() };
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(members.len());
         for member in members {
             let key = Key { owner, file, draft, member };
             let mut add = |keyword, operand| {
@@ -74,6 +74,7 @@ impl<'a> Builder<'a> {
                 None => self.annotation(key, &mut notes),
             }
         }
+        entries.shrink_to_fit();
         let subschema = &mut self.subschemas[owner];
         subschema.keywords = Keywords::of(entries.iter().map(|entry| entry.keyword));
         (subschema.entries, subschema.notes) = (entries, notes);
@@ -107,7 +108,8 @@ impl<'a> Builder<'a> {
     fn operand(&mut self, key: Key<'a>, keyword: Keyword, object: &'a Node) -> Option<Operand> {
         use Keyword::*;
         let node = &key.member.node;
-        let values = |nodes: &[Node]| Operand::Values(Values { nodes: nodes.to_vec(), index: OnceLock::new() });
+        let values =
+            |nodes: &[Node]| Operand::Values(Box::new(Values { nodes: nodes.to_vec(), index: OnceLock::new() }));
         Some(match keyword {
             Type => match &node.value {
                 Value::Array(names) => {
@@ -186,8 +188,9 @@ impl<'a> Builder<'a> {
 
     /// The reference's text, which stands in until it is linked.
     fn reference(&mut self, key: Key<'a>, keyword: Keyword, holder: &'a Node, text: &'a str) -> Operand {
-        let reference = Reference { file: key.file, draft: key.draft, holder, text, span: key.member.node.span };
-        self.pending.push_back(Pending { owner: key.owner, keyword, reference });
+        let reference =
+            Reference { file: key.file, draft: key.draft, keyword, holder, text, span: key.member.node.span };
+        self.pending.push_back(Pending { owner: key.owner, reference });
         Operand::Text(text.into())
     }
 

@@ -7,16 +7,17 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use url::Url;
 
-use super::identifiers::{Identifiers, Located, Scope};
+use super::identifiers::{Identifiers, Located, Scope, has_identifiers};
 use super::locate::{self, Address};
+use super::resolution::{Oddity, Reference, Resolution, Unresolved};
 use crate::base::finding::Finding;
-use crate::base::{Profile, RelPath, Span, nearest, shorten, width};
+use crate::base::{Profile, RelPath, nearest, shorten, width};
 use crate::formats::document::Node;
 use crate::formats::json_schema::compat::quirks;
 use crate::formats::json_schema::model::graph::Link;
 use crate::formats::json_schema::syntax::address::{self, decoded, is_uri, pointer_key};
 use crate::formats::json_schema::syntax::file::{File, Index};
-use crate::formats::json_schema::syntax::keyword::Draft;
+use crate::formats::json_schema::syntax::keyword::{Draft, Keyword};
 use crate::formats::traits::Lookup;
 use crate::rules::json as rules;
 
@@ -30,63 +31,6 @@ impl Shelf {
     pub(super) fn new(file: File) -> Self {
         Self { file: Arc::new(file), next: OnceCell::new() }
     }
-}
-
-pub(super) struct Reference<'a> {
-    pub(super) file: usize,
-    pub(super) draft: Draft,
-    /// The object that has the `$ref`.
-    pub(super) holder: &'a Node,
-    pub(super) text: &'a str,
-    pub(super) span: Span,
-}
-
-impl<'a> Reference<'a> {
-    fn address(&self) -> &'a str {
-        self.text.split_once('#').map_or(self.text, |(address, _)| address)
-    }
-
-    fn fragment(&self) -> &'a str {
-        self.text.split_once('#').map_or("", |(_, fragment)| fragment)
-    }
-
-    fn has_pointer(&self) -> bool {
-        decoded(self.fragment()).starts_with('/')
-    }
-
-    fn has_anchor(&self) -> bool {
-        !self.fragment().is_empty() && !self.has_pointer()
-    }
-}
-
-pub(super) struct Resolution<'a> {
-    /// `None` for a metaschema, which is not loaded.
-    pub(super) target: Option<Located<'a>>,
-    pub(super) oddity: Option<Oddity>,
-}
-
-/// Where the registry does not follow a reference as its author meant it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Oddity {
-    NotUri,
-    PlusSign,
-    /// A pointer that only works from the nested `$id` around it.
-    FromNestedId,
-    DefsForDefinitions,
-    /// It leads into its own file by an address under which the registry does not know that file.
-    OwnFile {
-        can_download: bool,
-    },
-    UnknownAnchor,
-    RecursiveMetaschema,
-    RemoteMetaschema,
-}
-
-pub(super) enum Unresolved {
-    /// What is wrong with the reference, and the way out.
-    Reference { problem: &'static str, help: String },
-    /// The file that it names is broken.
-    File(Box<Finding>),
 }
 
 /// The last value that a pointer reached, and the key that it lacks.
@@ -150,7 +94,24 @@ impl<'a> Resolver<'a> {
             self.metaschema(reference)?;
             None
         };
+        let target = target.map(|target| self.outermost(reference, &target).unwrap_or(target));
         Ok(Resolution { target, oddity: self.oddity })
+    }
+
+    /// A dynamic reference goes to the outermost schema on the way that has its target's anchor. Only the main file
+    /// is on every way, so only that is asked.
+    fn outermost(&mut self, reference: &Reference<'a>, target: &Located<'a>) -> Option<Located<'a>> {
+        let (root, name) = (self.root(0), reference.fragment());
+        let has_anchor = |schema: &Located<'_>| match reference.keyword {
+            Keyword::DynamicRef => schema.node.get("$dynamicAnchor").and_then(Node::as_str) == Some(name),
+            Keyword::RecursiveRef => schema.node.get("$recursiveAnchor").and_then(Node::as_bool) == Some(true),
+            _ => false,
+        };
+        if !has_anchor(target) {
+            return None;
+        }
+        let outermost = if name.is_empty() { root } else { self.anchor(&root, name, reference.draft)? };
+        if has_anchor(&outermost) { Some(outermost) } else { None }
     }
 
     /// The registry's classic loader reads a bare pointer from the file's root, whatever ids lie between.
@@ -187,8 +148,12 @@ impl<'a> Resolver<'a> {
         let wanted = address::resolved(&registry_base, text);
         if !self.paths.contains_key(&(file, text)) {
             let from = self.files[file];
-            let base = scope.map(|scope| scope.base.clone()).or_else(|| locate::base_of(from));
-            let address = Address { text, from, absolute: base.and_then(|base| base.join(text).ok()) };
+            let absolute = match scope {
+                Some(scope) => scope.base.join(text).ok(),
+                None if identifiers.by_uri.is_empty() => Url::parse(text).ok(),
+                None => locate::from_file(from, text),
+            };
+            let address = Address { text, from, absolute };
             let pinned = address.pinned(self.lookup, &self.files[0].source.path);
             if pinned.is_none()
                 && let Some(embedded) = address.absolute.as_ref().and_then(|uri| identifiers.by_uri.get(uri))
@@ -316,9 +281,14 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn identifiers(&mut self, file: usize, draft: Draft) -> Rc<Identifiers<'a>> {
         let (schema, document, profile) = (self.root(file), self.files[file], self.profile);
-        let collect = || match locate::base_of(document) {
-            Some(base) => Rc::new(Identifiers::of(Scope { base, schema }, draft, profile)),
-            None => Rc::default(),
+        // Most files have none, and working out addresses is the dearest part of following a reference.
+        let collect = || {
+            if has_identifiers(schema.node)
+                && let Some(base) = locate::base_of(document)
+            {
+                return Rc::new(Identifiers::of(Scope { base, schema }, draft, profile));
+            }
+            Rc::default()
         };
         Rc::clone(self.identifiers.entry(file).or_insert_with(collect))
     }

@@ -1,7 +1,7 @@
 //! What a schema that can be understood still does wrong in the registry's eyes, put into words.
 
 use super::identifiers::Flaw;
-use super::references::Oddity;
+use super::resolution::Oddity;
 use crate::base::finding::Finding;
 use crate::base::{Location, Profile, Rule, SchemaPath, shorten, width};
 use crate::formats::json_schema::compat::quirks;

@@ -143,7 +143,10 @@ impl JavaSyntax<'_> {
             'e' => 27,
             'c' => u32::from(self.rest.next().ok_or(UNKNOWN)?) ^ 64,
             '0' => self.digits(8, 1, 3).ok_or(UNKNOWN)?,
-            'x' if self.eat('{') => self.digits(16, 1, 8).filter(|_| self.eat('}')).ok_or(UNKNOWN)?,
+            'x' if self.eat('{') => match self.digits(16, 1, 8) {
+                Some(point) if self.eat('}') => point,
+                _ => return Err(UNKNOWN),
+            },
             'x' => self.digits(16, 2, 2).ok_or(UNKNOWN)?,
             'u' => self.unicode_escape().ok_or(UNKNOWN)?,
             'd' | 'D' | 's' | 'S' | 'w' | 'W' | 'h' | 'H' | 'V' => return Ok(None),
@@ -198,15 +201,22 @@ impl JavaSyntax<'_> {
     }
 
     fn braced(&mut self) -> Option<String> {
-        let name = self.eat('{').then(|| self.take_while(|character| character != '}'))?;
-        self.eat('}').then_some(name)
+        if !self.eat('{') {
+            return None;
+        }
+        let name = self.take_while(|character| character != '}');
+        if self.eat('}') { Some(name) } else { None }
     }
 
     fn digits(&mut self, radix: u32, least: usize, most: usize) -> Option<u32> {
         let digits: String = (0..most)
             .map_while(|_| self.rest.next_if(|digit| digit.is_digit(radix)))
             .collect();
-        u32::from_str_radix(&digits, radix).ok().filter(|_| digits.len() >= least)
+        if digits.len() < least {
+            None
+        } else {
+            u32::from_str_radix(&digits, radix).ok()
+        }
     }
 
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> String {

@@ -129,3 +129,14 @@ fn a_pattern_that_only_java_can_run_gives_no_codec() {
     let error = load(&json!({"pattern": r"\p{javaLowerCase}"})).codec(RootType::Main).err();
     assert_eq!(error, Some(NoCodec::Unsupported(r"the pattern `\p{javaLowerCase}`".to_owned())));
 }
+
+#[test]
+fn a_dynamic_reference_leads_to_the_main_files_anchor() {
+    let list = json!({"$id": "list", "items": {"$dynamicRef": "#item"}, "$defs": {"any": {"$dynamicAnchor": "item"}}});
+    let schema = json!({
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "$ref": "list",
+        "$defs": {"list": list, "text": {"$dynamicAnchor": "item", "type": "string"}},
+    });
+    assert_eq!(decoded(schema, r#"["a", 1]"#), "the value is not of type string in `[1]` at byte 6");
+}

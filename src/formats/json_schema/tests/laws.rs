@@ -23,47 +23,40 @@ fn failing_messages(schemas: Both<&Value>, seed: u64) -> Vec<Value> {
 /// Whether each rejection is proved to refuse no message, and no hazard has a message either.
 fn is_called_harmless(pair: Pair<'_, Schema>) -> bool {
     let rejections = Schema::rejections(pair).unwrap();
-    let causes: Vec<_> = rejections.iter().map(|found| &found.cause).collect();
+    let causes: Vec<_> = rejections.iter().map(|rejection| &rejection.cause).collect();
     causes
         .iter()
         .all(|cause| matches!(Schema::evidence(pair, cause), Evidence::Strictness(_)))
         && Schema::hazards(pair, &causes)
             .iter()
-            .all(|found| found.finding.witness.is_none())
+            .all(|hazard| hazard.finding.witness.is_none())
 }
 
-#[test]
-fn a_pair_with_no_rejection_and_no_hazard_reads_sampled_messages() {
-    let mut accepted = 0;
-    for seed in 0..SEEDS {
+/// Adding a property is never a hazard, so the law is about messages that hold only what their writer declares.
+fn assert_passing_pairs_read_messages(profile: Profile, policy: JsonPolicy) {
+    let mut passing = 0;
+    // The last seeds each show a way in which the search once missed a message.
+    for seed in (0..SEEDS).chain([618, 1090, 1730, 1843, 1925]) {
         let (writer, reader) = generate::versions(seed);
         let texts = Both { reader: &reader, writer: &writer };
-        let schemas = texts.map(load);
-        let pair = Pair::new(schemas.as_ref(), Side::Reader);
-        if Schema::rejections(pair).unwrap().is_empty() && is_called_harmless(pair) {
-            assert_eq!(failing_messages(texts, seed).first(), None, "from {writer} to {reader}");
-            accepted += 1;
-        }
-    }
-    assert!(accepted > SEEDS / 5, "{accepted}");
-}
-
-#[test]
-fn a_pair_that_the_wire_passes_reads_messages_with_declared_properties() {
-    let mut accepted = 0;
-    for seed in 0..SEEDS {
-        let (writer, reader) = generate::versions(seed);
-        let texts = Both { reader: &reader, writer: &writer };
-        let schemas = texts.map(|text| load_files(&[("order.json", &text.to_string())], None, Profile::Wire));
-        let pair =
-            Pair { policy: JsonPolicy::Lenient, profile: Profile::Wire, ..Pair::new(schemas.as_ref(), Side::Reader) };
-        if is_called_harmless(pair) {
+        let schemas = texts.map(|text| load_files(&[("order.json", &text.to_string())], None, profile));
+        if is_called_harmless(Pair { policy, profile, ..Pair::new(schemas.as_ref(), Side::Reader) }) {
             let is_declared = |message: &Value| schemas.writer.layout().unwrap().declares_all_of(&message.into());
             assert_eq!(failing_messages(texts, seed).into_iter().find(is_declared), None, "from {writer} to {reader}");
-            accepted += 1;
+            passing += 1;
         }
     }
-    assert!(accepted > SEEDS / 5, "{accepted}");
+    assert!(passing > SEEDS / 5, "{passing}");
+}
+
+#[test]
+fn a_pair_with_no_hazard_and_no_true_rejection_reads_sampled_messages() {
+    assert_passing_pairs_read_messages(Profile::default(), JsonPolicy::Strict);
+}
+
+#[test]
+fn a_pair_that_the_wire_passes_reads_sampled_messages() {
+    assert_passing_pairs_read_messages(Profile::Wire, JsonPolicy::Lenient);
 }
 
 #[test]
@@ -79,7 +72,7 @@ fn after_a_safe_fix_that_passes_the_old_messages_are_read() {
         if fixes.is_empty()
             || Schema::hazards(pair, &[&rejection.cause])
                 .iter()
-                .any(|found| found.finding.witness.is_some())
+                .any(|hazard| hazard.finding.witness.is_some())
         {
             continue;
         }
@@ -109,7 +102,7 @@ fn a_schema_that_is_split_over_files_gets_the_verdict_of_its_inlined_form() {
         let rejections = Schema::rejections(Pair::new(schemas, Side::Reader)).unwrap();
         rejections
             .into_iter()
-            .flat_map(|found| found.finding.registry_codes)
+            .flat_map(|rejection| rejection.finding.registry_codes)
             .collect::<std::collections::BTreeSet<_>>()
     };
     let mut rejected = 0;

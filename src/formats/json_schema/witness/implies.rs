@@ -32,6 +32,8 @@ pub(crate) struct Implication<'a> {
     affirmed: Vec<Question<'a>>,
     /// Its budget is the implication's too.
     validator: Validator<'a>,
+    /// Kept for what it has learnt. See [`Self::exactly`].
+    exact: Option<Box<Self>>,
 }
 
 impl<'a> Implication<'a> {
@@ -42,8 +44,12 @@ impl<'a> Implication<'a> {
         declared_only: Option<&'a Layout>,
     ) -> Self {
         let steps = limits::WITNESS_STEPS + 8 * (subs.writer.graph.size + subs.reader.graph.size);
+        Self::with_steps(steps, rejected, declared_only)
+    }
+
+    fn with_steps(steps: usize, rejected: Option<&'a AlreadyRejected<'a>>, declared_only: Option<&'a Layout>) -> Self {
         let validator = Validator::new(steps, rejected);
-        Self { rejected, declared_only, known: HashMap::default(), affirmed: Vec::new(), validator }
+        Self { rejected, declared_only, known: HashMap::default(), affirmed: Vec::new(), validator, exact: None }
     }
 
     /// Whether a value that all of `writers` accept is accepted by `reader`.
@@ -81,7 +87,20 @@ impl<'a> Implication<'a> {
         self.rejected.is_some() && self.declared_only.is_none()
     }
 
-    pub(super) fn budget(&mut self) -> &mut Budget {
+    /// Asks on the same budget, with nothing skipped or overlooked.
+    pub(super) fn exactly<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
+        if self.rejected.is_none() && self.declared_only.is_none() {
+            return ask(self);
+        }
+        let mut exact = self.exact.take().unwrap_or_else(|| Box::new(Self::with_steps(0, None, None)));
+        std::mem::swap(self.budget(), exact.budget());
+        let answer = ask(&mut exact);
+        std::mem::swap(self.budget(), exact.budget());
+        self.exact = Some(exact);
+        answer
+    }
+
+    fn budget(&mut self) -> &mut Budget {
         &mut self.validator.budget
     }
 

@@ -4,7 +4,6 @@ use foldhash::HashSet;
 
 use super::cases::{cases, chooses, declarations, exclude_each_other, listed, within_bound};
 use super::implies::Implication;
-use crate::base::Both;
 use crate::formats::document::literal::digest_of;
 use crate::formats::json_schema::model::graph::{Entry, Operand, SubschemaRef};
 use crate::formats::json_schema::model::meaning::{Types, flattened, member_schemas};
@@ -220,14 +219,12 @@ impl<'a> Implication<'a> {
     fn conditional(&mut self, flat: &[SubschemaRef<'a>], types: Types, reader: SubschemaRef<'a>) -> bool {
         let Some(read) = reader.child(Keyword::If) else { return true };
         // Overlooking a property that is added to a condition would miss that the condition changed.
-        let mut exact = Self::new(Both { reader: read, writer: read }, None, None);
-        *exact.budget() = self.budget().clone();
-        let mut is_same = |written| exact.implies(&[written], read) && exact.implies(&[read], written);
-        let twin = flat
-            .iter()
-            .copied()
-            .find(|writer| writer.child(Keyword::If).is_some_and(&mut is_same));
-        *self.budget() = exact.budget().clone();
+        let twin = self.exactly(|exact| {
+            let mut is_same = |written| exact.implies(&[written], read) && exact.implies(&[read], written);
+            flat.iter()
+                .copied()
+                .find(|writer| writer.child(Keyword::If).is_some_and(&mut is_same))
+        });
         [Keyword::Then, Keyword::Else].into_iter().all(|branch| {
             let known: Vec<_> = flat.iter().copied().chain(twin.and_then(|twin| twin.child(branch))).collect();
             reader
@@ -269,15 +266,16 @@ impl<'a> Implication<'a> {
         let apart = |(index, one): (usize, &Vec<SubschemaRef<'_>>)| {
             branches[..index].iter().all(|other| exclude_each_other(one, other))
         };
-        branches.len() <= FEW_BRANCHES && branches.iter().enumerate().all(apart)
-            || flat
-                .iter()
-                .filter(|writer| writer.list(Keyword::OneOf).len() == branches.len())
-                .any(|writer| {
-                    writer
-                        .branches(Keyword::OneOf)
-                        .zip(&branches)
-                        .all(|(written, read)| self.decide(read, Types::ALL, written))
-                })
+        if branches.len() <= FEW_BRANCHES && branches.iter().enumerate().all(apart) {
+            return true;
+        }
+        // Seen from this side, a property that a branch has lost is an addition, and must not be overlooked.
+        self.exactly(|exact| {
+            let mut unions = flat.iter().filter(|writer| writer.list(Keyword::OneOf).len() == branches.len());
+            unions.any(|writer| {
+                let mut pairs = writer.branches(Keyword::OneOf).zip(&branches);
+                pairs.all(|(written, read)| exact.decide(read, Types::ALL, written))
+            })
+        })
     }
 }

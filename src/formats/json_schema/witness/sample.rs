@@ -197,9 +197,12 @@ impl<'a> Sampler<'a> {
         for sub in &hints.subs {
             let Some(contains) = sub.child(Keyword::Contains) else { continue };
             let unlike = Variant::of(&[contains]);
-            let other = self.first(&items, &unlike, &mut |validator, value| !validator.accepts(&[contains], value));
-            arrays.extend(other.iter().map(|other| Value::List(vec![other.clone(); least])));
-            arrays.extend(other.and_then(|other| self.array(variant, 1, Some((0, &other)))));
+            // One item that meets the variant's own `contains` is enough for it.
+            for subs in [items.clone(), [&items[..], &variant.children(Keyword::Contains)].concat()] {
+                let other = self.first(&subs, &unlike, &mut |validator, value| !validator.accepts(&[contains], value));
+                arrays.extend(other.iter().map(|other| Value::List(vec![other.clone(); least])));
+                arrays.extend(other.and_then(|other| self.array(variant, 1, Some((0, &other)))));
+            }
             let too_many = Some(sub.contains_range().1 + 1.0).filter(|&count| count <= MOST_MEMBERS as f64);
             let matching = self.sample(&[&items[..], &[contains]].concat());
             arrays.extend(
@@ -213,7 +216,7 @@ impl<'a> Sampler<'a> {
 
     /// The required properties and `given`, filled up to `size` properties.
     fn object(&mut self, variant: &Variant<'a>, size: usize, given: Option<(&str, &Value)>) -> Option<Value> {
-        let required = variant.subs.iter().flat_map(|sub| sub.required()).map(|row| &*row.name);
+        let required = variant.required_names();
         let mut object = Object::default();
         for name in required
             .chain(variant.present.iter().copied())
@@ -281,6 +284,11 @@ impl<'a> Sampler<'a> {
             if let Some(rule) = sub.child(Keyword::PropertyNames) {
                 names.extend(self.names_refused_by(rule, variant));
             }
+        }
+        // The smallest object often matches several branches of a `oneOf`, which one more property tells apart.
+        if variant.subs.iter().any(|sub| sub.has(Keyword::OneOf)) {
+            names.extend(variant.declared_names().take(MOST_TRIED).map(str::to_owned));
+            names.extend(undeclared_names(variant).into_iter().take(1));
         }
         for name in &names {
             let value = self.sample(&member_schemas(&variant.subs, Step::Property(name)));

@@ -252,10 +252,8 @@ fn steps_into(aspect: &Aspect, variant: &Variant<'_>) -> Vec<Step> {
         Aspect::Member(step) => vec![step.clone()],
         Aspect::Requirement(_) => Vec::new(),
         Aspect::Whole | Aspect::Keyword(_) => {
-            let names = variant
-                .declared_names()
-                .map(Box::from)
-                .chain(undeclared_names(variant).into_iter().map(Box::from));
+            let known = variant.declared_names().chain(variant.required_names()).map(Box::from);
+            let names = known.chain(undeclared_names(variant).into_iter().map(Box::from));
             names
                 .map(Step::Property)
                 .chain((0..=longest_tuple(variant)).map(Step::Item))

@@ -50,6 +50,10 @@ impl<'a> Variant<'a> {
             .map(|(name, _)| name)
     }
 
+    pub(super) fn required_names(&self) -> impl Iterator<Item = &'a str> {
+        self.subs.iter().flat_map(|sub| sub.required()).map(|row| &*row.name)
+    }
+
     pub(super) fn declares(&self, name: &str) -> bool {
         self.subs.iter().any(|sub| sub.property(name).is_some())
     }

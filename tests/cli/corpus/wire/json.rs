@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use super::{MESSAGES, Texts, Trial};
+use super::{Case, MESSAGES, Texts, Trial};
 
 pub(super) fn try_messages(texts: Texts<'_>, random: &mut Rng) -> Option<Trial> {
     let writer: Value = serde_json::from_str(texts.writer).ok()?;
@@ -20,6 +20,18 @@ pub(super) fn try_messages(texts: Texts<'_>, random: &mut Rng) -> Option<Trial> 
         trial = Trial::AllRead;
     }
     Some(trial)
+}
+
+/// Whether the message has a property whose name stands in none of the writer's files.
+pub(super) fn has_undeclared(message: &Value, case: &Case) -> bool {
+    let is_named = |name: &str| case.versions[0].values().any(|text| text.contains(&format!("\"{name}\"")));
+    match message {
+        Value::Object(members) => members
+            .iter()
+            .any(|(name, member)| !is_named(name) || has_undeclared(member, case)),
+        Value::Array(items) => items.iter().any(|item| has_undeclared(item, case)),
+        _ => false,
+    }
 }
 
 /// The registry reads a schema that names no draft as draft 7.

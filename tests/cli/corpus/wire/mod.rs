@@ -109,6 +109,12 @@ fn check_no_known_witness(case: &Case) -> Result<(), String> {
     let mut errors =
         backward(&report, Level::Error).filter(|error| error.rule != "protobuf/reader-missing-oneof-field");
     match errors.find_map(|error| error.witness.as_ref()) {
+        Some(witness)
+            if case.format == Format::Json
+                && json::has_undeclared(&serde_json::from_str(&witness.value).unwrap(), case) =>
+        {
+            Ok(())
+        }
         Some(witness) => Err(format!("it passes, and the registry's profile has the witness {}", witness.value)),
         None => Ok(()),
     }
