@@ -15,20 +15,35 @@ const SUBJECTS_NAMED: usize = 5;
 const FEWEST_COPIES: usize = 3;
 /// One field that changes in so many files, each to a value of its own, is one edit too: a version bump, say.
 const FEWEST_VARIANTS: usize = 10;
+/// So many faults of one file that have one cure are drawn as one.
+const FEWEST_FAULTS: usize = 5;
+
+/// How widely findings must be spread to be drawn as one.
+#[derive(Clone, Copy)]
+enum Spread {
+    Files(usize),
+    Places(usize),
+}
 
 /// Each subject's entries must stand together.
 pub(super) fn mark(entries: &mut [Entry<'_>], root: &Root) {
     mark_shared_causes(entries, root);
     mark_other_direction(entries);
-    mark_copies(entries, FEWEST_VARIANTS, |diagnostic| {
+    mark_copies(entries, Spread::Files(FEWEST_VARIANTS), |diagnostic| {
         let field = diagnostic.path.data_path();
         (!field.is_empty())
             .then(|| (diagnostic.rule, diagnostic.level, diagnostic.direction, field, waiver_of(diagnostic)))
     });
-    mark_copies(entries, FEWEST_COPIES, |diagnostic| {
+    mark_copies(entries, Spread::Files(FEWEST_COPIES), |diagnostic| {
         // Only the message tells one mistake in a file, or one remark on the gate, from another.
         let is_edit = !matches!(diagnostic.rule.class, Class::Invalid | Class::Workflow);
         Some((edit_of(diagnostic), if is_edit { None } else { Some(diagnostic.message.clone()) }))
+    });
+    mark_copies(entries, Spread::Places(FEWEST_FAULTS), |diagnostic| {
+        if diagnostic.rule.class != Class::Invalid {
+            return None;
+        }
+        Some((diagnostic.rule, diagnostic.level, diagnostic.at.source.path.clone(), diagnostic.help.clone()?))
     });
 }
 
@@ -92,8 +107,8 @@ fn mark_other_direction(entries: &mut [Entry<'_>]) {
     }
 }
 
-/// Folds the findings that have one `key`, where they lie in at least `fewest_files`.
-fn mark_copies<K: Eq + Hash>(entries: &mut [Entry<'_>], fewest_files: usize, key: impl Fn(&Diagnostic) -> Option<K>) {
+/// Folds the findings that have one `key`, where they reach the `spread`.
+fn mark_copies<K: Eq + Hash>(entries: &mut [Entry<'_>], spread: Spread, key: impl Fn(&Diagnostic) -> Option<K>) {
     let mut groups = HashMap::<K, Vec<usize>>::default();
     for (position, Entry { diagnostic, .. }) in entries.iter().enumerate() {
         let is_unfolded = matches!(&diagnostic.copies, Copies::Drawn(places) if places.is_empty());
@@ -110,7 +125,11 @@ fn mark_copies<K: Eq + Hash>(entries: &mut [Entry<'_>], fewest_files: usize, key
             .map(|&position| entries[position].diagnostic.at.clone())
             .collect();
         let files: HashSet<_> = places.iter().map(|at| &at.source.path).collect();
-        if files.len() >= fewest_files {
+        let is_spread = match spread {
+            Spread::Files(fewest) => files.len() >= fewest,
+            Spread::Places(fewest) => places.len() >= fewest,
+        };
+        if is_spread {
             entries[positions[0]].diagnostic.copies = Copies::Drawn(places[1..].to_vec());
             for &position in &positions[1..] {
                 entries[position].diagnostic.copies = Copies::DrawnElsewhere;

@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style as Ink};
 
 use super::{Style, entry, excerpt, one_line, patch, witness};
 use crate::base::error::Error;
-use crate::base::finding::{Evidence, Fix};
+use crate::base::finding::{Edit, Evidence, Fix};
 use crate::base::{Root, count, printable};
 use crate::check::report::{Copies, Diagnostic, Report, Status};
 use crate::rules::Level;
@@ -31,8 +31,10 @@ pub(super) fn render(report: &Report, style: Style) -> String {
     let findings = report.drawn();
     let most = if style.terminal { DRAWN_ON_TERMINAL } else { DRAWN_IN_LOG };
     let (drawn, counted) = findings.split_at(findings.len().min(most));
+    let mut fix_above = None;
     for finding in drawn {
-        page.diagnostic(finding, &report.root);
+        page.diagnostic(finding, fix_above, &report.root);
+        fix_above = finding.fix.as_ref();
     }
     page.tally(counted);
     if !findings.is_empty() {
@@ -82,7 +84,7 @@ impl Page {
         self.text += &format!("{:indent$}{}: {}\n", "", self.paint(ink, heading), one_line(text));
     }
 
-    fn diagnostic(&mut self, finding: &Diagnostic, root: &Root) {
+    fn diagnostic(&mut self, finding: &Diagnostic, fix_above: Option<&Fix>, root: &Root) {
         let ink = match finding.level {
             Level::Error => RED,
             Level::Warning => YELLOW,
@@ -95,7 +97,7 @@ impl Page {
         }
         match &finding.waived {
             Some(waived) => self.line(2, CYAN, "waived", &waived.reason),
-            None => self.explanation(finding, root),
+            None => self.explanation(finding, fix_above, root),
         }
         if let Some(copies) = entry::copies(finding, root, str::to_owned) {
             self.line(2, ink, "also", &copies);
@@ -103,7 +105,7 @@ impl Page {
         self.text.push('\n');
     }
 
-    fn explanation(&mut self, finding: &Diagnostic, root: &Root) {
+    fn explanation(&mut self, finding: &Diagnostic, fix_above: Option<&Fix>, root: &Root) {
         for excerpt in &finding.excerpts {
             let file = root.show(&excerpt.at.source.path);
             self.text += &excerpt::draw(&excerpt.at, &file, &entry::label(excerpt, &file), self.style);
@@ -120,8 +122,12 @@ impl Page {
         if let Some(help) = &finding.help {
             self.line(2, CYAN, "help", help);
         }
-        if let Some(fix) = &finding.fix {
-            self.fix(fix, finding, root);
+        match &finding.fix {
+            Some(fix) if fix_above.is_some_and(|above| has_same_edits(above, fix)) => {
+                self.line(2, GREEN, "fix", "the same as above")
+            }
+            Some(fix) => self.fix(fix, finding, root),
+            None => {}
         }
     }
 
@@ -201,4 +207,10 @@ impl Page {
             self.line(0, CYAN, "rollout", &parts.join("; "));
         }
     }
+}
+
+/// One fix can end several findings, as when it restores a run of field numbers.
+fn has_same_edits(left: &Fix, right: &Fix) -> bool {
+    let parts = |edit: &Edit| (edit.at.source.path.clone(), edit.at.span, edit.text.clone());
+    left.edits.iter().map(parts).eq(right.edits.iter().map(parts))
 }

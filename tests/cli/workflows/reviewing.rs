@@ -132,3 +132,30 @@ fn no_name_becomes_a_command_of_the_ci_runner() {
         assert!(run.code == 1 && run.stdout.contains("##vso") && is_defused, "{}", run.stdout);
     }
 }
+
+#[test]
+fn many_faults_of_one_file_with_one_cure_are_drawn_once() {
+    let property = |name| format!(r#""{name}": {{"$ref": "file://order.schema.json#/definitions/{name}"}}"#);
+    let names = ["a", "b", "c", "d", "e"];
+    let definitions = names.map(|name| format!(r#""{name}": {{"type": "string"}}"#)).join(", ");
+    let properties = names.map(property).join(",\n");
+    let schema = format!(r#"{{"type": "object", "properties": {{{properties}}}, "definitions": {{{definitions}}}}}"#);
+    let shown = order_repo().write("order.schema.json", schema).run(&["check"]).stdout;
+    assert_eq!(shown.matches("error[").count(), 1, "{shown}");
+    assert!(shown.contains("  also: likewise in 4 more places: ") && shown.contains("failed: 5 errors;"), "{shown}");
+}
+
+#[test]
+fn a_fix_that_ends_several_findings_is_drawn_once() {
+    let proto = |fields: &str| format!("syntax = \"proto3\";\nmessage M {{\n{fields}}}\n");
+    let repo = Scratch::repo_with(&[("m.proto", &proto("bool gone = 1;\nstring a = 2;\ndouble b = 3;\n"))]);
+    let shown = repo
+        .write("m.proto", proto("string a = 1;\ndouble b = 2;\n"))
+        .run(&["check"])
+        .stdout;
+    assert_eq!(
+        (shown.matches("+ double b = 3;").count(), shown.matches("  fix: the same as above\n").count()),
+        (1, 1),
+        "{shown}"
+    );
+}
