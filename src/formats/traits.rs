@@ -182,6 +182,15 @@ pub(crate) trait Lookup: Sync {
     /// The files whose [`RelPath::file_prefix`] is `key`, sorted.
     fn named(&self, key: &str) -> Vec<RelPath>;
 
+    /// Those of [`Self::named`] that lie below `folder`. A monorepo can have thousands of files of one name, so a tree
+    /// answers this without going through them all.
+    fn named_below(&self, key: &str, folder: &RelPath) -> Vec<RelPath> {
+        self.named(key)
+            .into_iter()
+            .filter(|path| path.below(folder).is_some())
+            .collect()
+    }
+
     /// The files of the loading format whose [`Outline::defines`] holds `key`, sorted.
     fn defining(&self, key: &str) -> Vec<RelPath>;
 

@@ -75,6 +75,10 @@ impl Lookup for Resolver {
         self.tree.named(key)
     }
 
+    fn named_below(&self, key: &str, folder: &RelPath) -> Vec<RelPath> {
+        self.tree.named_below(key, folder)
+    }
+
     /// Excluded files, such as vendored ones, can be referred to, but give way to the team's own.
     fn defining(&self, key: &str) -> Vec<RelPath> {
         let paths = self.tree.linked(self.format, Link::Defines, &[key]);

@@ -156,6 +156,10 @@ impl Lookup for Overlay {
         self.under.named(key)
     }
 
+    fn named_below(&self, key: &str, folder: &RelPath) -> Vec<RelPath> {
+        self.under.named_below(key, folder)
+    }
+
     fn defining(&self, key: &str) -> Vec<RelPath> {
         self.under.defining(key)
     }

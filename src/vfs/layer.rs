@@ -103,15 +103,21 @@ impl Layer {
         self.slots.keys()
     }
 
-    pub(super) fn named(&self, prefix: &str) -> &[RelPath] {
+    pub(super) fn named(&self, prefix: &str, folder: &RelPath) -> &[RelPath] {
         let index = self.by_file_prefix.get_or_init(|| {
             let mut index = HashMap::<_, Vec<_>>::default();
             for path in self.paths() {
                 index.entry(path.file_prefix().into()).or_default().push(path.clone());
             }
+            for paths in index.values_mut() {
+                paths.sort_unstable();
+            }
             index
         });
-        index.get(prefix).map_or(&[], Vec::as_slice)
+        let paths = index.get(prefix).map_or(&[][..], Vec::as_slice);
+        let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        let from_start = &paths[paths.partition_point(|path| path.as_str() < start.as_str())..];
+        &from_start[..from_start.partition_point(|path| path.as_str().starts_with(&start))]
     }
 
     /// `is_data` says of a path whether it is no schema beneath this layer.

@@ -162,7 +162,11 @@ impl Tree {
 
     /// The files whose [`RelPath::file_prefix`] is `key`, sorted.
     pub(crate) fn named(&self, key: &str) -> Vec<RelPath> {
-        let named = self.levels().flat_map(|tree| tree.layer.named(key));
+        self.named_below(key, &RelPath::default())
+    }
+
+    pub(crate) fn named_below(&self, key: &str, folder: &RelPath) -> Vec<RelPath> {
+        let named = self.levels().flat_map(|tree| tree.layer.named(key, folder));
         sorted(named.filter(|path| self.lists(path)).cloned())
     }
 

@@ -107,6 +107,10 @@ impl Lookup for External {
         self.repository.named(key)
     }
 
+    fn named_below(&self, key: &str, folder: &RelPath) -> Vec<RelPath> {
+        self.repository.named_below(key, folder)
+    }
+
     fn defining(&self, key: &str) -> Vec<RelPath> {
         self.repository.defining(key)
     }

@@ -169,3 +169,16 @@ fn a_shared_file_follows_its_imports_on_each_side() {
     repo.write("money.proto", proto3("message Rate { string name = 1; } message Money { int64 units = 1; }"));
     assert_eq!(repo.report(&["check"]).findings(), [""; 0]);
 }
+
+#[test]
+fn an_extension_of_an_unchanged_import_is_compared() {
+    let event = |kind: &str| {
+        super::proto2(&format!(
+            "import \"base.proto\"; message E {{ optional Base b = 1; }} extend Base {{ optional {kind} x = 9; }}"
+        ))
+    };
+    let base = super::proto2("message Base { extensions 9; }");
+    let repo = Scratch::repo_with(&[("event.proto", &event("int32")), ("base.proto", &base)]);
+    repo.write("event.proto", event("sint32"));
+    assert_eq!(repo.report(&["check"]).rules(), ["warning protobuf/unchecked-type-change"]);
+}

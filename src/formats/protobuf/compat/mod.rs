@@ -183,7 +183,7 @@ impl Walk {
 
     fn message(&mut self, messages: Both<MessageRef<'_>>, place: &Place) -> Step {
         let ids = messages.map(|message| message.id);
-        if !self.compared.insert(ids) {
+        if messages.reader.is_shared_with(messages.writer) || !self.compared.insert(ids) {
             return Ok(());
         }
         self.spend(1 + messages.writer.def.fields.len() + messages.reader.def.fields.len(), place)?;

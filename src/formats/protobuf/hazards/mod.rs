@@ -35,6 +35,7 @@ pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
         pending: VecDeque::new(),
         seen: HashSet::default(),
         seen_enums: HashSet::default(),
+        has_extensions: versions.schemas.reader.extends_data() || versions.schemas.writer.extends_data(),
         objections: OnceCell::new(),
         enum_paths: OnceCell::new(),
     };
@@ -81,6 +82,7 @@ struct Search<'a> {
     seen: HashSet<Both<MessageId>>,
     /// With whether the reader required the field that led to them.
     seen_enums: HashSet<(Both<EnumId>, bool)>,
+    has_extensions: bool,
     objections: OnceCell<Objections>,
     enum_paths: OnceCell<Both<HashSet<String>>>,
 }
@@ -97,8 +99,10 @@ impl<'a> Search<'a> {
     }
 
     fn visit(&mut self, messages: Both<MessageRef<'a>>, site: impl FnOnce() -> Option<Site>) {
-        let is_same_builtin = messages.reader.unit.builtin && std::ptr::eq(messages.reader.def, messages.writer.def);
-        if !is_same_builtin && self.seen.insert(messages.map(|message| message.id)) {
+        // Another file may extend a message that both sides share.
+        let is_same =
+            messages.reader.is_shared_with(messages.writer) && (messages.reader.unit.builtin || !self.has_extensions);
+        if !is_same && self.seen.insert(messages.map(|message| message.id)) {
             self.pending.extend(site().map(|site| (messages, site)));
         }
     }

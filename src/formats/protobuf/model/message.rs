@@ -99,6 +99,11 @@ impl<'a> MessageRef<'a> {
         self.unit.at(self.def.name)
     }
 
+    /// Whether both are one declaration of one version of a file, whose imports are the same too.
+    pub(crate) fn is_shared_with(self, other: Self) -> bool {
+        self.id.index == other.id.index && self.unit.links.id == other.unit.links.id
+    }
+
     pub(crate) fn in_main_file(self) -> bool {
         self.id.unit == 0
     }

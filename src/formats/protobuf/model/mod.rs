@@ -130,6 +130,13 @@ impl Schema {
         units.find_map(|unit| self.blocks(unit).filter(has_name).last())
     }
 
+    /// Whether it extends any message but those that hold options.
+    pub(crate) fn extends_data(&self) -> bool {
+        self.extensions
+            .keys()
+            .any(|&id| self.message(id).unit.package() != "google.protobuf")
+    }
+
     /// Every block of fields in one file.
     pub(crate) fn blocks(&self, unit: usize) -> impl Iterator<Item = MessageRef<'_>> {
         (0..self.units[unit].file.messages.len()).map(move |index| self.message(MessageId { unit, index }))

@@ -60,14 +60,20 @@ fn below(lookup: &dyn Lookup, folder: &RelPath, path: &str, from: &RelPath) -> O
     Some(Located { source: lookup.read(&file)?, root: Some(folder.clone()) })
 }
 
+/// The nearest file whose path ends with `path`.
 fn elsewhere(lookup: &dyn Lookup, from: &RelPath, path: &str) -> Option<Located> {
-    let files = lookup.named(RelPath::new(path).file_prefix());
-    let matches = files
-        .iter()
-        .filter(|file| *file != from)
-        .filter_map(|file| Some((file, root_of(file, path)?)));
-    let (file, root) = matches.min_by_key(|(file, _)| from.distance_to(file))?;
-    Some(Located { source: lookup.read(file)?, root: Some(root) })
+    let name = RelPath::new(path);
+    for folder in from.ancestors() {
+        let files = lookup.named_below(name.file_prefix(), &folder);
+        let matches = files
+            .iter()
+            .filter(|file| *file != from)
+            .filter_map(|file| Some((file, root_of(file, path)?)));
+        if let Some((file, root)) = matches.min_by_key(|(file, _)| from.distance_to(file)) {
+            return Some(Located { source: lookup.read(file)?, root: Some(root) });
+        }
+    }
+    None
 }
 
 /// What is left of `file` without `tail`, if it ends with that path.
