@@ -7,6 +7,7 @@ pub(super) mod decode;
 pub(super) mod encode;
 pub(super) mod items;
 pub(super) mod json;
+mod merge;
 pub(super) mod resolve;
 mod root;
 mod scalars;

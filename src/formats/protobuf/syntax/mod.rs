@@ -2,6 +2,7 @@
 
 mod comments;
 mod cursor;
+mod fields;
 pub(crate) mod lexer;
 pub(crate) mod literal;
 mod options;

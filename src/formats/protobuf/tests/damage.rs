@@ -54,15 +54,15 @@ fn exercise(new: &Schema, old: &Schema) {
         .lints()
         .into_iter()
         .chain(new.lints_since(&[old]))
-        .map(|found| (backward, found));
+        .map(|raised| (backward, raised));
     let compared = [backward, forward].into_iter().flat_map(|pair| {
-        let found = Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair, &[]));
-        found.map(move |found| (pair, found))
+        let findings = Schema::rejections(pair).unwrap().into_iter().chain(Schema::hazards(pair, &[]));
+        findings.map(move |raised| (pair, raised))
     });
-    for (pair, found) in lints.chain(compared) {
-        Schema::evidence(pair, &found.cause);
-        for edit in Schema::fixes(pair, &found.cause).iter().flat_map(|fix| &fix.edits) {
-            assert!(Arc::ptr_eq(&edit.at.source, &new.sources()[0]), "{:?} edits the baseline", found.finding);
+    for (pair, raised) in lints.chain(compared) {
+        Schema::evidence(pair, &raised.cause);
+        for edit in Schema::fixes(pair, &raised.cause).iter().flat_map(|fix| &fix.edits) {
+            assert!(Arc::ptr_eq(&edit.at.source, &new.sources()[0]), "{:?} edits the baseline", raised.finding);
         }
     }
 }

@@ -150,7 +150,7 @@ fn offered_fixes(schemas: Both<&Schema>) -> Vec<Fix> {
     findings
         .iter()
         .flatten()
-        .flat_map(|found| Schema::fixes(pair, &found.cause))
+        .flat_map(|raised| Schema::fixes(pair, &raised.cause))
         .collect()
 }
 
