@@ -8,6 +8,7 @@ fn an_invalid_file_gets_its_line_and_cause() {
         (proto3("\nmessage M {\n  bool a = 1;"), 3, "syntax-error: the `{` is never closed"),
         (proto3("message M {\n<<<<<<< HEAD\n}"), 3, "syntax-error: the file holds a merge conflict marker"),
         (m3("required bool a = 1;"), 2, "syntax-error: a field cannot be `required` in proto3"),
+        (m3("bool\u{a0}a = 1;"), 2, "syntax-error: the file holds the invisible character U+00A0"),
         (m2("bool a = 1;"), 2, "syntax-error: a proto2 field needs a label"),
         (m3("int a = 1; int b = 2;"), 2, "unknown-type: unknown type `int`"),
         (m3("") + "enum M { A = 0; }", 3, "duplicate-name: `M` is declared twice"),

@@ -55,7 +55,7 @@ pub(super) fn hazards(versions: Versions<'_>) -> Vec<Found<Cause>> {
     let mut identities = HashSet::default();
     let is_new = |Found { finding, .. }: &Found<Cause>| {
         let file = finding.marks.first().map(|mark| mark.at.source.path.clone());
-        identities.insert((finding.rule.id, file, finding.schema_path.clone(), finding.detail.clone()))
+        identities.insert((finding.rule.id, file, finding.schema_path.to_string(), finding.detail.clone()))
     };
     search.hazards.into_iter().filter(is_new).collect()
 }

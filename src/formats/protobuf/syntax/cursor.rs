@@ -22,6 +22,11 @@ pub(super) fn malformed<T>(span: Span, message: impl Into<String>, help: Option<
     Err(Box::new(SyntaxError::Malformed { span, message: message.into(), help }))
 }
 
+/// Such as a no-break or zero-width space, which come with text that is copied from a web page.
+fn is_invisible(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200B}'..='\u{200D}' | '\u{FEFF}')
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let mut lexer = Lexer::new(text);
@@ -83,6 +88,10 @@ impl<'a> Parser<'a> {
             Kind::End => malformed(self.taken, format!("expected {what}, but the file ends"), None),
             _ if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(is_marker) => {
                 malformed(span, "the file holds a merge conflict marker", Some("resolve the conflict"))
+            }
+            _ if let Some(blank) = self.peek().chars().next().filter(|&character| is_invisible(character)) => {
+                let message = format!("the file holds the invisible character U+{:04X}", u32::from(blank));
+                malformed(span, message, Some("write a plain space instead"))
             }
             _ => malformed(span, format!("expected {what}, found `{}`", shorten(self.peek(), 40)), None),
         }
