@@ -33,8 +33,13 @@ impl RelPath {
     }
 
     pub(crate) fn on_disk(&self, root: &Path) -> PathBuf {
-        let mut path = root.to_owned();
-        path.extend(self.parts().map(name_on_disk));
+        let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + self.0.len());
+        path.push(root);
+        if self.0.is_ascii() {
+            path.extend(self.parts());
+        } else {
+            path.extend(self.parts().map(name_on_disk));
+        }
         path
     }
 

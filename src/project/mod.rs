@@ -38,7 +38,7 @@ impl Project {
             .filter_map(|path| path.ancestors().find(|above| above.is_dir()))
             .collect();
         let start = common_folder(&folders).unwrap_or(&working_folder);
-        let git = Git::discover(start)?;
+        let git = Git::discover(start, config::FILE_NAME)?;
         let root = git.as_ref().map_or_else(|| root_without_git(start, &working_folder), Git::root);
         let root = Root::new(root.to_owned(), &working_folder);
         let outside = |path: &Path| Error::usage(format!("{} lies outside the repository", path.display()));
@@ -90,7 +90,7 @@ impl Project {
     fn tree(&self, staged: bool) -> Result<Tree> {
         match self.git() {
             Some(git) => {
-                let checkout = git.checkout(git.start_listing(config::FILE_NAME), None, staged)?;
+                let checkout = git.checkout(None, staged)?;
                 Ok(Tree::of_checkout(&self.storage, checkout).1)
             }
             None if staged => Err(not_a_repository("--staged")),

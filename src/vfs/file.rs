@@ -19,13 +19,12 @@ pub(crate) struct File {
     /// Why git could not give the content. That ends the run only if something needs the file.
     pub(super) lack: OnceLock<Box<Error>>,
     pub(super) outlines: [OnceLock<Box<Outline>>; Format::ALL.len()],
-    pub(super) hides_words: OnceLock<bool>,
 }
 
 impl File {
     pub(super) fn new(path: RelPath, origin: Origin) -> Arc<Self> {
-        let (content, lack, outlines, hides_words) = Default::default();
-        Arc::new(Self { path, origin, content, lack, outlines, hides_words })
+        let (content, lack, outlines) = Default::default();
+        Arc::new(Self { path, origin, content, lack, outlines })
     }
 
     /// Why git could not give the content, if that was tried.

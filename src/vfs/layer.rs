@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::file::File;
 use super::git::{Change, Entry, ObjectId};
@@ -37,6 +37,7 @@ pub(super) struct Layer {
     /// The paths that are a link or a submodule at some step.
     pub(super) indirect: Vec<RelPath>,
     by_file_prefix: OnceLock<HashMap<Box<str>, Vec<RelPath>>>,
+    other_extensions: OnceLock<HashSet<Box<str>>>,
     links: [OnceLock<LinkIndex>; Format::ALL.len()],
 }
 
@@ -81,7 +82,14 @@ impl Layer {
                 slots.entry(path).or_insert_with(|| Vec::with_capacity(1)).push((step, slot));
             }
         }
-        Self { slots, steps: count, indirect, by_file_prefix: OnceLock::new(), links: Default::default() }
+        Self {
+            slots,
+            steps: count,
+            indirect,
+            by_file_prefix: OnceLock::new(),
+            other_extensions: OnceLock::new(),
+            links: Default::default(),
+        }
     }
 
     /// What the first `step` steps leave at `path`; `None` if they do not touch it.
@@ -118,6 +126,19 @@ impl Layer {
         let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
         let from_start = &paths[paths.partition_point(|path| path.as_str() < start.as_str())..];
         &from_start[..from_start.partition_point(|path| path.as_str().starts_with(&start))]
+    }
+
+    /// The extensions that no format has, among the `paths` of this layer and those beneath it.
+    pub(super) fn other_extensions<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> &HashSet<Box<str>> {
+        self.other_extensions.get_or_init(|| {
+            let others = paths.filter(|path| possible_formats(path).is_empty());
+            others
+                .filter_map(RelPath::extension)
+                .collect::<HashSet<_>>()
+                .into_iter()
+                .map(Box::from)
+                .collect()
+        })
     }
 
     /// `is_data` says of a path whether it is no schema beneath this layer.

@@ -5,11 +5,11 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::file::File;
 use super::storage::Storage;
-use super::text_search::{Words, hides_words};
+use super::text_search::TextSearch;
 use crate::base::{RelPath, parallel};
 use crate::formats::Format;
 
@@ -24,6 +24,15 @@ pub(crate) enum Link {
 /// Each list is sorted by path.
 type Index = HashMap<(Link, Box<str>), Vec<Arc<File>>>;
 
+pub(super) struct Query<'a> {
+    pub(super) link: Link,
+    pub(super) keys: &'a [&'a str],
+    /// Only the files below it are wanted, which costs nothing for those outside it.
+    pub(super) folder: &'a RelPath,
+    /// The files that mention one of these extensions are outlined too.
+    pub(super) extensions: Option<&'a HashSet<Box<str>>>,
+}
+
 pub(super) struct LinkIndex {
     format: Format,
     pub(super) files: Vec<Arc<File>>,
@@ -36,8 +45,8 @@ impl LinkIndex {
         Self { format, files, searched: Mutex::default(), complete: OnceLock::new() }
     }
 
-    /// Only the files below `folder`, which costs nothing for those outside it.
-    pub(super) fn find(&self, storage: &Storage, link: Link, keys: &[&str], folder: &RelPath) -> Vec<Arc<File>> {
+    pub(super) fn find(&self, storage: &Storage, query: &Query<'_>) -> Vec<Arc<File>> {
+        let &Query { link, keys, folder, .. } = query;
         let look_up = |index: &Index| {
             let lists = keys.iter().filter_map(|&key| index.get(&(link, key.into())));
             lists.flat_map(|files| below(files, folder)).cloned().collect()
@@ -47,7 +56,9 @@ impl LinkIndex {
             let is_new = |key: &&str| !searched.contains_key(&(link, (*key).into()));
             let new: Vec<&str> = keys.iter().copied().filter(is_new).collect();
             if searched.len() + new.len() <= TEXT_SEARCHES {
-                searched.extend(self.search(storage, link, &new));
+                // Most runs search once, and then need not keep the texts. Avro goes on to search for the types it uses.
+                let may_be_last = searched.is_empty() && self.format != Format::Avro;
+                searched.extend(self.search(storage, &Query { keys: &new, ..*query }, may_be_last));
                 return look_up(&searched);
             }
         }
@@ -71,17 +82,22 @@ impl LinkIndex {
         })
     }
 
-    fn search(&self, storage: &Storage, link: Link, keys: &[&str]) -> Index {
+    fn search(&self, storage: &Storage, query: &Query<'_>, may_be_last: bool) -> Index {
+        let &Query { link, keys, extensions, .. } = query;
         let mut index: Index = keys.iter().map(|&key| ((link, key.into()), Vec::new())).collect();
         if keys.is_empty() {
             return index;
         }
         storage.prefetch(&self.files);
-        let words: Vec<Words<'_>> = keys.iter().map(|key| Words::of(key)).collect();
+        let search = TextSearch::new(self.format, keys, extensions);
         let linked_keys = |file: &Arc<File>| -> Vec<String> {
-            let is_ruled_out = storage.peek(file).as_ref().is_ok_and(|source| {
-                !words.iter().any(|words| words.are_in(&source.text)) && !hides_words(file, &source.text, self.format)
-            });
+            let skimmed = if may_be_last {
+                storage.skim(file, |text| search.rules_out(text))
+            } else {
+                None
+            };
+            let is_ruled_out = skimmed
+                .unwrap_or_else(|| storage.peek(file).as_ref().is_ok_and(|source| search.rules_out(&source.text)));
             if is_ruled_out {
                 return Vec::new();
             }

@@ -1,5 +1,7 @@
 //! Where the bytes of a run's files come from.
 
+use std::cell::RefCell;
+use std::io::Read;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -8,7 +10,7 @@ use foldhash::HashMap;
 use super::file::{Content, File, read_file};
 use super::git::{Git, Origin};
 use crate::base::error::{Error, Result};
-use crate::base::{RelPath, Root, Source, Unreadable};
+use crate::base::{RelPath, Root, Source, Unreadable, limits};
 use crate::formats::{Format, Outline};
 
 pub(crate) struct Storage {
@@ -55,6 +57,23 @@ impl Storage {
             }
             let bytes = self.blobs(&[file]).pop();
             decoded(file, bytes.unwrap_or_else(|| Err(Error::io(format!("git did not give {}", file.path)))))
+        })
+    }
+
+    /// Shows `look` the text of a plain UTF-8 file on disk without keeping it. `None` for any other file.
+    pub(super) fn skim<T>(&self, file: &File, look: impl FnOnce(&str) -> T) -> Option<T> {
+        thread_local!(static BYTES: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+        if file.content.get().is_some() || !matches!(file.origin, Origin::Disk | Origin::CheckedOut(_)) {
+            return None;
+        }
+        BYTES.with_borrow_mut(|bytes| {
+            bytes.clear();
+            let on_disk = std::fs::File::open(self.root.on_disk(&file.path)).ok()?;
+            let length = on_disk.take(limits::FILE_BYTES).read_to_end(bytes).ok()?;
+            let text = std::str::from_utf8(bytes)
+                .ok()
+                .filter(|_| (length as u64) < limits::FILE_BYTES)?;
+            Some(look(text))
         })
     }
 

@@ -1,21 +1,45 @@
 //! Ruling a file out by its text alone. That is done only where no spelling of a key could hide in it.
 
+use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use super::file::File;
 use crate::formats::Format;
 
+pub(super) struct TextSearch<'a> {
+    format: Format,
+    keys: Vec<Words<'a>>,
+    /// A file that mentions one of these may refer to a file that no index covers.
+    extensions: Option<&'a HashSet<Box<str>>>,
+}
+
+impl<'a> TextSearch<'a> {
+    pub(super) fn new(format: Format, keys: &[&'a str], extensions: Option<&'a HashSet<Box<str>>>) -> Self {
+        let extensions = extensions.filter(|extensions| !extensions.is_empty());
+        Self { format, keys: keys.iter().map(|key| Words::of(key)).collect(), extensions }
+    }
+
+    pub(super) fn rules_out(&self, text: &str) -> bool {
+        let hides_words =
+            || has_escapes(text.as_bytes()) || (self.format == Format::Protobuf && joins_strings(text.as_bytes()));
+        let names_other_file = || {
+            self.extensions
+                .is_some_and(|known| extensions_in(text).any(|extension| known.contains(extension)))
+        };
+        !self.keys.iter().any(|words| words.are_in(text)) && !hides_words() && !names_other_file()
+    }
+}
+
 /// The ASCII words of a link key. The rest of it, such as a space or an accent, may be spelled in several ways.
-pub(super) struct Words<'a>(Vec<Finder<'a>>);
+struct Words<'a>(Vec<Finder<'a>>);
 
 impl<'a> Words<'a> {
-    pub(super) fn of(key: &'a str) -> Self {
+    fn of(key: &'a str) -> Self {
         // A name's last word is its most telling one.
         let words = key.rsplit(|character: char| !character.is_ascii_alphanumeric());
         Self(words.filter(|word| !word.is_empty()).map(Finder::new).collect())
     }
 
-    pub(super) fn are_in(&self, text: &str) -> bool {
+    fn are_in(&self, text: &str) -> bool {
         let bytes = text.as_bytes();
         self.0.iter().all(|word| {
             let ends_there =
@@ -23,12 +47,6 @@ impl<'a> Words<'a> {
             word.find_iter(bytes).any(ends_there)
         })
     }
-}
-
-/// Whether a word of the file may be written so that a search for it would miss it.
-pub(super) fn hides_words(file: &File, text: &str, format: Format) -> bool {
-    let text = text.as_bytes();
-    *file.hides_words.get_or_init(|| has_escapes(text)) || (format == Format::Protobuf && joins_strings(text))
 }
 
 /// `\u0041`, `\U00000041`, `\x41`, `\101`, `%41`, or a line that YAML joins to the next.
@@ -50,7 +68,7 @@ fn joins_strings(text: &[u8]) -> bool {
 }
 
 /// The extensions of whatever may be a file's name in `text`, such as `inc` for `import "money.inc";`.
-pub(super) fn extensions_in(text: &str) -> impl Iterator<Item = &str> {
+fn extensions_in(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'.', text.as_bytes()).filter_map(|dot| {
         let rest = &text[dot + 1..];
         let length = rest

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::file::{Content, File};
 use super::layer::{Layer, Slot};
-use super::link_index::{Link, LinkIndex};
+use super::link_index::{Link, LinkIndex, Query};
 use super::storage::Storage;
 use crate::base::RelPath;
 use crate::base::error::Error;
@@ -176,9 +176,11 @@ impl Tree {
     }
 
     pub(crate) fn linked_below(&self, format: Format, link: Link, keys: &[&str], folder: &RelPath) -> Vec<RelPath> {
+        let extensions = (link == Link::Uses).then(|| self.layer.other_extensions(self.every_path()));
+        let query = Query { link, keys, folder, extensions };
         let files = self
             .levels()
-            .flat_map(|tree| tree.link_index(format).find(&self.storage, link, keys, folder));
+            .flat_map(|tree| tree.link_index(format).find(&self.storage, &query));
         sorted(files.filter(|file| self.holds(file)).map(|file| file.path.clone()))
     }
 

@@ -10,7 +10,7 @@ use crate::base::RelPath;
 use crate::base::error::Result;
 use crate::baseline::Overrides;
 use crate::baseline::pairing::{self, Pairing};
-use crate::project::{Project, World, config};
+use crate::project::{Project, World};
 use crate::vfs::Tree;
 use crate::vfs::git::{Base, Git, HistoryKind};
 
@@ -43,11 +43,9 @@ pub(super) struct Change {
 
 impl Worlds {
     pub(crate) fn open(project: &Project, git: &Git, options: &Options<'_>) -> Result<Self> {
-        let listing = git.start_listing(config::FILE_NAME);
         let base = git.base(options.against, options.history)?;
         let commit = base.commit.clone().map_or_else(|| git.empty_tree(), Ok)?;
-        let (old_tree, new_tree) =
-            Tree::of_checkout(&project.storage, git.checkout(listing, Some(&commit), options.staged)?);
+        let (old_tree, new_tree) = Tree::of_checkout(&project.storage, git.checkout(Some(&commit), options.staged)?);
         let new = project.world_of(new_tree)?;
         let mut old = new.with_tree(old_tree);
         let mut changed = Changed::between(&old, &new);

@@ -2,10 +2,14 @@
 //!
 //! The index lists nearly all of them at once. The commit and the work tree are taken as differences from it.
 
+use std::io;
+use std::process::{Child, Command, Stdio};
+use std::sync::PoisonError;
+
 use foldhash::{HashMap, HashSet};
 
-use super::Git;
 use super::entry::{Change, Difference, Entry, Object, Origin};
+use super::{Git, printed, spawn};
 use crate::base::RelPath;
 use crate::base::error::{Error, Result};
 
@@ -15,14 +19,22 @@ pub(crate) struct Checkout {
     pub(crate) changes: Vec<Change>,
 }
 
-type Pending = Box<dyn FnOnce() -> Result<String>>;
-
 /// The listings that do not depend on the base, under way while that is chosen.
-pub(crate) struct Listing {
-    index: Pending,
-    on_disk: Pending,
-    /// The name of a file that counts even where git ignores it.
-    always: &'static str,
+pub(super) struct Listing {
+    index: io::Result<Child>,
+    on_disk: io::Result<Child>,
+}
+
+impl Listing {
+    /// `command` makes a call of git in the repository's top folder. A file named `always` is listed even if ignored.
+    pub(super) fn start(command: impl Fn(&[&str]) -> Command, always: &str) -> Self {
+        let start = |args: &[&str]| spawn(&mut command(args), Stdio::null());
+        let keep = format!("--exclude=!{always}");
+        Self {
+            on_disk: start(&["diff-files", "-z", "--ignore-submodules=dirty", "--ita-invisible-in-index"]),
+            index: start(&["ls-files", "-z", "--stage", "-v", "--others", "--exclude-standard", &keep]),
+        }
+    }
 }
 
 /// The answer of `git ls-files --stage -v --others`.
@@ -48,22 +60,17 @@ enum Watch {
 }
 
 impl Git {
-    pub(crate) fn start_listing(&self, always: &'static str) -> Listing {
-        let keep = format!("--exclude=!{always}");
-        let index = self.start(&["ls-files", "-z", "--stage", "-v", "--others", "--exclude-standard", &keep], None);
-        let on_disk = self.start(&["diff-files", "-z", "--ignore-submodules=dirty", "--ita-invisible-in-index"], None);
-        Listing { index: Box::new(index), on_disk: Box::new(on_disk), always }
-    }
-
     /// The candidate is the work tree or, if `staged`, the index. With no `commit`, the index stands in for the base.
-    pub(crate) fn checkout(&self, listing: Listing, commit: Option<&str>, staged: bool) -> Result<Checkout> {
+    pub(crate) fn checkout(&self, commit: Option<&str>, staged: bool) -> Result<Checkout> {
+        let started = self.listing.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let listing = started.unwrap_or_else(|| Listing::start(|args| self.command(args), self.config_name));
         let since_base = commit.map(|commit| {
             self.start(
                 &["diff-index", "-z", "--cached", "--ita-visible-in-index", "--ignore-submodules=none", commit, "--"],
                 None,
             )
         });
-        let (index, on_disk) = ((listing.index)()?, (listing.on_disk)()?);
+        let (index, on_disk) = (printed("ls-files", listing.index)?, printed("diff-files", listing.on_disk)?);
         let since_base = match since_base {
             Some(answer) => answer().map_err(|error| self.lacking_trees(error))?,
             None => String::new(),
@@ -116,7 +123,7 @@ impl Git {
             changes.extend(self.edits_on_disk(&index, &on_disk));
         }
         for path in index.untracked {
-            let is_ignored = path.file_name() == listing.always && self.ignores(&path);
+            let is_ignored = path.file_name() == self.config_name && self.ignores(&path);
             let entry = self.on_disk(&path);
             if is_ignored && !is_staged.contains(path.as_str()) {
                 // No change can touch it, so both sides have it.

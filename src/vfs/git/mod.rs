@@ -22,6 +22,7 @@ use foldhash::HashMap;
 pub(crate) use self::base::Base;
 use self::cat_file::CatFile;
 pub(crate) use self::checkout::Checkout;
+use self::checkout::Listing;
 pub(crate) use self::commits::{Chain, HistoryKind, short};
 pub(crate) use self::entry::{Change, Entry, ObjectId, Origin};
 use self::filters::Filters;
@@ -45,12 +46,16 @@ pub(crate) struct Git {
     /// By submodule; `None` is this repository.
     readers: Mutex<HashMap<Option<RelPath>, CatFile>>,
     filters: Filters,
+    config_name: &'static str,
+    /// Started ahead, for the first checkout.
+    listing: Mutex<Option<Listing>>,
     promisor: OnceLock<Option<String>>,
 }
 
 impl Git {
-    /// The repository that holds the canonical folder `start`, if any does.
-    pub(crate) fn discover(start: &Path) -> Result<Option<Self>> {
+    /// The repository that holds the canonical folder `start`, if any does. A file called `config_name` counts even
+    /// where git ignores it.
+    pub(crate) fn discover(start: &Path, config_name: &'static str) -> Result<Option<Self>> {
         let marked_root = start.ancestors().find(|folder| folder.join(".git").exists());
         let named = env::var_os("GIT_DIR").is_some();
         if marked_root.is_none() && !named {
@@ -58,8 +63,15 @@ impl Git {
         }
         let ask =
             |args: &[&str]| spawn(git(args).current_dir(if named { Path::new(".") } else { start }), Stdio::null());
-        // Starting git is most of a small run's time, so the first two questions are asked at once.
+        // Starting git is most of a small run's time, so the first questions are asked at once.
         let (layout, branches) = (ask(&DESCRIBE), ask(&base::list_branches()));
+        let likely_root = marked_root.filter(|_| !named);
+        let in_root = |root: &Path, args: &[&str]| {
+            let mut command = git(args);
+            command.current_dir(root);
+            command
+        };
+        let listing = likely_root.map(|root| Listing::start(|args| in_root(root, args), config_name));
         let (output, branches) = (finish(layout)?, printed("for-each-ref", branches));
         let answer = String::from_utf8_lossy(&output.stdout);
         let [shallow, git_dir, top, ref head @ ..] = answer.lines().collect::<Vec<_>>()[..] else {
@@ -70,10 +82,13 @@ impl Git {
         let root = marked_root
             .filter(|_| named && env::var_os("GIT_WORK_TREE").is_none())
             .unwrap_or(Path::new(top));
+        let root = root
+            .canonicalize()
+            .map_err(|error| Error::io(format!("cannot open {top}: {error}")))?;
         Ok(Some(Self {
-            root: root
-                .canonicalize()
-                .map_err(|error| Error::new(format!("cannot open {top}: {error}")))?,
+            listing: Mutex::new(listing.filter(|_| likely_root == Some(&root))),
+            config_name,
+            root,
             git_dir: git_dir.into(),
             named,
             shallow: shallow == "true",
@@ -141,7 +156,7 @@ fn spawn(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 
 fn finish(child: io::Result<Child>) -> Result<Output> {
     let finished = child.and_then(Child::wait_with_output);
-    finished.map_err(|error| Error::new(format!("cannot run git: {error}")).help("install git and put it on the PATH"))
+    finished.map_err(|error| Error::io(format!("cannot run git: {error}")).help("install git and put it on the PATH"))
 }
 
 fn printed(verb: &str, child: io::Result<Child>) -> Result<String> {
@@ -154,7 +169,7 @@ fn printed(verb: &str, child: io::Result<Child>) -> Result<String> {
 fn failure(verb: &str, output: &Output) -> Error {
     let said = String::from_utf8_lossy(&output.stderr);
     let (first, rest) = said.trim().split_once('\n').unwrap_or((said.trim(), ""));
-    let error = Error::new(format!("`git {verb}` failed: {first}"));
+    let error = Error::io(format!("`git {verb}` failed: {first}"));
     match rest {
         "" => error,
         advice => error.help(advice),
