@@ -6,7 +6,7 @@ use super::flags::{RegistryBaselineArgs, RequirementArgs};
 use super::output::PlainFormat;
 use super::terminal::{self, Exit, ProgressBars};
 use crate::base::error::Result;
-use crate::base::{count, printable};
+use crate::base::{Profile, count, printable};
 use crate::baseline::registry::InRegistry;
 use crate::commands::list::{self, Listing, Row};
 use crate::render::pretty_json;
@@ -54,7 +54,10 @@ fn table(listing: &Listing) -> String {
             .json_policy
             .zip(row.json_policy_from.as_ref())
             .map(|(policy, from)| format!(", {policy} ({from})"));
-        let mode = format!("{} ({}){}", row.mode, row.mode_from, policy.unwrap_or_default());
+        let mut mode = format!("{} ({}){}", row.mode, row.mode_from, policy.unwrap_or_default());
+        if row.profile != Profile::default() {
+            mode += &format!(", profile {}", row.profile);
+        }
         let subject = format!("{} ({}){version}", row.subject, row.subject_from);
         let registry = row.registry.as_ref().map(InRegistry::to_string).unwrap_or_default();
         vec![row.path.clone(), row.format.to_string(), subject, mode, registry]

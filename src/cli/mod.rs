@@ -11,6 +11,7 @@ mod decode;
 mod diff;
 mod explain;
 mod flags;
+mod help;
 mod infer;
 mod init;
 mod json_error;
@@ -24,7 +25,7 @@ mod terminal;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::terminal::Exit;
 use crate::base::error::{Error, Result};
@@ -86,7 +87,8 @@ pub fn run<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> ExitCode {
     if let Err(error) = flags::refuse_stray_password(&args) {
         return could_not_check(&error, &args);
     }
-    let cli = match Cli::try_parse_from(&args) {
+    let matches = help::grouped(Cli::command()).try_get_matches_from(&args);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::baseline::RegistrySource;
 use super::progress::Progress;
-use crate::base::Root;
 use crate::base::error::Result;
 use crate::base::mode::{JsonPolicy, Mode};
+use crate::base::{Profile, Root};
 use crate::baseline::Overrides;
 use crate::baseline::registry::{self, Floor, InRegistry, Inventory, Local, Matching, Registered, RegistryMatch};
 use crate::formats::Format;
@@ -39,6 +39,7 @@ pub(crate) struct Row {
     pub(crate) format: Format,
     pub(crate) mode: Mode,
     pub(crate) mode_from: String,
+    pub(crate) profile: Profile,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) json_policy: Option<JsonPolicy>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +115,7 @@ fn row(subject: &Subject, flags: Overrides, root: &Root) -> Row {
         format: subject.format,
         mode: requirements.mode,
         mode_from: source(flags.mode.map(|_| "--mode"), settings.keys.mode.as_ref(), "default", root),
+        profile: requirements.profile,
         json_policy: (subject.format == Format::Json).then_some(requirements.policy),
         json_policy_from: (subject.format == Format::Json).then(policy_from),
         file_version: settings.series.as_ref().map(|series| series.number.to_string()),
