@@ -29,6 +29,14 @@ pub(crate) struct Finding {
     pub(crate) marks: Vec<Mark>,
     /// Located from the start on hazards, which stand only with a witness.
     pub(crate) witness: Option<Box<Witness>>,
+    pub(crate) consumer: Option<Box<ConsumerMark>>,
+}
+
+/// The consumer that a finding is about.
+#[derive(Clone, Debug)]
+pub(crate) struct ConsumerMark {
+    pub(crate) name: String,
+    pub(crate) declared_at: Location,
 }
 
 /// A labelled place in a source. For something that one side lacks, mark the nearest parent that it has.
@@ -52,6 +60,7 @@ impl Finding {
             registry_codes: Vec::new(),
             marks: Vec::new(),
             witness: None,
+            consumer: None,
         }
     }
 

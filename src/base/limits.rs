@@ -72,5 +72,8 @@ pub(crate) const INFERRED_PROPERTIES: usize = 100_000;
 /// Deepest level of a message that an inferred schema describes.
 pub(crate) const INFERRED_DEPTH: usize = 50;
 
+/// Most types, or combinations of unions, in a schema that consumers read.
+pub(crate) const STRUCTURE_PARTS: usize = 200_000;
+
 /// Stack size of every thread that parses or compares: room for the depths above in a debug build.
 pub(crate) const STACK_BYTES: usize = 256 << 20;

@@ -9,6 +9,7 @@ use super::pairing::{Features, moves};
 use super::{Basis, Case, Overrides, Plan, Settled, stored};
 use crate::base::error::{Error, Result};
 use crate::base::{RelPath, Root};
+use crate::formats::asyncapi::{self, Api, Payload};
 use crate::formats::{Format, Lookup};
 use crate::project::config::{self, Config, Settings};
 use crate::project::{Subject, Version, canonical, common_folder, recognise, working_folder};
@@ -33,6 +34,10 @@ pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) 
     let mut plan = Plan { baseline: format!("{} earlier files", older.len()), ..Plan::default() };
     if let [only] = older {
         plan.baseline = root.show(&only.path);
+    }
+    if let Some(api) = files.api(newest) {
+        files.plan_payloads(&mut plan, &api, flags);
+        return Ok((plan, root));
     }
     plan.cases = newest.members_to_judge(previous).into_iter().map(case).collect();
     let succeeded: HashSet<&String> = newest.predecessors_in(previous).into_values().collect();
@@ -170,6 +175,45 @@ impl NamedFiles {
             storage: Storage::new(root, None),
             mains,
         })
+    }
+
+    fn api(&self, main: &Main) -> Option<Arc<Api>> {
+        let source = main
+            .content
+            .as_ref()
+            .ok()
+            .filter(|source| asyncapi::kind_of(source).is_some())?;
+        Some(Api::of(source, &*self.version(main, None).lookup))
+    }
+
+    /// `api` is the newest file's. An earlier file that is a plain schema is the earlier version of every payload.
+    fn plan_payloads(&self, plan: &mut Plan, api: &Api, flags: Overrides) {
+        let Some((newest, older)) = self.mains.split_last() else { return };
+        let version = |main: &Main, payload: &Payload| {
+            let main = Main { format: payload.format, ..main.clone() };
+            Version { member: payload.member.clone(), ..self.version(&main, None) }
+        };
+        let older: Vec<_> = older.iter().rev().map(|main| (main, self.api(main))).collect();
+        for payload in &api.payloads {
+            let earlier = older.iter().filter_map(|(main, old)| match old {
+                Some(old) => Some(version(main, old.counterpart(payload, api)?)),
+                None => Some(self.version(main, None)),
+            });
+            let subject = Subject::of_payload(&newest.path, payload, &self.settings);
+            plan.cases.push(Case::new(
+                subject,
+                version(newest, payload),
+                stored(earlier.collect()),
+                Basis::Files,
+                flags,
+            ));
+        }
+        if let Some((previous, Some(old))) = older.first() {
+            for gone in old.payloads.iter().filter(|payload| api.counterpart(payload, old).is_none()) {
+                let subject = Subject::of_payload(&previous.path, gone, &self.settings);
+                plan.settled.push(Settled::removed(subject, &version(previous, gone), flags));
+            }
+        }
     }
 
     fn version(&self, main: &Main, member: Option<&String>) -> Version {

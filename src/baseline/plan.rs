@@ -1,5 +1,6 @@
 //! What a baseline hands to the check: the subjects to judge, each with its earlier versions.
 
+use super::before::Before;
 use super::requirements::{Overrides, Requirements};
 use super::waivers::Waivers;
 use crate::base::Location;
@@ -24,6 +25,8 @@ pub(crate) struct Plan {
     pub(crate) waivers: Waivers,
     /// The candidate's; `None` where files are compared outside any project.
     pub(crate) world: Option<World>,
+    /// `None` where git has no baseline to give.
+    pub(crate) before: Option<Before>,
     /// Why the run cannot count as a pass, even if it finds nothing.
     pub(crate) inconclusive: Option<Error>,
 }

@@ -1,7 +1,9 @@
 //! Who upgrades first, in words that agree with the subject's status under its mode.
 
+use super::consumer_report::ConsumerReport;
 use super::report::{Status, SubjectReport};
 use crate::base::finding::Evidence;
+use crate::base::listed;
 use crate::base::mode::{Direction, Mode, Reach};
 use crate::base::verdict::{Rollout, Verdicts};
 use crate::rules::{Class, Level};
@@ -79,5 +81,31 @@ impl Advice {
             Self::RegistryOnly => "no message fails in this mode, but the registry refuses the change",
             Self::Unguarded => "this mode refuses nothing, and no upgrade order is safe",
         }
+    }
+}
+
+impl SubjectReport {
+    /// "upgrade `billing` first; `search` is not affected".
+    pub(crate) fn consumer_advice(&self) -> Option<String> {
+        let (affected, others): (Vec<_>, Vec<_>) = self.consumers.iter().partition(|consumer| consumer.is_affected());
+        let names = |consumers: &[&ConsumerReport]| listed(consumers.iter().map(|consumer| &consumer.name));
+        let unaffected = format!("{} {} not affected", names(&others), if others.len() == 1 { "is" } else { "are" });
+        match (affected.is_empty(), others.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some(unaffected),
+            (false, true) => Some(format!("upgrade {} first", names(&affected))),
+            (false, false) => Some(format!("upgrade {} first; {unaffected}", names(&affected))),
+        }
+    }
+
+    /// The order that the verdicts allow, with the consumers that it means.
+    pub(crate) fn rollout_advice(&self) -> Option<String> {
+        let order = self.advice()?.text();
+        let is_hit = self.consumers.iter().any(ConsumerReport::is_affected);
+        Some(match self.consumer_advice() {
+            None => order.to_owned(),
+            Some(consumers) if is_hit && self.status == Status::Compatible => consumers,
+            Some(consumers) => format!("{order}; {consumers}"),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::consumer_report::JudgedConsumer;
 use super::fix::{self, FixChoice, Fixes};
 use super::judged::Judged;
 use super::options::Options;
@@ -32,6 +33,8 @@ pub(crate) struct Judgement {
     pub(super) inconclusive: Option<Error>,
     /// By the subject's file and name.
     pub(super) samples: HashMap<(RelPath, String), SampleTally>,
+    /// Likewise.
+    pub(super) consumers: HashMap<(RelPath, String), Vec<JudgedConsumer>>,
     /// How many unchanged subjects were found to be valid.
     pub(super) validated: usize,
 }
@@ -78,6 +81,10 @@ impl Judgement {
             subject.samples = self.samples.get(&(subject.path.clone(), subject.name.clone())).copied();
         }
         subjects.extend(self.settled.iter().map(|settled| settled_report(settled, &mut ledger, options)));
+        for subject in subjects.iter_mut().filter(|_| !self.consumers.is_empty()) {
+            let consumers = self.consumers.get(&(subject.path.clone(), subject.name.clone()));
+            subject.consumers = consumers.into_iter().flatten().map(|judged| judged.report.clone()).collect();
+        }
         let mut findings: Vec<Diagnostic> = self.remarks_on_run().filter_map(|remark| ledger.show(&remark)).collect();
         findings.extend(ledger.stale_notes(options.all));
         let report = Report {
@@ -176,6 +183,7 @@ fn subject_reports(judged: &[&Judged], entries: Vec<Entry<'_>>, options: Options
             findings,
             changes,
             samples: None,
+            consumers: Vec::new(),
         });
     }
     reports
@@ -217,6 +225,7 @@ fn settled_report(settled: &Settled, ledger: &mut Ledger<'_>, options: Options) 
         findings: remarks_on(settled).filter_map(|remark| ledger.show(&remark)).collect(),
         changes: None,
         samples: None,
+        consumers: Vec::new(),
     }
 }
 

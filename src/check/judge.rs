@@ -22,17 +22,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     let candidate = candidate.under(profile);
     let mut earlier: Earlier = Box::new(earlier.map(move |loaded| Ok(loaded?.under(profile))));
     let raised = findings.into_iter().map(Raised::from).collect();
-    let mut judged = Judged {
-        subject,
-        basis,
-        requirements,
-        status: Status::New,
-        was_invalid: false,
-        verdicts: None,
-        raised,
-        candidate: None,
-        earlier: Vec::new(),
-    };
+    let mut judged = Judged { raised, ..Judged::new(subject, basis, requirements, Status::New) };
     let candidate = candidate.load_as_candidate();
     let previous = earlier.next().transpose()?;
     judged
@@ -57,6 +47,8 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         Ok(review) => review,
         Err(limit) => return Ok(judged.invalid(vec![*limit], &version)),
     };
+    let changed_units = judged.changed_units(&schema, &raised);
+    judged.raised.extend(changed_units);
     if let Some(previous) = judged.earlier.first() {
         // The registry takes a schema that means the same for the version that it has, unchecked.
         // Asked only where it matters: beside findings, and for a record whose file holds others.
@@ -93,6 +85,10 @@ pub(super) fn already_invalid_note(judged: &[Judged], root: &Root) -> Option<Str
 impl Judged {
     /// Lowering the rules of all the `problems` lets the run pass, so it has to say that nothing was compared.
     fn invalid(mut self, mut problems: Vec<Finding>, candidate: &Version) -> Self {
+        if problems.iter().all(|problem| problem.rule == rules::workflow::NOT_CHECKED) {
+            self.raised.extend(problems.into_iter().map(Raised::from));
+            return Self { status: Status::NotChecked, ..self };
+        }
         if let Some(first) = problems.first().filter(|_| !has_error(&problems, &self.subject)) {
             let message = format!("`{}` was not compared: {}", self.subject.name, first.message);
             let help = format!("lowering `{}` does not make the schema load; correct it", first.rule.id);

@@ -42,6 +42,24 @@ pub(super) struct Raised {
     pub(super) samples: Option<SampleHits>,
 }
 
+impl Judged {
+    /// Before anything is loaded or raised.
+    pub(super) fn new(subject: Subject, basis: Basis, requirements: Requirements, status: Status) -> Self {
+        let (raised, earlier) = Default::default();
+        Self {
+            subject,
+            basis,
+            requirements,
+            status,
+            was_invalid: false,
+            verdicts: None,
+            raised,
+            candidate: None,
+            earlier,
+        }
+    }
+}
+
 impl From<Finding> for Raised {
     fn from(finding: Finding) -> Self {
         Self::new(Found { finding, cause: Cause::Other }, None, None)

@@ -2,11 +2,15 @@
 
 pub(crate) mod advice;
 mod assemble;
+mod consumer_report;
+pub(crate) mod consumers;
 pub(crate) mod fix;
 mod inherited;
 mod judge;
 mod judged;
 mod key_schema;
+pub(crate) mod log;
+mod meaning;
 #[cfg(all(test, unix))]
 mod model_test;
 mod options;
@@ -38,7 +42,7 @@ use crate::vfs::Storage;
 
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
-    let Plan { baseline, cases, settled, findings, mut notes, waivers, world, inconclusive } = plan;
+    let Plan { baseline, cases, settled, findings, mut notes, waivers, world, before, inconclusive } = plan;
     let judged = parallel::map(cases, |case| {
         // Any earlier version may have written a sample.
         let all_modes = options.all_modes || case.subject.settings.keys.samples.is_some();
@@ -49,16 +53,22 @@ pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: i
     if !options.all {
         notes.extend(judge::already_invalid_note(&judged, &storage.root));
     }
-    Ok(Judgement {
+    let mut judgement = Judgement {
         baseline,
         judged,
         settled,
         findings,
         notes,
         waivers,
-        world,
+        world: world.clone(),
         inconclusive,
         validated: 0,
         samples: Default::default(),
-    })
+        consumers: Default::default(),
+    };
+    if let Some(world) = &world {
+        judgement.judge_consumers(world, before.as_ref())?;
+        storage.require_contents()?;
+    }
+    Ok(judgement)
 }

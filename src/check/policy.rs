@@ -163,6 +163,7 @@ fn diagnostic(
         evidence: finding.witness.clone().map(Evidence::Witness),
         fix: None,
         samples: None,
+        consumer: finding.consumer.clone(),
         waived: None,
         waivable: false,
         notes: Vec::new(),

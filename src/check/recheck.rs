@@ -9,9 +9,10 @@ use super::policy::Entry;
 use crate::base::finding::{Edit, Fix};
 use crate::base::{RelPath, Source};
 use crate::baseline::Basis;
-use crate::formats::Schema;
+use crate::formats::{Format, Schema};
 use crate::project::World;
 use crate::rules::{Class, Level};
+use crate::vfs::telling_format;
 
 pub(super) struct Fixer<'a> {
     /// The subjects that reach each file.
@@ -96,7 +97,14 @@ impl<'a> Fixer<'a> {
         let dependants_are_known = judged.basis == Basis::Files
             || file.path == candidate.schema.main().path
             || !previous.iter().any(|old| old.same_text(file));
-        is_on_disk && dependants_are_known && self.world.is_none_or(|world| world.is_editable(&file.path))
+        // The editors of Avro and Protobuf know nothing of the YAML around a payload.
+        let is_embedded = candidate.schema.format() != Format::Json
+            && telling_format(&file.path).is_none()
+            && judged.subject.settings.is_payload;
+        is_on_disk
+            && dependants_are_known
+            && !is_embedded
+            && self.world.is_none_or(|world| world.is_editable(&file.path))
     }
 }
 

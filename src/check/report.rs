@@ -1,8 +1,9 @@
 //! The result of a run. Wording, order, levels and repeats are settled here, so that every output agrees.
 
+use super::consumer_report::ConsumerReport;
 use super::sample_counts::{SampleHits, SampleTally};
 use crate::base::change::Change;
-use crate::base::finding::{Evidence, Fix, Safety, Side};
+use crate::base::finding::{ConsumerMark, Evidence, Fix, Safety, Side};
 use crate::base::mode::{Direction, Mode};
 pub(crate) use crate::base::verdict::Status;
 use crate::base::verdict::Verdicts;
@@ -44,6 +45,7 @@ pub(crate) struct SubjectReport {
     pub(crate) changes: Option<Changes>,
     /// Only where samples were replayed.
     pub(crate) samples: Option<SampleTally>,
+    pub(crate) consumers: Vec<ConsumerReport>,
 }
 
 /// How a subject differs from its previous version.
@@ -80,6 +82,7 @@ pub(crate) struct Diagnostic {
     pub(crate) fix: Option<Fix>,
     /// The sampled messages that it explains.
     pub(crate) samples: Option<SampleHits>,
+    pub(crate) consumer: Option<Box<ConsumerMark>>,
     pub(crate) waived: Option<Waived>,
     /// `accept` can write a waiver for it.
     pub(crate) waivable: bool,

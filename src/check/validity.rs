@@ -39,6 +39,10 @@ impl Validity {
                         &mut problems,
                         &earlier.version.clone().load_as_candidate().schema.err().unwrap_or_default(),
                     );
+                } else if let Some(earlier) = in_baseline.filter(|_| subject.settings.is_payload)
+                    && let Some(not_checked) = still_invalid(&problems, earlier, subject)
+                {
+                    return Self::Invalid(vec![not_checked]);
                 }
                 if has_error(&problems, subject) {
                     return Self::Invalid(problems);
@@ -77,7 +81,7 @@ impl Validity {
                 .map(|known| &*known.detail)
                 .collect();
             refusals.retain(|refusal| !(is_outside_type(refusal) && outside.contains(&*refusal.detail)));
-            if untouched.is_some() {
+            if untouched.is_some() || subject.settings.is_payload {
                 drop_known(&mut refusals, &known);
             }
         }
@@ -88,6 +92,17 @@ impl Validity {
             Self::Comparable { schema: Box::new(schema), tolerated: faults }
         }
     }
+}
+
+/// One document holds many payloads, so an edit of it is not blamed for the faults that one of them had before.
+fn still_invalid(problems: &[Finding], earlier: &Loaded, subject: &Subject) -> Option<Finding> {
+    let mut new = problems.to_vec();
+    drop_known(&mut new, earlier.schema.as_ref().err()?);
+    let first = problems
+        .first()
+        .filter(|first| new.is_empty() && first.rule != rules::workflow::NOT_CHECKED)?;
+    let message = format!("`{}` was not compared, since it was invalid before too: {}", subject.name, first.message);
+    Some(Finding { rule: rules::workflow::NOT_CHECKED, message, ..first.clone() })
 }
 
 pub(super) fn has_error(findings: &[Finding], subject: &Subject) -> bool {

@@ -8,7 +8,7 @@ use super::terminal::{self, Exit, ProgressBars};
 use crate::base::error::Result;
 use crate::base::{Profile, count, printable};
 use crate::baseline::registry::InRegistry;
-use crate::commands::list::{self, Listing, Row};
+use crate::commands::list::{self, InferredOperation, Listing, Row};
 use crate::render::pretty_json;
 
 #[derive(clap::Args)]
@@ -83,6 +83,10 @@ fn table(listing: &Listing) -> String {
             .collect()
     };
     let mut lines: Vec<String> = rows.iter().map(aligned).collect();
+    for InferredOperation { application, action, topic, path, line, keyword, flipped } in &listing.operations {
+        let flipped = if *flipped { ", flipped by the config" } else { "" };
+        lines.push(format!("{application} {action} {topic} (`{keyword}` at {path}:{line}{flipped})"));
+    }
     lines.extend(
         listing
             .skipped

@@ -16,6 +16,8 @@ mod infer;
 mod init;
 mod json_error;
 mod list;
+mod log;
+mod map;
 mod output;
 mod publish;
 mod pull;
@@ -61,6 +63,10 @@ enum Command {
     Accept(accept::Args),
     /// List each subject with its settings, and what was skipped
     List(list::Args),
+    /// Draw producers, topics, subjects, shared types and consumers
+    Map(map::Args),
+    /// List a subject's versions, with what each changed and the modes that it passed
+    Log(log::Args),
     /// Save a registry's versions and modes, for offline checks
     Pull(pull::Args),
     /// Check against a registry, then register what changed
@@ -126,6 +132,8 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Diff(args) => diff::run(args),
         Command::Accept(args) => accept::run(args),
         Command::List(args) => list::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Log(args) => log::run(args),
         Command::Pull(args) => pull::run(args),
         Command::Publish(args) => publish::run(args),
         Command::Decode(args) => decode::run(args),

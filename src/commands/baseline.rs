@@ -92,12 +92,12 @@ pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn 
         inventory.is_inlined = options.inline;
         let mut plan = Matching::new(&inventory, &snapshot).plan(project, label, overrides, Floor::YieldsToFlags)?;
         // The registry needs no base commit, so a clone that lacks one is still judged.
-        match project.git().map(|git| baseline::git::gate_findings(project, git, &in_git)) {
-            Some(Ok(findings)) => plan.findings.extend(findings),
-            Some(Err(error)) => plan
-                .notes
-                .push(format!("could not tell whether the change weakens the gate: {error}")),
-            None => {}
+        if let Some(Err(error)) = project
+            .git()
+            .map(|git| baseline::git::add_gate(&mut plan, project, git, &in_git))
+        {
+            plan.notes
+                .push(format!("could not tell whether the change weakens the gate: {error}"));
         }
         return Ok(plan);
     }

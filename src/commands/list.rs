@@ -14,7 +14,7 @@ use crate::baseline::Overrides;
 use crate::baseline::registry::{self, Floor, InRegistry, Inventory, Local, Matching, Registered, RegistryMatch};
 use crate::formats::Format;
 use crate::project::config::Located;
-use crate::project::{Project, Subject};
+use crate::project::{Project, Subject, World};
 
 pub(crate) struct Options {
     /// The whole repository if empty.
@@ -29,6 +29,20 @@ pub(crate) struct Listing {
     pub(crate) version: u32,
     pub(crate) subjects: Vec<Row>,
     pub(crate) skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) operations: Vec<InferredOperation>,
+}
+
+/// What an AsyncAPI document is taken to say that its application does.
+#[derive(Serialize)]
+pub(crate) struct InferredOperation {
+    pub(crate) application: String,
+    pub(crate) action: &'static str,
+    pub(crate) topic: String,
+    pub(crate) path: String,
+    pub(crate) line: usize,
+    pub(crate) keyword: &'static str,
+    pub(crate) flipped: bool,
 }
 
 #[derive(Serialize)]
@@ -64,6 +78,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Listing>
     let skipped = project.skipped(&world)?;
     let mut listing = Listing {
         version: 1,
+        operations: operations(&subjects, &world),
         subjects: subjects.iter().map(|subject| row(subject, options.overrides, root)).collect(),
         skipped: skipped
             .iter()
@@ -93,6 +108,28 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Listing>
     Ok(listing)
 }
 
+fn operations(subjects: &[Subject], world: &World) -> Vec<InferredOperation> {
+    let mut paths: Vec<_> = subjects
+        .iter()
+        .filter(|subject| subject.settings.is_payload)
+        .map(|subject| &subject.path)
+        .collect();
+    paths.dedup();
+    let mut operations = Vec::new();
+    for application in paths.into_iter().filter_map(|path| world.application(path)) {
+        operations.extend(application.operations.into_iter().map(|operation| InferredOperation {
+            application: application.name.clone(),
+            action: operation.role.verb(),
+            topic: operation.topic,
+            path: world.tree.storage.root.show(&application.path),
+            line: operation.at.line(),
+            keyword: operation.keyword,
+            flipped: operation.is_flipped,
+        }));
+    }
+    operations
+}
+
 fn row(subject: &Subject, flags: Overrides, root: &Root) -> Row {
     fn source<T>(flag: Option<&str>, set: Option<&Located<T>>, otherwise: &str, root: &Root) -> String {
         let line = |set: &Located<T>| format!("{}:{}", root.show(&set.at.source.path), set.at.line());
@@ -103,6 +140,7 @@ fn row(subject: &Subject, flags: Overrides, root: &Root) -> Row {
     let (settings, requirements) = (&subject.settings, flags.requirements(&subject.settings));
     let named_by = match (&settings.captured_subject, &subject.member) {
         (Some(_), _) => "{subject} pattern",
+        (None, Some(_)) if settings.is_payload => "message",
         (None, Some(_)) => "record name",
         (None, None) => "file name",
     };

@@ -13,6 +13,8 @@ pub mod fuzzing;
 pub(crate) mod infer;
 pub(crate) mod init;
 pub(crate) mod list;
+pub(crate) mod log;
+pub(crate) mod map;
 pub(crate) mod progress;
 pub(crate) mod publish;
 pub(crate) mod pull;

@@ -1,11 +1,14 @@
 //! The three schema formats behind one type. They share findings and JSON syntax, and little else.
 
+pub(crate) mod asyncapi;
 mod avro;
 pub(crate) mod codec;
 pub(crate) mod document;
 pub(crate) mod in_memory;
 mod json_schema;
+pub(crate) mod pact;
 mod protobuf;
+pub(crate) mod structure;
 mod traits;
 
 use std::fmt;
@@ -14,6 +17,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::codec::{Codec, NoCodec, Resolver, RootType};
+use self::structure::Structure;
 pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};
 use crate::base::change::{Change, ChangeKind};
@@ -147,7 +151,15 @@ impl Format {
         in_format!(self, Inner => Inner::link_keys(name))
     }
 
+    /// An AsyncAPI file says itself which format its payload has.
     pub(crate) fn load(self, request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
+        match asyncapi::kind_of(request.main) {
+            Some(_) => asyncapi::load(request),
+            None => self.load_plain(request),
+        }
+    }
+
+    fn load_plain(self, request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         in_format!(self, Inner => Inner::load(request).map(Inner::wrap_schema))
     }
 }
@@ -237,6 +249,10 @@ impl Schema {
             // No message of another format was readable before the fix.
             _ => Safety::Safe,
         })
+    }
+
+    pub(crate) fn structure(&self) -> Option<Structure> {
+        in_schema!(self, schema => schema.structure())
     }
 
     pub(crate) fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {

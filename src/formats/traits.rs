@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::codec::{Codec, NoCodec, Resolver, RootType};
+use super::structure::Structure;
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety, Side};
 use crate::base::mode::JsonPolicy;
@@ -108,6 +109,9 @@ pub(crate) trait SchemaFormat: Sized + Send + Sync {
 
     /// Every change from `old` to this schema.
     fn changes(&self, old: &Self) -> Vec<Change>;
+
+    /// Its fields and values. `None` if it has more parts than the limit.
+    fn structure(&self) -> Option<Structure>;
 
     /// Reads and writes the messages of one of this schema's types.
     fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec>;
@@ -217,7 +221,7 @@ pub(crate) trait Lookup: Sync {
 pub(crate) struct Request<'a> {
     /// Its extension tells IDL and YAML from JSON.
     pub(crate) main: &'a Arc<Source>,
-    /// Which of the file's [`Outline::members`] to load.
+    /// Which of the file's [`Outline::members`] to load, or a JSON pointer to a schema inside the file.
     pub(crate) member: Option<&'a str>,
     pub(crate) lookup: &'a dyn Lookup,
     /// An earlier version, which the registry reads leniently.

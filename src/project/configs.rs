@@ -16,6 +16,8 @@ pub(crate) struct Configs {
     /// Both by the folder that they govern.
     configs: HashMap<Box<str>, Arc<Config>>,
     bufs: HashMap<Box<str>, Vec<Buf>>,
+    /// The reader schemas and pacts of consumers, each with the first consumer that names it.
+    contracts: HashMap<RelPath, String>,
     /// The git-ignored files that each config makes reachable, listed on first need.
     ignored: Mutex<HashMap<RelPath, Tree>>,
 }
@@ -41,6 +43,12 @@ impl Configs {
                 && all.governs_anything(tree, &path)
             {
                 return Err(error);
+            }
+        }
+        let configs: Vec<Arc<Config>> = all.with_consumers().into_iter().cloned().collect();
+        for consumer in configs.iter().flat_map(|config| &config.consumers) {
+            if let Some(file) = consumer.file() {
+                all.contracts.entry(file.clone()).or_insert_with(|| consumer.name.value.clone());
             }
         }
         Ok(all)
@@ -74,6 +82,32 @@ impl Configs {
         let mut all: Vec<_> = self.configs.values().collect();
         all.sort_by_key(|config| &config.folder);
         all
+    }
+
+    /// Sorted by folder. An excluded config declares none.
+    pub(crate) fn with_consumers(&self) -> Vec<&Arc<Config>> {
+        let is_excluded = |config: &Config| {
+            let file = &config.file.source.path;
+            self.configs
+                .values()
+                .any(|outer| outer.folder != config.folder && outer.exclusion(file).is_some())
+        };
+        let mut configs: Vec<_> = self
+            .configs
+            .values()
+            .filter(|config| !config.consumers.is_empty() && !is_excluded(config))
+            .collect();
+        configs.sort_by_key(|config| &config.folder);
+        configs
+    }
+
+    /// The consumer whose reader schema or pact the file is.
+    pub(super) fn consumer_of(&self, path: &RelPath) -> Option<&String> {
+        self.contracts.get(path)
+    }
+
+    pub(crate) fn flip_directions(&self) -> bool {
+        self.configs.values().any(|config| config.flips_directions())
     }
 
     /// The one at or above the file.

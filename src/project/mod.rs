@@ -1,7 +1,9 @@
 //! The repository or folder that a command works in, and the subjects that it holds.
 
+mod applications;
 pub(crate) mod config;
 mod configs;
+mod directory;
 pub(crate) mod naming;
 mod resolver;
 mod sniff;
@@ -12,7 +14,9 @@ mod world;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use self::applications::{Application, receivers};
 pub(crate) use self::configs::is_settings_file;
+pub(crate) use self::directory::Directory;
 pub(crate) use self::sniff::{Skip, recognise};
 pub(crate) use self::subject::{Subject, SubjectKey};
 pub(crate) use self::version::{Loaded, Version, same_texts};
@@ -129,7 +133,8 @@ impl Project {
         const LISTED: usize = 20;
         let skipped = self.skipped(worlds[0])?;
         let mut help = vec![
-            "schemaward reads .avsc, .avdl, .avpr and .proto files, and JSON or YAML that holds a schema;".to_owned(),
+            "schemaward reads .avsc, .avdl, .avpr and .proto files, and JSON or YAML that holds a schema or AsyncAPI;"
+                .to_owned(),
         ];
         help.push(format!("name others under [[subjects]] in {}", config::FILE_NAME));
         let describe = |(path, why): &(RelPath, Skip)| {

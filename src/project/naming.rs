@@ -4,6 +4,7 @@ use super::config::{Naming, Role};
 use super::subject::Subject;
 use super::version::Version;
 use crate::formats::{Format, Outline, Schema};
+use crate::vfs::may_hold_members;
 
 pub(crate) struct Names {
     /// From the config, a strategy or a `-key` or `-value` file name: the only names that `publish` creates unasked.
@@ -81,6 +82,9 @@ pub(crate) fn is_named_by_record(subject: &Subject) -> bool {
 /// mean each.
 fn is_main_record(version: &Version) -> bool {
     let Some(member) = &version.member else { return true };
+    if !may_hold_members(&version.path) {
+        return false;
+    }
     let whole = Version { member: None, ..version.clone() }.load_as_candidate();
     let (Ok(schema), Ok(source)) = (whole.schema, version.main()) else { return true };
     let Outline { members, identities, .. } = version.format.outline(&source);

@@ -23,6 +23,10 @@ pub(crate) enum Skip {
     /// A symbolic link that leads to no file of the tree.
     BrokenLink,
     Ignored,
+    /// The reader schema or pact of this consumer.
+    Contract(String),
+    /// An AsyncAPI document whose messages have none.
+    NoPayload,
 }
 
 impl Skip {
@@ -58,6 +62,8 @@ impl Skip {
             Self::UnknownExtension => "it looks like a schema, but its extension is not one that is read".to_owned(),
             Self::LinkTo(target) => format!("a symbolic link to {}", root.show(target)),
             Self::BrokenLink => "a symbolic link to no file of the repository".to_owned(),
+            Self::Contract(consumer) => format!("the contract of the consumer `{consumer}`"),
+            Self::NoPayload => "an AsyncAPI document with no payload".to_owned(),
             Self::Ignored => "ignored by git".to_owned(),
         }
     }

@@ -3,6 +3,7 @@
 use super::config::Settings;
 use crate::base::RelPath;
 use crate::formats::Format;
+use crate::formats::asyncapi::Payload;
 
 #[derive(Clone)]
 pub(crate) struct Subject {
@@ -28,6 +29,16 @@ impl Subject {
             (None, None, None) => stem(&path).to_owned(),
         };
         Self { name, path, link_target: None, member, format, settings }
+    }
+
+    /// A name in the config is a file's, so it is not that of a payload inside a document.
+    pub(crate) fn of_payload(path: &RelPath, payload: &Payload, settings: &Settings) -> Self {
+        let mut settings = Settings { is_payload: true, ..settings.clone() };
+        if payload.member.is_some() {
+            (settings.keys.subject, settings.keys.topic, settings.keys.naming) = (None, None, None);
+            settings.captured_subject = None;
+        }
+        Self::new(path.clone(), payload.member.clone(), payload.format, settings)
     }
 
     pub(crate) fn key(&self) -> SubjectKey {

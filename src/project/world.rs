@@ -10,7 +10,8 @@ use super::sniff::{Skip, recognise};
 use super::subject::Subject;
 use super::version::{Loaded, Version};
 use crate::base::error::Result;
-use crate::base::{Location, RelPath, parallel};
+use crate::base::{Location, RelPath, Source, parallel};
+use crate::formats::asyncapi::{self, Api, Kind, Payload};
 use crate::formats::{Format, Schema};
 use crate::vfs::{Tree, has_schema_extension, may_hold_members, possible_formats, telling_format};
 
@@ -60,6 +61,15 @@ impl World {
         is_in_scope && self.tree.file(path).is_some() && self.exclusion(path).is_none()
     }
 
+    /// Whether a path on the command line lies in `folder` or holds it. With no paths, every folder is of concern.
+    pub(crate) fn concerns(&self, folder: &RelPath) -> bool {
+        self.named.is_empty()
+            || self
+                .named
+                .iter()
+                .any(|named| named.below(folder).is_some() || folder.below(named).is_some())
+    }
+
     pub(crate) fn is_on_command_line(&self, path: &RelPath) -> bool {
         self.named.binary_search(path).is_ok()
     }
@@ -81,6 +91,12 @@ impl World {
         if let Some(at) = self.exclusion(path) {
             return Err(Skip::Excluded(at.clone()));
         }
+        // A consumer's schema is judged against its subject, and has a history of its own only if the config says so.
+        if let Some(consumer) = self.configs.consumer_of(path)
+            && !self.settings(path).named
+        {
+            return Err(Skip::Contract(consumer.clone()));
+        }
         self.read_as_subjects(path, was)
     }
 
@@ -91,6 +107,14 @@ impl World {
         };
         let settings = self.settings(path);
         let content = || self.tree.storage.peek(file);
+        let link_target = (file.path != *path).then(|| file.path.clone());
+        if telling_format(path).is_none()
+            && let Ok(source) = content()
+            && asyncapi::kind_of(source)
+                .is_some_and(|kind| kind != Kind::PossibleMessage || settings.named || was.is_some())
+        {
+            return self.payloads(path, source, link_target, settings);
+        }
         let stated = settings
             .keys
             .format
@@ -104,7 +128,6 @@ impl World {
                 skip => return Err(skip),
             },
         };
-        let link_target = (file.path != *path).then(|| file.path.clone());
         let subject = |member: Option<&String>| Subject {
             link_target: link_target.clone(),
             ..Subject::new(path.clone(), member.cloned(), format, settings.clone())
@@ -119,6 +142,34 @@ impl World {
         } else {
             members.iter().map(Some).map(subject).collect()
         })
+    }
+
+    /// One subject for each of the file's payloads, in their order.
+    fn payloads(
+        &self,
+        path: &RelPath,
+        source: &Arc<Source>,
+        link_target: Option<RelPath>,
+        settings: Settings,
+    ) -> Result<Vec<Subject>, Skip> {
+        let api = self.api(path, source);
+        if api.payloads.is_empty() {
+            return Err(Skip::NoPayload);
+        }
+        let subject = |payload: &Payload| Subject {
+            link_target: link_target.clone(),
+            ..Subject::of_payload(path, payload, &settings)
+        };
+        Ok(api.payloads.iter().map(subject).collect())
+    }
+
+    pub(crate) fn api(&self, path: &RelPath, source: &Arc<Source>) -> Arc<Api> {
+        Api::of(
+            source,
+            &*self
+                .version(&Subject::new(path.clone(), None, Format::Json, Settings::default()), "")
+                .lookup,
+        )
     }
 
     /// The paths that are `wanted` and may be schemas, through linked folders too, sorted.

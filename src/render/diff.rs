@@ -47,7 +47,7 @@ fn describe(subject: &SubjectReport, root: &Root) -> Vec<String> {
             }
         }
     }
-    lines.extend(subject.advice().map(|advice| format!("  rollout: {}", advice.text())));
+    lines.extend(subject.rollout_advice().map(|advice| format!("  rollout: {advice}")));
     lines.push(String::new());
     lines
 }

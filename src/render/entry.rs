@@ -71,6 +71,13 @@ pub(super) fn details(finding: &Diagnostic, root: &Root, quote: Quote) -> Vec<St
         let file = root.show(&excerpt.at.source.path);
         lines.push(format!("{}, at {}", label(excerpt, &file), quote(&place(&excerpt.at, root))));
     }
+    if let Some(consumer) = &finding.consumer {
+        lines.push(format!(
+            "consumer: {}, declared at {}",
+            quote(&consumer.name),
+            quote(&place(&consumer.declared_at, root))
+        ));
+    }
     if let Some(Evidence::Witness(witness)) = &finding.evidence {
         let (value, outcome) = (quote(&witness::sent(witness, &finding.path)), witness::outcome(witness));
         lines.push(format!("witness: the writer sends {value}; the reader {outcome}"));

@@ -173,10 +173,10 @@ impl Page {
             let ink = if subject.status <= Status::Incompatible { RED } else { GREEN };
             let status = self.paint(ink, &format!("{:width$}", subject.status.name()));
             let advice = subject
-                .advice()
-                .map(|advice| format!(" under {}: {}", subject.mode, advice.text()));
+                .rollout_advice()
+                .map(|advice| format!(" under {}: {advice}", subject.mode));
             self.text +=
-                &format!("{status}  {}{}\n", one_line(&subject.label(&report.root)), advice.unwrap_or_default());
+                &format!("{status}  {}\n", one_line(&(subject.label(&report.root) + &advice.unwrap_or_default())));
         }
         if subjects.len() > listed.len() {
             self.text += &format!("and {}\n", count(subjects.len() - listed.len(), "more subject"));
@@ -205,6 +205,13 @@ impl Page {
         }
         if !parts.is_empty() {
             self.line(0, CYAN, "rollout", &parts.join("; "));
+        }
+        let read = report
+            .changed_subjects()
+            .into_iter()
+            .filter_map(|subject| Some((subject, subject.consumer_advice()?)));
+        for (subject, advice) in read.take(SUBJECTS_LISTED) {
+            self.line(0, CYAN, "consumers", &format!("{}: {advice}", subject.label(&report.root)));
         }
     }
 }

@@ -58,6 +58,8 @@ struct JsonSubject<'a> {
     changes: Option<Vec<JsonChange<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     samples: Option<SampleTally>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    consumers: Vec<JsonConsumer<'a>>,
     findings: Vec<JsonFinding<'a>>,
 }
 
@@ -92,6 +94,22 @@ struct JsonFinding<'a> {
     fix: Option<JsonFix<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     samples: Option<JsonHits<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    consumer: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    declared_at: Option<JsonPlace>,
+}
+
+#[derive(Serialize)]
+struct JsonConsumer<'a> {
+    name: &'a str,
+    affected: bool,
+}
+
+#[derive(Serialize)]
+struct JsonPlace {
+    file: String,
+    line: usize,
 }
 
 #[derive(Serialize)]
@@ -222,6 +240,11 @@ fn subject_json<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> 
         rollout: subject.verdicts.map(|verdicts| verdicts.rollout(subject.mode)),
         changes: None,
         samples: subject.samples,
+        consumers: subject
+            .consumers
+            .iter()
+            .map(|consumer| JsonConsumer { name: &consumer.name, affected: consumer.is_affected() })
+            .collect(),
         findings: subject.findings.iter().map(|finding| finding_json(finding, root)).collect(),
     }
 }
@@ -254,6 +277,11 @@ fn finding_json<'a>(finding: &'a Diagnostic, root: &Root) -> JsonFinding<'a> {
         no_witness: finding.evidence.as_ref().and_then(Evidence::absence),
         fix: finding.fix.as_ref().map(|fix| fix_json(fix, root)),
         samples: finding.samples.as_ref().map(hits_json),
+        consumer: finding.consumer.as_ref().map(|consumer| &*consumer.name),
+        declared_at: finding.consumer.as_ref().map(|consumer| JsonPlace {
+            file: root.show(&consumer.declared_at.source.path),
+            line: consumer.declared_at.line(),
+        }),
     }
 }
 

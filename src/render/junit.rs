@@ -18,8 +18,8 @@ pub(super) fn render(report: &Report) -> String {
         name: &subject.name,
         file: Some(root.show(&subject.path)),
         findings: &subject.findings,
-        remarks: vec![match subject.advice() {
-            Some(advice) => format!("{} under {}: {}", subject.status.name(), subject.mode, advice.text()),
+        remarks: vec![match subject.rollout_advice() {
+            Some(advice) => format!("{} under {}: {advice}", subject.status.name(), subject.mode),
             None => subject.status.name().to_owned(),
         }],
     });

@@ -1,6 +1,7 @@
 //! A report in each output format. Nothing is decided here.
 
 pub(crate) mod decoded;
+pub(crate) mod diagram;
 pub(crate) mod diff;
 mod entry;
 mod excerpt;
@@ -10,6 +11,7 @@ pub(crate) mod human;
 pub(crate) mod json;
 pub(crate) mod json_error;
 mod junit;
+pub(crate) mod log;
 pub(crate) mod markdown;
 pub(crate) mod patch;
 pub(crate) mod rules;

@@ -43,7 +43,9 @@ macro_rules! rules {
     };
 }
 
+pub(crate) mod asyncapi;
 pub(crate) mod avro;
+pub(crate) mod consumer;
 pub(crate) mod json;
 pub(crate) mod protobuf;
 pub(crate) mod registry;
@@ -53,10 +55,20 @@ pub(crate) mod workflow;
 
 impl Rule {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [avro::ALL, protobuf::ALL, json::ALL, schema::ALL, workflow::ALL, registry::ALL, samples::ALL]
-            .into_iter()
-            .flatten()
-            .copied()
+        [
+            avro::ALL,
+            protobuf::ALL,
+            json::ALL,
+            schema::ALL,
+            workflow::ALL,
+            registry::ALL,
+            samples::ALL,
+            consumer::ALL,
+            asyncapi::ALL,
+        ]
+        .into_iter()
+        .flatten()
+        .copied()
     }
 
     pub(crate) fn with_id(id: &str) -> Option<Self> {

@@ -6,4 +6,5 @@ rules! {
     FORMAT_CHANGED = "schema/format-changed", Rejection, Error, [];
     ENCODING = "schema/encoding", Workflow, Warning, [];
     KEY_CHANGED = "schema/key-changed", Hazard, Warning, [];
+    UNIT_CHANGED = "schema/unit-changed", Hazard, Warning, [];
 }

@@ -1,6 +1,7 @@
 //! Runs the binary as users do. One test program, so that it is linked once.
 
 mod avro;
+mod consumers;
 mod corpus;
 mod gate;
 mod json;

@@ -8,8 +8,8 @@ use super::dependants;
 use super::history::Past;
 use crate::base::RelPath;
 use crate::base::error::Result;
-use crate::baseline::Overrides;
 use crate::baseline::pairing::{self, Pairing};
+use crate::baseline::{Before, Overrides};
 use crate::project::{Project, World};
 use crate::vfs::Tree;
 use crate::vfs::git::{Base, Git, HistoryKind};
@@ -55,6 +55,10 @@ impl Worlds {
         }
         let past = Past::new(old.clone(), new.clone(), commit.clone(), options.history);
         Ok(Self { base, commit, old, new, past, changed })
+    }
+
+    pub(crate) fn before(&self, flags: Overrides) -> Before {
+        Before { world: self.old.clone(), commit: self.base.commit.clone(), flags }
     }
 
     /// Without both sides of a changed file, nothing can be said of it.

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::changed::Changed;
 use crate::base::{RelPath, parallel};
 use crate::formats::Format;
+use crate::formats::asyncapi::FOREIGN_PAYLOAD_KEYS;
 use crate::project::{Subject, World};
 use crate::vfs::{Link, possible_formats};
 
@@ -32,6 +33,15 @@ pub(super) fn including(changed: &Changed, old: &World, new: &World) -> BTreeSet
         }
     }
     touched.extend(resolving_differently(changed, old, new));
+    // An AsyncAPI payload is indexed as JSON, and can reach the other formats' files.
+    let is_foreign = |path: &RelPath| possible_formats(path) != [Format::Json];
+    if touched.iter().chain(&changed.others).any(is_foreign) {
+        let documents = new.tree.linked(Format::Json, Link::Uses, &FOREIGN_PAYLOAD_KEYS);
+        if !documents.is_empty() {
+            touched.extend(search.users(documents.clone(), Format::Json));
+            touched.extend(documents);
+        }
+    }
     let aliases: Vec<RelPath> = touched.iter().flat_map(|path| search.aliases_of(path)).cloned().collect();
     touched.extend(aliases);
     touched

@@ -47,11 +47,13 @@ pub(crate) fn plan_plainly(project: &Project, git: &Git, options: &Options<'_>) 
     plan_change(project, Change::of_everything(Worlds::open(project, git, options)?), options.flags)
 }
 
-/// What a change does to the gate itself, for a run whose baseline is a registry.
-pub(crate) fn gate_findings(project: &Project, git: &Git, options: &Options<'_>) -> Result<Vec<(Finding, Settings)>> {
+/// Adds what a change does to the gate itself, to the plan of a run whose baseline is a registry.
+pub(crate) fn add_gate(plan: &mut Plan, project: &Project, git: &Git, options: &Options<'_>) -> Result<()> {
     let worlds = Worlds::open(project, git, options)?;
     worlds.require_both_sides(project)?;
-    Ok(findings_of(project, &Change::new(project, worlds)))
+    plan.before = Some(worlds.before(options.flags));
+    plan.findings.extend(findings_of(project, &Change::new(project, worlds)));
+    Ok(())
 }
 
 fn findings_of(project: &Project, change: &Change) -> Vec<(Finding, Settings)> {
@@ -64,6 +66,7 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
     let Worlds { base, commit, old, new, past, .. } = &change.worlds;
     let mut plan = Plan::of(project, new)?;
     plan.baseline = base.description.clone();
+    plan.before = Some(change.worlds.before(flags));
     plan.waivers = plan.waivers.over(&old.tree, base.commit.clone());
     plan.notes.extend(base.note.clone());
     plan.findings.extend(findings_of(project, &change));

@@ -50,7 +50,7 @@ pub(super) fn unchecked(project: &Project, change: &Change) -> Vec<(Finding, Set
 /// `skip`, if the file looks like a schema all the same.
 fn as_lookalike(path: &RelPath, skip: &Skip, world: &World) -> Option<Skip> {
     let is_lookalike = match skip {
-        Skip::Excluded(_) => false,
+        Skip::Excluded(_) | Skip::Contract(_) | Skip::NoPayload => false,
         Skip::BrokenLink => true,
         _ if world.is_on_command_line(path) => true,
         // Its extension is not one that is read.

@@ -105,6 +105,7 @@ fn of_dropped(dropped: &Dropped) -> Weakening {
             let pattern = at.source.text[at.span.range()].trim();
             Weakening::new("`exclude`", "checked", format!("excluded by {pattern}"), Some(at))
         }
+        Skip::Contract(_) => Weakening::new("`[[consumers]]`", "a subject", "a consumer's schema", None),
         _ if dropped.before.settings.named => Weakening::new("`[[subjects]]`", "checked", "not checked", None),
         _ => Weakening::new("the file", "checked", "not checked", None),
     }

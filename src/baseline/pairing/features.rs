@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use crate::base::RelPath;
+use crate::formats::asyncapi::Api;
 use crate::formats::{Format, Shape};
 use crate::project::{Subject, World};
 use crate::vfs::Content;
@@ -54,7 +55,36 @@ struct Shapes([OnceLock<HashMap<Option<String>, Shape>>; Format::ALL.len()]);
 impl Features {
     pub(crate) fn in_world(subject: &Subject, world: &World) -> Self {
         let content = world.tree.file(&subject.path).map(|file| world.tree.storage.peek(file));
-        Self::of(subject, content)
+        let mut features = Self::of(subject, content);
+        if let (Some(Ok(source)), true) = (content, subject.settings.is_payload && subject.member.is_some()) {
+            features.describe_payload(subject, &world.api(&subject.path, source), world);
+        }
+        features
+    }
+
+    /// A payload is known by its topic if that carries no other, and else by its message's name.
+    fn describe_payload(&mut self, subject: &Subject, api: &Api, world: &World) {
+        let Some(payload) = api.payload(subject.member.as_deref()) else { return };
+        let is_sole = api.sole_on(&payload.topic).is_some();
+        let message = format!("{}#{}", subject.path, payload.message);
+        self.names = match &payload.topic {
+            Some(topic) if is_sole => vec![format!("{}@{topic}", subject.path)],
+            _ => vec![message],
+        };
+        (self.is_alone, self.stem) = (api.payloads.len() == 1, payload.message.to_lowercase());
+        let structure = world
+            .version(subject, "")
+            .load_as_stored()
+            .schema
+            .ok()
+            .and_then(|schema| schema.structure());
+        let fields = structure
+            .iter()
+            .flat_map(|structure| structure.parts())
+            .flat_map(|(_, part)| part.fields());
+        self.parts = fields.map(|field| hash(&*field.name)).collect();
+        self.parts.sort_unstable();
+        self.parts.dedup();
     }
 
     pub(crate) fn of(subject: &Subject, content: Option<&Content>) -> Self {

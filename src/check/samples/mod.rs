@@ -7,15 +7,17 @@ mod files;
 mod findings;
 mod replay;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use self::replay::{Explanation, Replay};
 use super::assemble::Judgement;
+use super::consumer_report::JudgedConsumer;
+use super::consumers::unhandled_samples;
 use super::judged::Judged;
 use super::sample_counts::{SampleTally, sampled_messages};
 use crate::base::error::Result;
 use crate::base::mode::Direction;
-use crate::base::{Root, grouped};
+use crate::base::{RelPath, Root, grouped};
 use crate::baseline::Basis;
 use crate::check::report::{Status, subject_label};
 use crate::messages::{Captures, Part, Place, Registered, SchemaName, Store, Writers};
@@ -32,13 +34,18 @@ pub(crate) struct Sampling<'a> {
 
 impl Judgement {
     pub(crate) fn has_configured_samples(&self) -> bool {
-        self.judged
-            .iter()
-            .any(|judged| is_replayed(judged) && judged.subject.settings.keys.samples.is_some())
+        self.judged.iter().any(|judged| {
+            (is_replayed(judged) || is_watched(judged, &self.consumers))
+                && judged.subject.settings.keys.samples.is_some()
+        })
     }
 
     pub(crate) fn replay_samples(&mut self, root: &Root, mut sampling: Sampling<'_>) -> Result<()> {
-        let mut subjects: Vec<&mut Judged> = self.judged.iter_mut().filter(|judged| is_replayed(judged)).collect();
+        let mut subjects: Vec<&mut Judged> = self
+            .judged
+            .iter_mut()
+            .filter(|judged| is_replayed(judged) || is_watched(judged, &self.consumers))
+            .collect();
         // A version file can have two cases, and its series is the history that a topic holds.
         subjects.sort_by_key(|judged| judged.basis != Basis::Series);
         let mut seen = HashSet::default();
@@ -56,10 +63,21 @@ impl Judgement {
             }
             let label = subject_label(&judged.subject.name, &judged.subject.path, root);
             if !sampling.captures.inputs.is_empty() {
-                let (tally, notes) = replay_subject(judged, &sampling)?;
-                self.notes.extend(notes.into_iter().map(|note| format!("{label}: {note}")));
-                self.samples
-                    .insert((judged.subject.path.clone(), judged.subject.name.clone()), tally);
+                let key = (judged.subject.path.clone(), judged.subject.name.clone());
+                if is_watched(judged, &self.consumers)
+                    && let Some(consumers) = self.consumers.get_mut(&key)
+                {
+                    let store = Store::default();
+                    let reading = (&sampling.captures, writers(judged, &store, &sampling));
+                    let raised = unhandled_samples(consumers, judged, reading, sampling.shows_values)?;
+                    drop(store);
+                    judged.raised.extend(raised);
+                }
+                if is_replayed(judged) {
+                    let (tally, notes) = replay_subject(judged, &sampling)?;
+                    self.notes.extend(notes.into_iter().map(|note| format!("{label}: {note}")));
+                    self.samples.insert(key, tally);
+                }
             } else if judged.subject.settings.keys.samples.is_some() {
                 self.notes.push(format!("{label}: no file matches its samples"));
             }
@@ -72,16 +90,30 @@ fn is_replayed(judged: &Judged) -> bool {
     judged.candidate.is_some() && matches!(judged.status, Status::Compatible | Status::Incompatible | Status::New)
 }
 
-/// Adds to what the subject raised, and gives the counts and the notes.
-fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(SampleTally, Vec<String>)> {
-    let Some(candidate) = &judged.candidate else { return Ok(Default::default()) };
-    let store = Store::default();
+/// Whether some consumer handles only certain values of a field that the schema leaves open.
+fn is_watched(judged: &Judged, consumers: &HashMap<(RelPath, String), Vec<JudgedConsumer>>) -> bool {
+    let of_subject = || consumers.get(&(judged.subject.path.clone(), judged.subject.name.clone()));
+    judged.candidate.is_some()
+        && of_subject().is_some_and(|consumers| consumers.iter().any(|judged| !judged.watched.is_empty()))
+}
+
+fn writers<'a>(judged: &'a Judged, store: &'a Store, sampling: &'a Sampling<'_>) -> Writers<'a> {
     let known = judged
         .earlier
         .iter()
         .map(|old| (SchemaName::of_file(old.version.label.clone()), &old.schema));
-    let mut writers = Writers::new(&store, &sampling.captures, sampling.registry, known);
-    writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), &candidate.schema);
+    let mut writers = Writers::new(store, &sampling.captures, sampling.registry, known);
+    if let Some(candidate) = &judged.candidate {
+        writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), &candidate.schema);
+    }
+    writers
+}
+
+/// Adds to what the subject raised, and gives the counts and the notes.
+fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(SampleTally, Vec<String>)> {
+    let Some(candidate) = &judged.candidate else { return Ok(Default::default()) };
+    let store = Store::default();
+    let writers = writers(judged, &store, sampling);
 
     let (positions, explanations): (Vec<usize>, Vec<Explanation<'_>>) = judged
         .raised

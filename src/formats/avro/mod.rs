@@ -11,6 +11,7 @@ mod hazards;
 mod model;
 mod print;
 mod resolve;
+mod structure;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ pub(crate) use self::model::Schema;
 use self::model::Versions;
 use self::model::cause::Reason;
 use super::codec::{Codec, NoCodec, Resolver, RootType};
+use super::structure::Structure;
 use super::traits::{Outline, Registrable, Request, SchemaFormat, Shape};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
@@ -127,6 +129,10 @@ impl SchemaFormat for Schema {
 
     fn changes(&self, old: &Self) -> Vec<Change> {
         diff::changes(self, old)
+    }
+
+    fn structure(&self) -> Option<Structure> {
+        structure::structure(self)
     }
 
     fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {

@@ -3,6 +3,7 @@
 pub(crate) mod editor;
 pub(crate) mod json;
 pub(crate) mod literal;
+pub(crate) mod pointer;
 pub(crate) mod yaml;
 
 use foldhash::HashMap;

@@ -11,6 +11,7 @@ mod hazards;
 mod model;
 mod print;
 mod resolve;
+mod structure;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ use self::resolve::Loaded;
 use self::syntax::{address, file, outline, sniff};
 use self::witness::outside::OutsideValidator;
 use super::codec::{Codec, NoCodec, Resolver, RootType};
+use super::structure::Structure;
 use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
@@ -170,6 +172,10 @@ impl SchemaFormat for Schema {
 
     fn changes(&self, old: &Self) -> Vec<Change> {
         diff::changes(&old.graph, &self.graph)
+    }
+
+    fn structure(&self) -> Option<Structure> {
+        structure::structure(&self.graph)
     }
 
     fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {

@@ -12,6 +12,7 @@ mod hazards;
 mod model;
 mod print;
 mod resolve;
+mod structure;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ pub(crate) use self::model::Schema;
 use self::model::{EnumId, FieldId, MessageId, MessageRef, Versions};
 use self::syntax::{Form, Message, Numbers};
 use super::codec::{Codec, NoCodec, Resolver, RootType};
+use super::structure::Structure;
 use super::traits::{Feature, Outline, Pair, Registrable, Request, SchemaFormat, Shape};
 use crate::base::change::Change;
 use crate::base::finding::{Evidence, Finding, Fix, Found, Safety};
@@ -166,6 +168,10 @@ impl SchemaFormat for Schema {
 
     fn changes(&self, old: &Self) -> Vec<Change> {
         diff::changes(self, old)
+    }
+
+    fn structure(&self) -> Option<Structure> {
+        structure::structure(self)
     }
 
     fn codec(&self, root: RootType<'_>) -> Result<Box<dyn Codec + '_>, NoCodec> {

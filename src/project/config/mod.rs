@@ -1,6 +1,7 @@
 //! `schemaward.toml`, from text to the settings of one schema file.
 
 pub(crate) mod buf;
+mod consumers;
 mod globs;
 mod levels;
 mod located;
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
+pub(crate) use self::consumers::{Consumer, Declaration};
 use self::globs::{Glob, Globs};
 use self::levels::Levels;
 pub(crate) use self::located::Located;
@@ -32,6 +34,7 @@ pub(crate) struct Config {
     pub(crate) folder: RelPath,
     pub(crate) import_roots: Vec<RelPath>,
     pub(crate) references: BTreeMap<String, RelPath>,
+    pub(crate) consumers: Vec<Consumer>,
     defaults: Keys,
     exclude: Globs<()>,
     entries: Globs<Keys>,
@@ -54,6 +57,8 @@ pub(crate) struct Keys {
     pub(crate) samples: Option<Located<Vec<String>>>,
     pub(crate) deny_warnings: Option<Located<bool>>,
     pub(crate) rules: Levels,
+    /// An AsyncAPI document has sending and receiving the wrong way round.
+    pub(crate) flip_direction: Option<Located<bool>>,
     /// Properties that are published with the schema.
     pub(crate) metadata: Option<Located<BTreeMap<String, String>>>,
 }
@@ -86,6 +91,8 @@ pub(crate) struct Settings {
     /// What `{subject}` matched.
     pub(crate) captured_subject: Option<String>,
     pub(crate) series: Option<SeriesMember>,
+    /// The subject is an AsyncAPI payload.
+    pub(crate) is_payload: bool,
 }
 
 /// One of several versions that are kept side by side.
@@ -103,6 +110,10 @@ impl Config {
         let folders = relative.match_indices('/').map(|(end, _)| &relative[..end]);
         let mut matches = folders.chain([relative]).flat_map(|path| self.exclude.matching(path));
         matches.next().map(|(glob, _)| &glob.pattern.at)
+    }
+
+    pub(super) fn flips_directions(&self) -> bool {
+        self.entries.iter().any(|glob| glob.value.flip_direction.is_some())
     }
 
     pub(crate) fn has_series(&self) -> bool {
@@ -175,6 +186,7 @@ impl Keys {
             topic: self.topic.or(under.topic),
             naming: self.naming.or(under.naming),
             role: self.role.or(under.role),
+            flip_direction: self.flip_direction.or(under.flip_direction),
             samples: self.samples.or(under.samples),
             deny_warnings: self.deny_warnings.or(under.deny_warnings),
             rules: self.rules.over(under.rules),
@@ -188,8 +200,10 @@ impl Settings {
         self.keys.mode.as_ref().map(|set| set.value)
     }
 
+    /// No registry stands behind an AsyncAPI payload, so there the default is lenient.
     pub(crate) fn json_policy(&self) -> Option<JsonPolicy> {
-        self.keys.json_policy.as_ref().map(|set| set.value)
+        let configured = self.keys.json_policy.as_ref().map(|set| set.value);
+        configured.or(self.is_payload.then_some(JsonPolicy::Lenient))
     }
 
     pub(crate) fn profile(&self) -> Option<Profile> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::consumers::{WrittenConsumer, require_distinct};
 use super::levels::Levels;
 use super::pattern::Pattern;
 use super::toml_file;
@@ -29,6 +30,7 @@ struct Written {
     import_roots: Vec<Spanned<String>>,
     references: BTreeMap<String, Spanned<String>>,
     subjects: Vec<WrittenEntry>,
+    consumers: Vec<WrittenConsumer>,
     deny_warnings: Option<Spanned<bool>>,
     rules: WrittenLevels,
 }
@@ -47,6 +49,7 @@ struct WrittenEntry {
     subject: Option<Spanned<String>>,
     topic: Option<Spanned<String>>,
     samples: Option<Spanned<Globs>>,
+    flip_direction: Option<Spanned<bool>>,
     metadata: Option<Spanned<BTreeMap<String, String>>>,
     naming: Option<Spanned<Naming>>,
     role: Option<Spanned<Role>>,
@@ -82,7 +85,13 @@ impl Config {
             .into_iter()
             .map(|entry| reader.entry(entry))
             .collect::<Result<_>>()?;
+        let consumer = |written: WrittenConsumer| {
+            written.check(|range| source.at(Span::new(range.start, range.end)), |path| reader.path(path))
+        };
+        let consumers: Vec<_> = written.consumers.into_iter().map(consumer).collect::<Result<_>>()?;
+        require_distinct(&consumers)?;
         Ok(Arc::new(Self {
+            consumers,
             file: source.at(source.line(1)),
             folder: reader.folder.clone(),
             import_roots: written
@@ -157,6 +166,7 @@ impl Reader<'_> {
             samples: self
                 .key(entry.samples)
                 .map(|Located { value, at }| Located { value: value.into_list(), at }),
+            flip_direction: self.key(entry.flip_direction),
             metadata: self.key(entry.metadata),
             naming: self.key(entry.naming),
             role: self.key(entry.role),

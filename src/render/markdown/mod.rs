@@ -5,12 +5,14 @@ mod escape;
 use foldhash::HashMap;
 
 use self::escape::{code, prose};
+use super::diagram::Diagram;
 use super::{diff, entry, one_line, patch};
 use crate::base::{Root, count, printable};
 use crate::check::report::{Diagnostic, Report, Status, SubjectReport};
 
 /// Bytes for each part. Together they stay under GitHub's smaller limit: a comment's 65,536 characters.
 const SUBJECT_BYTES: usize = 10_000;
+const PICTURE_BYTES: usize = 2_500;
 const NOTE_BYTES: usize = 3_000;
 const FINDING_BYTES: usize = 30_000;
 const WAIVED_BYTES: usize = 5_000;
@@ -43,6 +45,14 @@ fn body(report: &Report) -> String {
         page += "\n| Subject | File | Mode | Status | Rollout |\n|---|---|---|---|---|\n";
         page += &within(SUBJECT_BYTES, "more subject", subjects.iter().map(|subject| row(subject, &root)));
     }
+    let pictures: Vec<Diagram> = report.subjects.iter().filter_map(Diagram::of_break).collect();
+    page += &within(
+        PICTURE_BYTES,
+        "more picture",
+        pictures
+            .iter()
+            .map(|picture| format!("\n```mermaid\n{}```\n", picture.mermaid())),
+    );
     let notes = report.notes.iter().map(|note| format!("\nNote: {}\n", line(note)));
     page += &within(NOTE_BYTES, "more note", notes);
 
@@ -77,7 +87,7 @@ fn row(subject: &SubjectReport, root: &Root) -> String {
     let cell = |text: &str| code(&one_line(text).replace('|', "\\u{7c}"));
     let (name, file) = (cell(&subject.name), cell(&root.show(&subject.path)));
     let weight = if subject.status <= Status::Incompatible { "**" } else { "" };
-    let rollout = subject.advice().map_or("", |advice| advice.text());
+    let rollout = line(&subject.rollout_advice().unwrap_or_default().replace('|', "\\u{7c}"));
     format!("| {name} | {file} | {} | {weight}{}{weight} | {rollout} |\n", subject.mode, subject.status.name())
 }
 

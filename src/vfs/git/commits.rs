@@ -70,7 +70,7 @@ impl Git {
         self.shallow
     }
 
-    pub(super) fn commit_named(&self, revision: &str) -> Option<String> {
+    pub(crate) fn commit_named(&self, revision: &str) -> Option<String> {
         if revision == "HEAD" {
             return self.head.clone();
         }

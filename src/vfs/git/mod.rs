@@ -6,6 +6,7 @@ mod cat_file;
 mod checkout;
 mod ci;
 mod commits;
+mod describe;
 mod entry;
 mod filters;
 mod touched;

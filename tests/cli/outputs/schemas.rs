@@ -60,6 +60,8 @@ fn reports() -> Vec<Value> {
     runs.push(compare("order.json", &[r#"{"type": "object"}"#, r#"{"type": "object", "minProperties": 0}"#], &[]));
     let capture = format!("{}/tests/messages/kcat/orders-json.J.jsonl", env!("CARGO_MANIFEST_DIR"));
     runs.push(compare("order.json", &["{}", r#"{"required": ["tax"]}"#], &["--samples", &capture, "--show-values"]));
+    let config = "[[consumers]]\nname = \"billing\"\nsubject = \"user\"\nreads = [\"id\"]\n";
+    runs.push(shared.write("schemaward.toml", config).report(&["check"]));
     runs.iter().map(Run::json).collect()
 }
 

@@ -34,9 +34,20 @@ fn rescaled_decimal() -> String {
     check_after("payment.avsc", payment, &payment.replace(r#""scale": 2"#, r#""scale": 4"#))
 }
 
+fn field_that_billing_reads() -> String {
+    let sale = include_str!("../../../schemas-examples/shop/sales-value.avsc");
+    let repo = Scratch::repo_with(&[
+        ("sales-value.avsc", sale),
+        ("schemaward.toml", include_str!("../../../schemas-examples/shop/schemaward.toml")),
+        ("search/sale.avsc", include_str!("../../../schemas-examples/shop/search/sale.avsc")),
+    ]);
+    let without_amount: String = sale.split_inclusive('\n').filter(|line| !line.contains("amount")).collect();
+    repo.write("sales-value.avsc", without_amount).run(&["check"]).stdout
+}
+
 #[test]
 fn each_sample_of_output_is_part_of_a_real_run() {
-    let runs = [field_without_default(), rescaled_decimal()];
+    let runs = [field_without_default(), rescaled_decimal(), field_that_billing_reads()];
     let samples = blocks("text");
     assert!(!samples.is_empty());
     for sample in samples {

@@ -46,5 +46,6 @@ fn load_json(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     let root = builder.read(0, &documents[0].root, "");
     let root = builder.settle(root)?;
     let types = builder.into_types();
-    Ok(Schema::new(types, root, sources, Some(references)))
+    // A schema inside another file is registered as one text, as IDL is.
+    Ok(Schema::new(types, root, sources, request.member.is_none().then_some(references)))
 }

@@ -58,7 +58,11 @@ type Choice = Result<Option<File>, Box<Finding>>;
 impl Files {
     pub(super) fn reached_from(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
         let source = Arc::clone(request.main);
-        let document = Document::parse(&source).map_err(|error| vec![error.into_finding(&source, rules::SYNTAX)])?;
+        let document = match request.member.filter(|member| member.is_empty() || member.starts_with('/')) {
+            Some(pointer) => Document::embedded(&source, pointer),
+            None => Document::parse(&source),
+        };
+        let document = document.map_err(|error| vec![error.into_finding(&source, rules::SYNTAX)])?;
         let main = File { source, document };
         let mut search = Search {
             request,

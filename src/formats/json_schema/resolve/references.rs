@@ -12,10 +12,10 @@ use super::locate::{self, Address};
 use super::resolution::{Oddity, Reference, Resolution, Unresolved};
 use crate::base::finding::Finding;
 use crate::base::{Profile, RelPath, nearest, shorten, width};
-use crate::formats::document::Node;
+use crate::formats::document::{Node, pointer};
 use crate::formats::json_schema::compat::quirks;
 use crate::formats::json_schema::model::graph::Link;
-use crate::formats::json_schema::syntax::address::{self, decoded, is_uri, pointer_key};
+use crate::formats::json_schema::syntax::address::{self, decoded, is_uri};
 use crate::formats::json_schema::syntax::file::{File, Index};
 use crate::formats::json_schema::syntax::keyword::{Draft, Keyword};
 use crate::formats::traits::Lookup;
@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
 
     /// The value at a JSON pointer into the main file. The pointer is no URI, so nothing in it is percent-encoded.
     pub(super) fn member(&mut self, pointer: &str) -> Option<Located<'a>> {
-        self.follow(self.root(0), pointer.split('/').skip(1).map(pointer_key).collect())
+        self.follow(self.root(0), pointer.split('/').skip(1).map(pointer::key_of).collect())
             .ok()
     }
 
@@ -227,7 +227,7 @@ impl<'a> Resolver<'a> {
                 None => self.note(Oddity::UnknownAnchor),
             }
         }
-        let keys_of = |fragment: &str| decoded(fragment).split('/').skip(1).map(pointer_key).collect::<Vec<_>>();
+        let keys_of = |fragment: &str| decoded(fragment).split('/').skip(1).map(pointer::key_of).collect::<Vec<_>>();
         // The classic loader also drops empty keys at the end.
         let trimmed = if is_modern { fragment } else { fragment.trim_end_matches('/') };
         if let Ok(target) = self.follow(document.clone(), keys_of(&trimmed.replace('+', " "))) {

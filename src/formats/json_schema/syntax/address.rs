@@ -30,11 +30,6 @@ pub(crate) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
-/// The key or index that one token of a JSON pointer names.
-pub(crate) fn pointer_key(token: &str) -> String {
-    token.replace("~1", "/").replace("~0", "~")
-}
-
 pub(crate) fn is_absolute(uri: &str) -> bool {
     Url::parse(uri).is_ok()
 }

@@ -5,6 +5,7 @@ use super::address::link_keys;
 use super::keyword::is_schema_key;
 use super::{file, scan};
 use crate::base::Source;
+use crate::formats::asyncapi::foreign_payload_key;
 use crate::formats::document::{Member, Node, Value};
 use crate::formats::traits::{Outline, Shape};
 
@@ -19,6 +20,7 @@ pub(crate) fn outline(source: &Source) -> Outline {
                 if REFERENCE_KEYS.contains(&&*member.key) {
                     uses.extend(link_keys(member.node.as_str().unwrap_or_default()));
                 }
+                uses.extend(foreign_payload_key(member).map(str::to_owned));
             });
             file::id_of(&root).map(str::to_owned)
         }

@@ -1,0 +1,5 @@
+//! Rules about the declared readers of a subject.
+
+rules! {
+    BREAKS = "consumer/breaks", Hazard, Error, [];
+}
