@@ -137,7 +137,12 @@ impl Judgement {
     /// only repeats what the other says.
     fn reportable(&self) -> Vec<&Judged> {
         let mut judged: Vec<&Judged> = self.judged.iter().collect();
-        judged.retain(|judged| judged.status != Status::Unchanged || !judged.raised.is_empty());
+        let has_consumers = |judged: &Judged| {
+            self.consumers
+                .contains_key(&(judged.subject.path.clone(), judged.subject.name.clone()))
+        };
+        judged
+            .retain(|judged| judged.status != Status::Unchanged || !judged.raised.is_empty() || has_consumers(judged));
         judged.sort_by_key(|judged| {
             (&judged.subject.path, &judged.subject.member, judged.verdicts.is_none(), judged.basis != Basis::Git)
         });

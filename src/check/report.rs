@@ -18,7 +18,7 @@ pub(crate) struct Report {
     pub(crate) baseline: String,
     /// That of `--profile`, or else the one that all the subjects have, or else the default.
     pub(crate) profile: Profile,
-    /// Sorted by path. Unchanged subjects are left out unless they have findings.
+    /// Sorted by path. Unchanged subjects are left out unless they have findings or changed consumers.
     pub(crate) subjects: Vec<SubjectReport>,
     /// Findings of no one subject, such as a weakened gate.
     pub(crate) findings: Vec<Diagnostic>,

@@ -49,6 +49,8 @@ impl Report {
                 Status::Invalid => summary.invalid += 1,
                 Status::New => summary.new += 1,
                 Status::Removed => summary.retired += 1,
+                // It was compared with the consumers that changed.
+                Status::Unchanged if !subject.consumers.is_empty() => summary.compared += 1,
                 Status::NotChecked | Status::Unchanged => {}
             }
         }

@@ -96,8 +96,9 @@ pub(super) fn plan(project: &Project, options: &BaselineOptions, progress: &dyn 
             .git()
             .map(|git| baseline::git::add_gate(&mut plan, project, git, &in_git))
         {
-            plan.notes
-                .push(format!("could not tell whether the change weakens the gate: {error}"));
+            plan.notes.push(format!(
+                "could not tell whether the change weakens the gate or breaks an AsyncAPI payload: {error}"
+            ));
         }
         return Ok(plan);
     }

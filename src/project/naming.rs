@@ -65,6 +65,11 @@ pub(crate) fn may_have_certain_name(subject: &Subject) -> bool {
     is_named_by_config(subject) || split_role(stem(subject)).1.is_some()
 }
 
+/// An AsyncAPI payload is in no registry, unless it is given a name there.
+pub(crate) fn may_be_registered(subject: &Subject) -> bool {
+    !subject.settings.is_payload || may_have_certain_name(subject)
+}
+
 pub(crate) fn is_named_by_config(subject: &Subject) -> bool {
     let keys = &subject.settings.keys;
     keys.subject.is_some()

@@ -203,8 +203,10 @@ impl World {
             && (name.is_none() || name == self.certain_name(original))
     }
 
+    /// A consumer's contract counts too, since it is judged against a subject.
     pub(super) fn has_subject(&self, wanted: impl Fn(&RelPath) -> bool) -> bool {
-        let is_subject = |path: &RelPath| wanted(path) && self.classify(path, None).is_ok();
+        let is_subject =
+            |path: &RelPath| wanted(path) && matches!(self.classify(path, None), Ok(_) | Err(Skip::Contract(_)));
         // Files that need no reading come first.
         self.tree.any_path(|path| telling_format(path).is_some() && is_subject(path)) || self.tree.any_path(is_subject)
     }

@@ -23,6 +23,7 @@ use crate::base::finding::Finding;
 use crate::base::{RelPath, count};
 use crate::formats::Format;
 use crate::project::config::{self, Settings};
+use crate::project::naming::may_be_registered;
 use crate::project::{Project, Subject, SubjectKey};
 use crate::vfs::git::{Git, short};
 use crate::vfs::telling_format;
@@ -47,12 +48,20 @@ pub(crate) fn plan_plainly(project: &Project, git: &Git, options: &Options<'_>) 
     plan_change(project, Change::of_everything(Worlds::open(project, git, options)?), options.flags)
 }
 
-/// Adds what a change does to the gate itself, to the plan of a run whose baseline is a registry.
+/// Adds to the plan of a run against a registry what only git can judge: the gate itself, and AsyncAPI payloads.
 pub(crate) fn add_gate(plan: &mut Plan, project: &Project, git: &Git, options: &Options<'_>) -> Result<()> {
     let worlds = Worlds::open(project, git, options)?;
     worlds.require_both_sides(project)?;
     plan.before = Some(worlds.before(options.flags));
-    plan.findings.extend(findings_of(project, &Change::new(project, worlds)));
+    let change = Change::new(project, worlds);
+    plan.findings.extend(findings_of(project, &change));
+    let planned = plan.cases.len() + plan.settled.len();
+    plan_subjects(plan, project, &change, options.flags, |subject| !may_be_registered(subject))?;
+    if plan.cases.len() + plan.settled.len() > planned {
+        let base = &change.worlds.base.description;
+        plan.notes
+            .push(format!("AsyncAPI payloads are in no registry, so they were judged against {base}"));
+    }
     Ok(())
 }
 
@@ -63,7 +72,7 @@ fn findings_of(project: &Project, change: &Change) -> Vec<(Finding, Settings)> {
 }
 
 fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Plan> {
-    let Worlds { base, commit, old, new, past, .. } = &change.worlds;
+    let Worlds { base, old, new, .. } = &change.worlds;
     let mut plan = Plan::of(project, new)?;
     plan.baseline = base.description.clone();
     plan.before = Some(change.worlds.before(flags));
@@ -75,10 +84,23 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
     plan.findings
         .extend(base.warning.clone().map(|warning| (warning, root_settings())));
 
+    plan_subjects(&mut plan, project, &change, flags, |_| true)?;
+    plan.notes.extend(sparse_note(&change));
+    Ok(plan)
+}
+
+fn plan_subjects(
+    plan: &mut Plan,
+    project: &Project,
+    change: &Change,
+    flags: Overrides,
+    is_wanted: fn(&Subject) -> bool,
+) -> Result<()> {
+    let Worlds { commit, old, new, past, .. } = &change.worlds;
     for Pair { before, after } in &change.pairing.pairs {
         let may_differ =
             change.touched.contains(&after.path) || before.key() != after.key() || before.format != after.format;
-        if may_differ && change.concerns(project, [&before.path, &after.path]) {
+        if may_differ && is_wanted(after) && change.concerns(project, [&before.path, &after.path]) {
             let earlier = past.versions(before.clone(), after.settings.keys.since.clone());
             plan.cases
                 .push(Case::new(after.clone(), new.version(after, ""), earlier, Basis::Git, flags));
@@ -88,11 +110,11 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
         .pairing
         .added
         .iter()
-        .filter(|added| change.concerns(project, [&added.subject.path; 2]));
-    new_subjects::plan(&mut plan, added.collect(), &change.worlds, flags)?;
+        .filter(|added| is_wanted(&added.subject) && change.concerns(project, [&added.subject.path; 2]));
+    new_subjects::plan(plan, added.collect(), &change.worlds, flags)?;
     for Retired { before, renamed_to } in &change.pairing.retired {
         let successor = renamed_to.as_ref().unwrap_or(before);
-        if !change.concerns(project, [&before.subject.path, &successor.subject.path]) {
+        if !is_wanted(&before.subject) || !change.concerns(project, [&before.subject.path, &successor.subject.path]) {
             continue;
         }
         plan.settled.push(match (&before.name, renamed_to) {
@@ -105,8 +127,7 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
             _ => Settled::removed(before.subject.clone(), &old.version(&before.subject, short(commit)), flags),
         });
     }
-    plan.notes.extend(sparse_note(&change));
-    Ok(plan)
+    Ok(())
 }
 
 /// A series that the change leaves alone is not its fault. With no change to blame, every series is judged.

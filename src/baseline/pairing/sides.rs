@@ -35,6 +35,8 @@ impl Sides {
         let was = before
             .first()
             .filter(|subject| !subject.settings.named || new.settings(path).named);
+        // A document that no longer says that it is AsyncAPI is not one schema.
+        let was = was.filter(|subject| !subject.settings.is_payload || subject.member.is_none());
         let (mut after, skip) = match new.classify(path, was.map(|subject| subject.format)) {
             Ok(subjects) => (subjects, None),
             Err(skip) => (Vec::new(), (new.tree.file(path).is_some() || new.tree.is_symlink(path)).then_some(skip)),

@@ -9,7 +9,7 @@ use crate::base::parallel;
 use crate::base::{Location, Profile, RelPath, Source};
 use crate::baseline::series;
 use crate::formats::{Format, Schema};
-use crate::project::naming::{Names, subject_of_reference};
+use crate::project::naming::{Names, may_be_registered, subject_of_reference};
 use crate::project::{Project, Subject, Version, World};
 use crate::registry::Wanted;
 use crate::registry::snapshot::{self, Kind, Metadata, Reference, Snapshot};
@@ -55,7 +55,7 @@ impl Inventory {
     pub(crate) fn take(project: &Project, world: World, profile: Option<Profile>) -> Self {
         let superseded = series::superseded(&world);
         let mut subjects = world.subjects(|_| true);
-        subjects.retain(|subject| !superseded.contains(&subject.key()));
+        subjects.retain(|subject| may_be_registered(subject) && !superseded.contains(&subject.key()));
         let mut locals = parallel::map(subjects, |subject| Local::load(subject, &world, profile));
         drop_repeated_records(&mut locals);
         name_after_references(&mut locals);

@@ -93,8 +93,14 @@ fn unreadable(pair: Pair<'_, Schema>, reader: &Reader, followed: &Followed<'_>) 
             Some(Evidence::NotFound) | None => finding.witness.clone(),
         };
         let is_own = !reader.files.is_empty();
+        // Namespaces that differed before are no worse for differing in another way.
+        let facts = if ABOUT_NAMESPACES.contains(&rule) {
+            String::new()
+        } else {
+            format!("{} {}", finding.detail, finding.fingerprint().unwrap_or_default())
+        };
         breaks.push(Break {
-            detail: format!("{} {} {}", rule.id, finding.detail, finding.fingerprint().unwrap_or_default()),
+            detail: format!("{} {facts}", rule.id),
             is_tolerable: ABOUT_NAMESPACES.contains(&rule),
             // The consumer's own file is no earlier version of the subject, and its declaration is marked anyway.
             marks: finding

@@ -54,7 +54,14 @@ impl Draft {
         if self.has(Format::Json) {
             let comment =
                 "# \"lenient\" lets open objects gain optional properties. The registry must be set to it too.";
-            parts.push(format!("{comment}\njson-policy = \"strict\"\n"));
+            // Spelling out the default would also make AsyncAPI payloads strict.
+            let has_payloads = self.subjects.iter().any(|subject| subject.settings.is_payload);
+            let setting = if has_payloads {
+                "# json-policy = \"lenient\""
+            } else {
+                "json-policy = \"strict\""
+            };
+            parts.push(format!("{comment}\n{setting}\n"));
         }
         if let Some(since) = &self.since {
             let comment = "# A transitive mode counts the versions from this commit on. Older ones would fail it.";

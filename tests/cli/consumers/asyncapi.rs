@@ -173,6 +173,13 @@ fn what_cannot_be_read_is_refused_with_its_reason() {
 }
 
 #[test]
+fn a_document_that_loses_its_version_is_not_checked() {
+    let repo = Scratch::repo_with(&[("api.yaml", V3)]);
+    let run = edit(&repo, "api.yaml", &[("asyncapi:", "async:")]).report(&["check"]);
+    assert_eq!(run.rules(), ["warning gate/weakened", "warning gate/not-checked"]);
+}
+
+#[test]
 fn data_that_has_a_payload_is_no_message() {
     let data = r#"{"name": "click", "payload": {"type": "button", "properties": {"x": 1}}}"#;
     let repo = Scratch::repo_with(&[("api.yaml", V3), ("event.json", data)]);

@@ -108,6 +108,8 @@ fn a_changed_consumer_is_judged_against_its_subject() {
         ]
     );
     assert_eq!(breaks(&with_field(r#"{"name": "amount", "type": "int"}"#)), ["search amount"]);
+    let run = repo.report(&["check", "search/order.avsc"]);
+    assert_eq!((breaks(&run), &run.json()["counts"]["compared"]), (vec!["search amount".to_owned()], &json!(1)));
 }
 
 #[test]
@@ -150,6 +152,21 @@ fn a_new_version_file_is_judged_for_the_consumers_of_its_series() {
         + &consumer("billing", "reads = [\"amount\"]");
     let repo = Scratch::repo_with(&[("orders/v1.avsc", AVRO), (CONFIG, &config)]);
     assert_eq!(breaks(&check(repo.write("orders/v2.avsc", edited(AVRO, &[NO_AMOUNT])))), ["billing amount"]);
+}
+
+#[test]
+fn against_a_registry_consumers_are_judged_and_payloads_fall_back_on_git() {
+    let version = json!({"version": 1, "id": "1", "format": "avro", "schema": {"json": serde_json::from_str::<serde_json::Value>(AVRO).unwrap()}});
+    let subjects = json!({"orders-value": {"versions": [version]}});
+    let snapshot = json!({"snapshot_format": 1, "registry": "confluent", "all_subjects": true, "subjects": subjects});
+    let repo = billing_and_search();
+    repo.write("registry.snapshot", snapshot.to_string())
+        .write("sent.yaml", "name: sent\npayload: {type: string}\n")
+        .commit();
+    let run = |repo: &Scratch| repo.report(&["check", "--snapshot", "registry.snapshot"]);
+    assert_eq!(run(&repo).rules(), [""; 0]);
+    assert_eq!(run(edit(&repo, "sent.yaml", &[("string", "integer")])).rules(), ["error json/type-changed"]);
+    assert_eq!(breaks(&run(edit(&repo, FILE, &[NO_AMOUNT]))), ["billing amount"]);
 }
 
 #[test]

@@ -63,7 +63,8 @@ pub(crate) fn is_yaml(source: &Source) -> bool {
 /// Looks keys up in documents, quickly even in objects with very many.
 #[derive(Default)]
 pub(crate) struct Index<'a> {
-    objects: HashMap<*const Node, NameIndex>,
+    /// With how often each was asked.
+    objects: HashMap<*const Node, (usize, NameIndex)>,
     /// The objects are known by their addresses, so they must outlive the index.
     documents: PhantomData<&'a Node>,
 }
@@ -74,8 +75,14 @@ impl<'a> Index<'a> {
         match &node.value {
             Value::Array(items) => items.get(key.parse::<usize>().ok()?),
             Value::Object(members) => {
-                let position = self.objects.entry(node).or_default().find(members, |member| &member.key, key)?;
-                Some(&members[position].node)
+                // Each payload of a large document asks only a few times, which does not pay for an index.
+                const SCANS: usize = 16;
+                let (asked, index) = self.objects.entry(node).or_default();
+                *asked += 1;
+                if *asked <= SCANS {
+                    return node.get(key);
+                }
+                Some(&members[index.find(members, |member| &member.key, key)?].node)
             }
             _ => None,
         }
