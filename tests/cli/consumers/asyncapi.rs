@@ -95,6 +95,7 @@ fn they_are_lenient_unless_the_config_says_otherwise() {
         repo.report(&["check", "--json-policy", "strict"]).rules(),
         ["error json/property-added-to-open-object"]
     );
+    assert_eq!((repo.run(&["init"]).code, places(&repo)), (0, vec![]));
 }
 
 #[test]

@@ -146,6 +146,6 @@ fn a_schema_split_over_files_equals_its_registered_inlined_form() {
         ("common.json", &definitions.to_string()),
         ("registry.snapshot", &snapshot.to_string()),
     ]);
-    let run = folder.report(&["check", "orders-value.yaml", "--snapshot", "registry.snapshot"]);
+    let run = folder.report(&["check", "orders-value.yaml", "--snapshot", "registry.snapshot", "--inline"]);
     assert_eq!(run.statuses(), ["orders-value.yaml: already-registered"]);
 }
