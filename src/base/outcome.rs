@@ -13,13 +13,6 @@ impl<T> Outcome<T> {
         matches!(self, Self::Compatible)
     }
 
-    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Outcome<U> {
-        match self {
-            Self::Compatible => Outcome::Compatible,
-            Self::Incompatible(reason) => Outcome::Incompatible(convert(reason)),
-        }
-    }
-
     /// Why it is incompatible, if it is.
     pub(crate) fn failure(self) -> Option<T> {
         match self {

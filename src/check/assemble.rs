@@ -195,7 +195,7 @@ fn subject_reports(judged: &[&Judged], entries: Vec<Entry<'_>>, options: Options
 }
 
 fn changes(judged: &Judged) -> Option<Changes> {
-    let (new, old) = (&judged.candidate.as_ref()?.schema, &judged.earlier.first()?.schema);
+    let (new, old) = (judged.candidate.as_ref()?.schema(), judged.earlier.first()?.schema());
     let references = new.sources().iter().skip(1);
     let changed = references.filter(|file| !old.sources().iter().any(|before| before.same_text(file)));
     Some(Changes {

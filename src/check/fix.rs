@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::judged::{Judged, Parsed};
+use super::judged::Judged;
+use super::parsed::Parsed;
 use super::policy::{self, Entry};
 use super::recheck::{self, Fixer};
 use super::waive::Ledger;
@@ -133,7 +134,7 @@ fn attempt_at(Entry { diagnostic, .. }: &Entry<'_>) -> Attempt {
 /// Judges the subject again if it reaches an edited file, and then returns its path.
 fn revise(judged: &mut Judged, edited: &BTreeMap<RelPath, Arc<Source>>) -> Option<RelPath> {
     let candidate = judged.candidate.as_ref()?;
-    let reached = candidate.schema.sources().iter().filter_map(|source| edited.get(&source.path));
+    let reached = candidate.sources.iter().filter_map(|source| edited.get(&source.path));
     let reached: Vec<Arc<Source>> = reached.cloned().collect();
     if reached.is_empty() {
         return None;
@@ -144,7 +145,7 @@ fn revise(judged: &mut Judged, edited: &BTreeMap<RelPath, Arc<Source>>) -> Optio
         .as_ref()
         .and_then(|schema| judged.findings_of(schema, judged.versions_reached()).ok());
     judged.raised = raised.unwrap_or_default();
-    judged.candidate = schema.map(|schema| Parsed { version, schema });
+    judged.candidate = schema.map(|schema| Parsed::candidate(version, schema));
     judged.mark_inherited();
     judged.drop_hazards_covered_by_rejections();
     Some(judged.subject.path.clone())

@@ -36,7 +36,7 @@ pub(super) fn fold(entries: &mut Vec<Entry<'_>>) {
     let mut finding =
         Finding::new(rule, SchemaPath::default(), "the schema conflicted with older versions before this change")
             .detail(&since)
-            .at(top_of(&candidate.schema), "")
+            .at(top_of(candidate.schema()), "")
             .help(format!(
                 "if nothing uses those versions any more, set `since = \"{since}\"` for this subject in schemaward.toml"
             ));

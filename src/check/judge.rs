@@ -1,7 +1,8 @@
 //! One subject: which versions it is compared with, and the status that results.
 
-use super::judged::{Judged, Parsed, Raised};
+use super::judged::{Judged, Raised};
 use super::options::Options;
+use super::parsed::Parsed;
 use super::review::top_of;
 use super::validity::{Validity, has_error};
 use super::wire;
@@ -53,7 +54,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
         // The registry takes a schema that means the same for the version that it has, unchecked.
         // Asked only where it matters: beside findings, and for a record whose file holds others.
         let in_doubt = judged.raised.is_empty() && (!raised.is_empty() || judged.subject.member.is_some());
-        if may_be_unchanged && in_doubt && is_same_version(&schema, &previous.schema, results[0]) {
+        if may_be_unchanged && in_doubt && is_same_version(&schema, previous.schema(), results[0]) {
             return Ok(Judged { status: Status::Unchanged, ..judged });
         }
         if basis != Basis::Sibling {
@@ -66,7 +67,7 @@ pub(super) fn judge(case: Case, options: Options) -> Result<Judged> {
     judged.raised.extend(raised);
     judged.mark_inherited();
     judged.drop_hazards_covered_by_rejections();
-    Ok(Judged { candidate: Some(Parsed { version, schema }), ..judged })
+    Ok(Judged { candidate: Some(Parsed::candidate(version, schema)), ..judged })
 }
 
 /// One line for all the untouched schemas that may use what changed, and that did not load before either.
@@ -108,7 +109,7 @@ impl Judged {
         for loaded in previous.map(Ok).into_iter().chain(rest) {
             let Loaded { version, schema } = loaded?;
             match schema {
-                Ok(schema) => self.earlier.push(Parsed { version, schema }),
+                Ok(schema) => self.earlier.push(Parsed::earlier(version, schema)),
                 Err(problems) => skipped.extend(problems.into_iter().next().map(|problem| (version, problem))),
             }
             if !whole && !self.earlier.is_empty() {

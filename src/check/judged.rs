@@ -1,12 +1,13 @@
 //! A subject once it has been compared, with what that raised.
 
+use super::parsed::Parsed;
 use super::sample_counts::SampleHits;
 use crate::base::finding::{Finding, Found};
 use crate::base::mode::Direction;
 use crate::base::verdict::{Status, Verdicts};
 use crate::baseline::{Basis, Requirements};
-use crate::formats::{Cause, Schema};
-use crate::project::{Subject, Version};
+use crate::formats::Cause;
+use crate::project::Subject;
 use crate::rules::{Level, Rule};
 
 pub(super) struct Judged {
@@ -22,11 +23,6 @@ pub(super) struct Judged {
     pub(super) candidate: Option<Parsed>,
     /// Newest first; an index into it is a version's *age*.
     pub(super) earlier: Vec<Parsed>,
-}
-
-pub(super) struct Parsed {
-    pub(super) version: Version,
-    pub(super) schema: Schema,
 }
 
 pub(super) struct Raised {
@@ -56,6 +52,23 @@ impl Judged {
             raised,
             candidate: None,
             earlier,
+        }
+    }
+}
+
+impl Judged {
+    pub(super) fn release_schemas(&mut self) {
+        self.candidate.iter_mut().chain(&mut self.earlier).for_each(Parsed::release);
+    }
+
+    /// A copy for comparing again. Whatever it has to load goes with it.
+    pub(super) fn without_findings(&self) -> Self {
+        Self {
+            subject: self.subject.clone(),
+            raised: Vec::new(),
+            candidate: self.candidate.clone(),
+            earlier: self.earlier.clone(),
+            ..*self
         }
     }
 }

@@ -14,6 +14,7 @@ mod meaning;
 #[cfg(all(test, unix))]
 mod model_test;
 mod options;
+mod parsed;
 mod policy;
 mod prove;
 mod recheck;
@@ -36,17 +37,24 @@ pub(crate) use self::sample_counts::{SampleHits, SampleTally};
 pub(crate) use self::samples::Sampling;
 pub(crate) use self::waive::{Unused, Waivable};
 use crate::base::error::Result;
-use crate::base::parallel;
+use crate::base::{limits, parallel};
 use crate::baseline::Plan;
 use crate::vfs::Storage;
 
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
     let Plan { baseline, cases, settled, findings, mut notes, waivers, world, before, inconclusive } = plan;
+    // Only so many findings are proved, so of a large change few schemas are needed again.
+    let keeps_schemas = cases.len() <= limits::PROVEN_FINDINGS;
     let judged = parallel::map(cases, |case| {
         // Any earlier version may have written a sample.
         let all_modes = options.all_modes || case.subject.settings.keys.samples.is_some();
-        judge::judge(case, Options { all_modes, ..options }).inspect(|_| progress())
+        let mut judged = judge::judge(case, Options { all_modes, ..options })?;
+        if !keeps_schemas {
+            judged.release_schemas();
+        }
+        progress();
+        Ok(judged)
     });
     storage.require_contents()?;
     let judged = judged.into_iter().collect::<Result<Vec<_>>>()?;

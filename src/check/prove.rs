@@ -81,7 +81,7 @@ fn choose(entries: &[Entry<'_>]) -> (Vec<Task>, bool) {
 
 /// About what one comparison has to go through: the candidate's text, and its findings as if each were a few lines.
 fn weight(judged: &Judged) -> usize {
-    let sources = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources());
+    let sources = judged.candidate.iter().flat_map(|candidate| candidate.sources.iter());
     sources.map(|source| source.text.len()).sum::<usize>() + 100 * judged.raised.len()
 }
 

@@ -25,7 +25,7 @@ impl<'a> Fixer<'a> {
     pub(super) fn new(everyone: &'a [Judged], world: Option<&'a World>) -> Self {
         let mut users = HashMap::<_, Vec<_>>::default();
         for judged in everyone {
-            for source in judged.candidate.iter().flat_map(|candidate| candidate.schema.sources()) {
+            for source in judged.candidate.iter().flat_map(|candidate| candidate.sources.iter()) {
                 users.entry(&source.path).or_default().push(judged);
             }
         }
@@ -57,7 +57,7 @@ impl<'a> Fixer<'a> {
             return None;
         }
         let fixed = load_edited(judged, &edited)?;
-        let previous = judged.earlier.first().map(|previous| &previous.schema);
+        let previous = judged.earlier.first().map(|previous| previous.schema());
         // Most proposals that fail do so against the previous version, which spares a long history.
         let mut remaining = mends(judged, raised, &fixed, 1)?;
         if judged.versions_reached() > 1 {
@@ -68,12 +68,14 @@ impl<'a> Fixer<'a> {
         }
         for dependant in self.users_of(&edited) {
             if !std::ptr::eq(dependant, judged) {
-                harmless_findings(dependant, &load_edited(dependant, &edited)?, dependant.versions_reached())?;
+                let copy = dependant.without_findings();
+                let raised = copy.findings_of(&load_edited(&copy, &edited)?, copy.versions_reached()).ok()?;
+                harmless(dependant, raised)?;
             }
         }
-        let candidate = &judged.candidate.as_ref()?.schema;
+        let candidate = judged.candidate.as_ref()?.schema();
         for old in judged.earlier.iter().take(judged.versions_reached()) {
-            fix.safety = fix.safety.max(Schema::fix_safety(&old.schema, candidate, &fixed));
+            fix.safety = fix.safety.max(Schema::fix_safety(old.schema(), candidate, &fixed));
         }
         if fix.cost.is_none() {
             let mut brought = newly_raised(judged, &remaining);
@@ -92,13 +94,13 @@ impl<'a> Fixer<'a> {
     fn may_edit(&self, judged: &Judged, file: &Arc<Source>) -> bool {
         let Some(candidate) = &judged.candidate else { return false };
         let is_on_disk = candidate.version.path == judged.subject.path
-            && candidate.schema.sources().iter().any(|source| source.path == file.path);
-        let previous = judged.earlier.first().map_or(&[][..], |previous| previous.schema.sources());
+            && candidate.sources.iter().any(|source| source.path == file.path);
+        let previous = judged.earlier.first().map_or(&[][..], |previous| &previous.sources);
         let dependants_are_known = judged.basis == Basis::Files
-            || file.path == candidate.schema.main().path
+            || file.path == candidate.schema().main().path
             || !previous.iter().any(|old| old.same_text(file));
         // The editors of Avro and Protobuf know nothing of the YAML around a payload.
-        let is_embedded = candidate.schema.format() != Format::Json
+        let is_embedded = candidate.schema().format() != Format::Json
             && telling_format(&file.path).is_none()
             && judged.subject.settings.is_payload;
         is_on_disk
@@ -112,12 +114,12 @@ impl<'a> Fixer<'a> {
 pub(super) fn load_edited(judged: &Judged, edited: &[Arc<Source>]) -> Option<Schema> {
     let candidate = judged.candidate.as_ref()?;
     let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
-    (schema.refusals().len() <= candidate.schema.refusals().len()).then_some(schema)
+    (schema.refusals().len() <= candidate.schema().refusals().len()).then_some(schema)
 }
 
 /// What `fixed` raises, if that is harmless and `raised` is gone, in both directions.
 fn mends(judged: &Judged, raised: &Raised, fixed: &Schema, versions: usize) -> Option<Vec<Raised>> {
-    let remaining = harmless_findings(judged, fixed, versions)?;
+    let remaining = harmless(judged, judged.findings_of(fixed, versions).ok()?)?;
     let is_same_edit = |other: &Raised| {
         let is_other_direction = other.finding.rule.class == Class::Rejection
             && other.finding.schema_path == raised.finding.schema_path
@@ -127,9 +129,8 @@ fn mends(judged: &Judged, raised: &Raised, fixed: &Schema, versions: usize) -> O
     if remaining.iter().any(is_same_edit) { None } else { Some(remaining) }
 }
 
-/// What `edited` raises against so many `versions`, if it brings no new rejection or error.
-fn harmless_findings(judged: &Judged, edited: &Schema, versions: usize) -> Option<Vec<Raised>> {
-    let raised = judged.findings_of(edited, versions).ok()?;
+/// What an edited candidate has `raised`, if that holds no new rejection or error.
+fn harmless(judged: &Judged, raised: Vec<Raised>) -> Option<Vec<Raised>> {
     let harms = |new: &Raised| new.finding.rule.class == Class::Rejection || judged.level(new) == Level::Error;
     let is_harmful = newly_raised(judged, &raised).any(harms);
     if is_harmful { None } else { Some(raised) }

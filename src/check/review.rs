@@ -30,7 +30,7 @@ impl Judged {
         age: usize,
         direction: Direction,
     ) -> Result<(bool, Vec<Raised>), Box<Finding>> {
-        let pair = self.pair(direction, candidate, &self.earlier[age].schema);
+        let pair = self.pair(direction, candidate, self.earlier[age].schema());
         let rejected = rejections(pair)?;
         let is_in_mode = self.requirements.reaches(direction, age);
         let raise = |found| Raised::new(found, Some(direction), Some(age));
@@ -100,9 +100,9 @@ impl Judged {
 
     /// The two versions that `raised` is about. A lint of a new subject has the candidate on both sides.
     pub(super) fn pair_of(&self, raised: &Raised) -> Option<Pair<'_, Schema>> {
-        let candidate = &self.candidate.as_ref()?.schema;
+        let candidate = self.candidate.as_ref()?.schema();
         let older = match self.earlier.get(raised.age.unwrap_or(0)) {
-            Some(older) if older.schema.format() == candidate.format() => &older.schema,
+            Some(older) if older.schema().format() == candidate.format() => older.schema(),
             _ => candidate,
         };
         Some(self.pair(raised.direction.unwrap_or(Direction::Backward), candidate, older))
@@ -128,7 +128,7 @@ impl Judged {
             return Vec::new();
         }
         if let Some(previous) = self.earlier.first() {
-            let old = previous.schema.lints();
+            let old = previous.schema().lints();
             let by_name: HashSet<_> = old.iter().map(|lint| lint.finding.identity()).collect();
             let by_route: HashSet<_> = old.iter().filter_map(|lint| route_of(&lint.finding)).collect();
             lints.retain(|lint| {
@@ -147,7 +147,7 @@ impl Judged {
         if self.requirements.modes().all(|mode| mode == Mode::None) {
             return Vec::new();
         }
-        let earlier: Vec<&Schema> = self.earlier.iter().map(|older| &older.schema).collect();
+        let earlier: Vec<&Schema> = self.earlier.iter().map(|older| older.schema()).collect();
         let mut raised = Vec::new();
         for lint in candidate.lints_since(&earlier) {
             let old_mark = lint.finding.marks.iter().find(|mark| mark.side == Some(Side::Writer));
@@ -163,7 +163,7 @@ impl Judged {
     }
 
     fn key_hazard(&self, candidate: &Schema) -> Option<Raised> {
-        let previous = &self.earlier.first()?.schema;
+        let previous = self.earlier.first()?.schema();
         let finding = key_schema::hazard(&self.subject, self.requirements, candidate, previous)?;
         Some(Raised { age: Some(0), ..finding.into() })
     }
@@ -181,7 +181,7 @@ impl Judged {
             }
         }
         let of_previous = parallel::map_quick(has_hazard, |((direction, age), has_hazard)| {
-            let pair = self.pair(direction, &self.earlier[0].schema, &self.earlier[age].schema);
+            let pair = self.pair(direction, self.earlier[0].schema(), self.earlier[age].schema());
             let mut conflicts = rejections(pair).unwrap_or_default();
             if has_hazard {
                 conflicts = pair.with_hazards(conflicts);

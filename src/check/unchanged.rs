@@ -84,7 +84,7 @@ fn validate(subject: Subject, world: &World, flags: Overrides) -> Result<Validat
 }
 
 fn files_of(judged: &Judged) -> Vec<RelPath> {
-    let sources = judged.candidate.iter().flat_map(|candidate| candidate.schema.sources());
+    let sources = judged.candidate.iter().flat_map(|candidate| candidate.sources.iter());
     sources.map(|source| source.path.clone()).collect()
 }
 

@@ -15,7 +15,8 @@ use crate::base::mode::Direction;
 use crate::base::{Both, Name, nearest};
 use crate::baseline::Before;
 use crate::check::consumer_report::{JudgedConsumer, Watched};
-use crate::check::judged::{Judged, Parsed, Raised};
+use crate::check::judged::{Judged, Raised};
+use crate::check::parsed::Parsed;
 use crate::check::report::Status;
 use crate::formats::structure::Structure;
 use crate::project::config::{Consumer, Declaration, Settings};
@@ -60,7 +61,7 @@ impl Scene<'_> {
             Some(judged) => (judged.candidate.as_ref(), judged.earlier.first()),
             None => {
                 let loaded = self.world.version(subject, "").load_as_stored();
-                unchanged = loaded.schema.ok().map(|schema| Parsed { version: loaded.version, schema });
+                unchanged = loaded.schema.ok().map(|schema| Parsed::earlier(loaded.version, schema));
                 (unchanged.as_ref(), None)
             }
         };
@@ -174,7 +175,7 @@ impl Scene<'_> {
 }
 
 fn writer(parsed: &Parsed) -> Result<Writer<'_>> {
-    Ok(Writer { schema: &parsed.schema, structure: structure_of(&parsed.schema)? })
+    Ok(Writer { schema: parsed.schema(), structure: structure_of(parsed.schema())? })
 }
 
 /// `old_reader` is `None` for a new consumer.

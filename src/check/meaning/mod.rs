@@ -53,7 +53,7 @@ impl Judged {
             .filter(is_told)
             .map(|raised| raised.finding.schema_path.to_string())
             .collect();
-        let findings = candidate.changes(&previous.schema).into_iter().filter_map(unit_change);
+        let findings = candidate.changes(previous.schema()).into_iter().filter_map(unit_change);
         let findings = findings.filter(|finding| told.insert(finding.schema_path.to_string()));
         findings.map(|finding| Raised { age: Some(0), ..finding.into() }).collect()
     }

@@ -101,10 +101,10 @@ fn writers<'a>(judged: &'a Judged, store: &'a Store, sampling: &'a Sampling<'_>)
     let known = judged
         .earlier
         .iter()
-        .map(|old| (SchemaName::of_file(old.version.label.clone()), &old.schema));
+        .map(|old| (SchemaName::of_file(old.version.label.clone()), old.schema()));
     let mut writers = Writers::new(store, &sampling.captures, sampling.registry, known);
     if let Some(candidate) = &judged.candidate {
-        writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), &candidate.schema);
+        writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), candidate.schema());
     }
     writers
 }
@@ -125,8 +125,8 @@ fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(Sampl
             (position, Explanation { rule: raised.finding.rule, path: &raised.finding.schema_path, is_error })
         })
         .unzip();
-    let baseline = judged.earlier.first().map(|previous| &previous.schema);
-    let mut replay = Replay::new(writers, &candidate.schema, baseline, &explanations, sampling.shows_values);
+    let baseline = judged.earlier.first().map(|previous| previous.schema());
+    let mut replay = Replay::new(writers, candidate.schema(), baseline, &explanations, sampling.shows_values);
     let mut notes = sampling.captures.read(&mut |entry| {
         (sampling.progress)();
         replay.add(&entry)
@@ -138,9 +138,9 @@ fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(Sampl
     let mut raised: Vec<_> = replay
         .unexplained
         .iter()
-        .map(|it| findings::unexplained(judged, &candidate.schema, it, tally))
+        .map(|it| findings::unexplained(judged, candidate.schema(), it, tally))
         .collect();
-    raised.extend(findings::nothing_read(&candidate.schema, tally));
+    raised.extend(findings::nothing_read(candidate.schema(), tally));
     let explained = std::mem::take(&mut replay.explained);
     drop(replay);
     for (position, hits) in positions.into_iter().zip(explained) {

@@ -182,7 +182,7 @@ impl<'a> Claimant<'a> {
             .or_insert_with(|| git.touched_between(from, to));
         let versions = self.judged.earlier.first().into_iter().chain(&self.judged.candidate);
         let files: Vec<&RelPath> = versions
-            .flat_map(|version| version.schema.sources())
+            .flat_map(|version| version.sources.iter())
             .map(|file| &file.path)
             .collect();
         let could_matter = |touch: &Touch| {
@@ -207,7 +207,7 @@ impl<'a> Claimant<'a> {
                 Some((_, number)) if judged.basis == Basis::Series => number.to_string(),
                 _ => String::new(),
             };
-            digest(&[&older.schema.canonical(), &number])
+            digest(&[&older.schema().canonical(), &number])
         })
     }
 
@@ -217,7 +217,7 @@ impl<'a> Claimant<'a> {
             .edits
             .entry(age)
             .or_insert_with(|| match (&judged.candidate, judged.earlier.get(age)) {
-                (Some(candidate), Some(older)) => Edits::of(&candidate.schema.changes(&older.schema)),
+                (Some(candidate), Some(older)) => Edits::of(&candidate.schema().changes(older.schema())),
                 _ => Edits::default(),
             });
         let changes = edits.digest_at(&raised.finding.schema_path);

@@ -88,6 +88,7 @@ impl<'a> Validator<'a> {
     }
 
     fn for_new_value<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        #[expect(clippy::mutable_key_type, reason = "a subschema is hashed by its place, not by its caches")]
         let outer = std::mem::take(&mut self.known);
         let result = check(self);
         self.known = outer;
