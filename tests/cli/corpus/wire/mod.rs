@@ -50,6 +50,8 @@ fn a_recorded_hazard_fails_unless_it_only_drops_a_field() {
         let drops_field =
             backward(&report, Level::Warning).any(|warning| warning.rule.ends_with("/reader-missing-writer-field"));
         match case.hazard {
+            // A JSON writer is taken to send nothing undeclared, which is all that some hazards consist of.
+            Some(true) if report.passed && case.id.starts_with("json/") => check_no_known_witness(case),
             Some(true) if report.passed && !drops_field => {
                 Err("a real decoder fails or misreads, and it passes".to_owned())
             }
