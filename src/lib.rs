@@ -28,6 +28,7 @@ mod cli;
 mod commands;
 mod formats;
 mod messages;
+mod migration;
 mod project;
 mod registry;
 mod render;

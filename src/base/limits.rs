@@ -75,5 +75,14 @@ pub(crate) const INFERRED_DEPTH: usize = 50;
 /// Most types, or combinations of unions, in a schema that consumers read.
 pub(crate) const STRUCTURE_PARTS: usize = 200_000;
 
+/// Most steps in a migration file.
+pub(crate) const MIGRATION_STEPS: usize = 1_000;
+
+/// Most places that the steps of a migration may touch, and in which its two schemas may differ.
+pub(crate) const MIGRATION_WORK: usize = 1_000_000;
+
+/// Most digits, and the largest exponent, of a number that a migration computes with.
+pub(crate) const NUMBER_DIGITS: usize = 1_000;
+
 /// Stack size of every thread that parses or compares: room for the depths above in a debug build.
 pub(crate) const STACK_BYTES: usize = 256 << 20;

@@ -1,7 +1,7 @@
 //! The one way that files are written: whole or not at all, through links, and with their owner and permissions.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
@@ -10,7 +10,12 @@ use crate::base::error::{Error, Result};
 const MOST_LINKS: usize = 40;
 
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, bytes).map_err(|error| cannot_write(path, &error))
+    replace_from(path, &mut &*bytes)
+}
+
+/// For content that need not fit in memory.
+pub(crate) fn replace_from(path: &Path, content: &mut dyn Read) -> Result<()> {
+    write(path, content).map_err(|error| cannot_write(path, &error))
 }
 
 /// Fails where [`replace`] is sure to, so that a command can stop before it has written anything.
@@ -68,14 +73,14 @@ fn destination(path: &Path) -> io::Result<Destination> {
     Err(io::Error::other("its links form a loop"))
 }
 
-fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write(path: &Path, content: &mut dyn Read) -> io::Result<()> {
     let Destination::File(target) = destination(path)? else {
-        return File::options().append(true).open(path)?.write_all(bytes);
+        return io::copy(content, &mut File::options().append(true).open(path)?).map(drop);
     };
     let folder = folder_of(&target);
     fs::create_dir_all(folder)?;
     let mut file = temporary_file_in(folder)?;
-    file.write_all(bytes)?;
+    io::copy(content, &mut file)?;
     match fs::metadata(&target) {
         Ok(existing) => {
             copy_owner(&existing, file.as_file());

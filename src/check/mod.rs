@@ -36,6 +36,7 @@ pub(crate) use self::policy::plain;
 pub(crate) use self::sample_counts::{SampleHits, SampleTally};
 pub(crate) use self::samples::Sampling;
 pub(crate) use self::waive::{Unused, Waivable};
+pub(crate) use self::wire::hazard_level;
 use crate::base::error::Result;
 use crate::base::{limits, parallel};
 use crate::baseline::Plan;

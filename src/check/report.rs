@@ -161,12 +161,18 @@ impl Report {
     }
 
     /// How to ship the change on purpose, if a waiver could lift one of its failures.
-    pub(crate) fn way_to_ship(&self) -> Option<&'static str> {
+    pub(crate) fn way_to_ship(&self) -> Option<String> {
         let advice = "if a break is intended, run `schemaward accept --reason TEXT` with the same paths and \
                       baseline flags, and commit the waiver";
+        let blocks = |finding: &Diagnostic| finding.waivable && self.fails_on(finding);
+        let is_hard =
+            |subject: &SubjectReport| subject.status == Status::Incompatible && subject.findings.iter().any(blocks);
+        if self.subjects.iter().any(is_hard) {
+            return Some(format!("{advice}; `schemaward migrate plan OLD NEW` lists the ways to roll it out"));
+        }
         self.diagnostics()
-            .any(|(_, finding)| finding.waivable && self.fails_on(finding))
-            .then_some(advice)
+            .any(|(_, finding)| blocks(finding))
+            .then(|| advice.to_owned())
     }
 }
 

@@ -51,7 +51,7 @@ pub(super) fn levels(pair: Pair<'_, Schema>, findings: &[Found<Cause>], requirem
 
 /// A lint that the pair shows with a witness counts as a hazard. One that is a note by default concerns another
 /// encoding, such as Protobuf's JSON, and not the wire.
-fn hazard_level(finding: &Finding) -> Level {
+pub(crate) fn hazard_level(finding: &Finding) -> Level {
     let rule = finding.rule;
     let hurts = rule.level == Level::Warning && !DROPPED_FIELD.contains(&rule);
     if hurts && finding.witness.is_some() { Level::Error } else { rule.level }

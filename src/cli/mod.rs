@@ -18,6 +18,7 @@ mod json_error;
 mod list;
 mod log;
 mod map;
+mod migrate;
 mod output;
 mod publish;
 mod pull;
@@ -75,6 +76,8 @@ enum Command {
     Decode(decode::Args),
     /// Write a first JSON Schema that captured messages satisfy
     Infer(infer::Args),
+    /// Ship a needed break: plan it, prove an up-cast, and transform old messages
+    Migrate(migrate::Args),
     /// Print a resolved schema as it would be registered
     Show(show::Args),
     /// Write a commented schemaward.toml that fits the repository
@@ -138,6 +141,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Publish(args) => publish::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Infer(args) => infer::run(args),
+        Command::Migrate(args) => migrate::run(args),
         Command::Show(args) => show::run(args),
         Command::Init(args) => init::run(args),
         Command::Explain(args) => explain::run(args),

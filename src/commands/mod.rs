@@ -15,6 +15,7 @@ pub(crate) mod init;
 pub(crate) mod list;
 pub(crate) mod log;
 pub(crate) mod map;
+pub(crate) mod migrate;
 pub(crate) mod progress;
 pub(crate) mod publish;
 pub(crate) mod pull;

@@ -4,6 +4,7 @@ pub(crate) mod asyncapi;
 mod avro;
 pub(crate) mod codec;
 pub(crate) mod document;
+pub(crate) mod domain;
 pub(crate) mod in_memory;
 mod json_schema;
 pub(crate) mod pact;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::codec::{Codec, NoCodec, Resolver, RootType};
+pub(crate) use self::json_schema::Constraints;
 use self::structure::Structure;
 pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};

@@ -238,7 +238,17 @@ impl<'a> Examples<'a> {
             let is_needed = values.len() == key.values.len() && is_never_null;
             let part = numbering.id(Key { path: [&key.path[..], std::slice::from_ref(&name)].concat(), values });
             let at = self.source.at(member.key_span);
-            Field { name, aliases: Vec::new(), number: None, part, at, is_always_sent: is_needed, is_needed }
+            Field {
+                name,
+                aliases: Vec::new(),
+                number: None,
+                part,
+                at,
+                is_always_sent: is_needed,
+                is_needed,
+                default: None,
+                oneof: None,
+            }
         };
         members.into_iter().map(field).collect()
     }

@@ -1,9 +1,11 @@
-//! The fields and values of a schema's messages, in the same terms for every format. Consumers name fields by it.
+//! The fields and values of a schema's messages, in the same terms for every format. Consumers and migrations
+//! name fields by it.
 
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
+use super::domain::Domain;
 use crate::base::{Location, Name, Value, limits};
 
 /// A place among a structure's parts.
@@ -24,6 +26,7 @@ pub(crate) struct Part {
     pub(crate) example: Option<Value>,
     /// JSON may write it as a string, as it does a timestamp or a 64-bit number.
     pub(crate) has_text_form: bool,
+    pub(crate) domain: Domain,
 }
 
 pub(crate) enum Form {
@@ -66,6 +69,10 @@ pub(crate) struct Field {
     pub(crate) is_always_sent: bool,
     /// A reader fails without it.
     pub(crate) is_needed: bool,
+    /// Avro's default, or the zero that Protobuf leaves out of a message.
+    pub(crate) default: Option<Value>,
+    /// The position of its Protobuf oneof.
+    pub(crate) oneof: Option<usize>,
 }
 
 /// Numbers the keys of the parts that are yet to be described.
@@ -85,7 +92,7 @@ impl<Key: Clone + Eq + Hash> Numbering<Key> {
 
 impl Part {
     pub(super) fn new(form: Form, at: Location) -> Self {
-        Self { form, names: Vec::new(), at, example: None, has_text_form: false }
+        Self { form, names: Vec::new(), at, example: None, has_text_form: false, domain: Domain::default() }
     }
 
     /// Empty unless it is a record.

@@ -21,7 +21,7 @@ pub(crate) use self::sniff::{Skip, recognise};
 pub(crate) use self::subject::{Subject, SubjectKey};
 pub(crate) use self::version::{Loaded, Version, same_texts};
 pub(crate) use self::world::World;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Fetch, Result};
 use crate::base::{RelPath, Root};
 use crate::vfs::git::Git;
 use crate::vfs::{Storage, Tree, has_schema_extension};
@@ -85,6 +85,22 @@ impl Project {
     /// The work tree as if it had no config, which may be broken.
     pub(crate) fn world_without_settings(&self) -> Result<World> {
         Ok(World::without_settings(self.tree(false)?))
+    }
+
+    /// The commit that `revision` names, and its files under its own settings.
+    pub(crate) fn world_at(&self, revision: &str) -> Result<(String, World)> {
+        let git = self.git().ok_or_else(|| not_a_repository(&format!("@{revision}")))?;
+        let Some(commit) = git.commit_named(revision) else {
+            let message = format!("`{revision}` is no commit, branch or tag here");
+            return Err(if git.is_shallow() {
+                Error::missing_history(message, Fetch::new(["--unshallow", "--tags"]))
+            } else {
+                Error::usage(message).help("check the name, or fetch it")
+            });
+        };
+        let checkout = git.checkout(Some(&commit), false)?;
+        let (earlier, current) = Tree::of_checkout(&self.storage, checkout);
+        Ok((commit, self.world_of(current)?.earlier(earlier)))
     }
 
     pub(crate) fn world_of(&self, tree: Tree) -> Result<World> {

@@ -18,11 +18,11 @@ const DRAWN_IN_LOG: usize = 100;
 const SUBJECTS_LISTED: usize = 20;
 const SUBJECTS_NAMED: usize = 3;
 
-const BOLD: Ink = Ink::new().bold();
-const RED: Ink = AnsiColor::Red.on_default().bold();
-const GREEN: Ink = AnsiColor::Green.on_default().bold();
-const YELLOW: Ink = AnsiColor::Yellow.on_default().bold();
-const CYAN: Ink = AnsiColor::Cyan.on_default().bold();
+pub(super) const BOLD: Ink = Ink::new().bold();
+pub(super) const RED: Ink = AnsiColor::Red.on_default().bold();
+pub(super) const GREEN: Ink = AnsiColor::Green.on_default().bold();
+pub(super) const YELLOW: Ink = AnsiColor::Yellow.on_default().bold();
+pub(super) const CYAN: Ink = AnsiColor::Cyan.on_default().bold();
 const REMOVED: Ink = AnsiColor::Red.on_default();
 const ADDED: Ink = AnsiColor::Green.on_default();
 
@@ -47,7 +47,7 @@ pub(super) fn render(report: &Report, style: Style) -> String {
         page.rollouts(report);
     }
     if let Some(way_to_ship) = report.way_to_ship() {
-        page.line(0, CYAN, "help", way_to_ship);
+        page.line(0, CYAN, "help", &way_to_ship);
     }
     let summary = report.summary();
     page.line(0, if summary.passed { GREEN } else { RED }, summary.outcome(), &summary.details());
@@ -70,17 +70,17 @@ pub(crate) fn render_error(error: &Error, style: Style) -> String {
     page.text
 }
 
-struct Page {
-    text: String,
-    style: Style,
+pub(super) struct Page {
+    pub(super) text: String,
+    pub(super) style: Style,
 }
 
 impl Page {
-    fn paint(&self, ink: Ink, text: &str) -> String {
+    pub(super) fn paint(&self, ink: Ink, text: &str) -> String {
         if self.style.colour { format!("{ink}{text}{ink:#}") } else { text.to_owned() }
     }
 
-    fn line(&mut self, indent: usize, ink: Ink, heading: &str, text: &str) {
+    pub(super) fn line(&mut self, indent: usize, ink: Ink, heading: &str, text: &str) {
         self.text += &format!("{:indent$}{}: {}\n", "", self.paint(ink, heading), one_line(text));
     }
 

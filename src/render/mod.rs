@@ -13,6 +13,7 @@ pub(crate) mod json_error;
 mod junit;
 pub(crate) mod log;
 pub(crate) mod markdown;
+pub(crate) mod migration;
 pub(crate) mod patch;
 pub(crate) mod rules;
 mod sarif;

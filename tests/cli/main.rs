@@ -8,6 +8,7 @@ mod json;
 mod layers;
 mod library;
 mod messages;
+mod migrate;
 mod outputs;
 mod profiles;
 mod protobuf;

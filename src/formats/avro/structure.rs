@@ -1,11 +1,14 @@
 //! An Avro schema as a [`Structure`].
 
-use super::model::logical::Logical;
+use super::codec::defaults::default_of;
+use super::model::logical::{self, Logical};
 use super::model::{self, Kind, Primitive, Schema, Type, TypeId};
-use crate::base::{SchemaPath, Value};
+use crate::base::{Budget, SchemaPath, Value, limits};
+use crate::formats::domain::{Domain, Numbers, Quantity, Unit};
 use crate::formats::structure::{Field, Form, Numbering, Part, Scalar, Structure, Symbol};
 
 pub(super) fn structure(schema: &Schema) -> Option<Structure> {
+    let mut budget = Budget::new(limits::COMPARISON_STEPS, limits::NESTING);
     Structure::build(schema.root.id, |&id, numbering| {
         let described = &schema.types[id];
         let logical = Logical::of(described);
@@ -15,18 +18,19 @@ pub(super) fn structure(schema: &Schema) -> Option<Structure> {
             .map(|_| schema.type_path(&SchemaPath::default(), described));
         let fixed = described.fixed_size().filter(|&size| size <= 1024);
         Part {
-            form: form(schema, described, numbering),
+            form: form(schema, described, numbering, &mut budget),
             names: name.iter().map(SchemaPath::to_string).collect(),
             at: schema.locate(described.name_place()),
             example: logical
                 .and_then(|logical| logical.example(described))
                 .or_else(|| fixed.map(|size| Value::Bytes(vec![b'a'; size]))),
             has_text_form: logical.is_some(),
+            domain: domain(schema, id),
         }
     })
 }
 
-fn form(schema: &Schema, described: &Type, numbering: &mut Numbering<TypeId>) -> Form {
+fn form(schema: &Schema, described: &Type, numbering: &mut Numbering<TypeId>, budget: &mut Budget) -> Form {
     match &described.kind {
         Kind::Primitive(primitive) => Form::Scalar(scalar(*primitive)),
         Kind::Fixed(_) => Form::Scalar(Scalar::Bytes),
@@ -37,7 +41,7 @@ fn form(schema: &Schema, described: &Type, numbering: &mut Numbering<TypeId>) ->
             record
                 .fields
                 .iter()
-                .map(|declared| field(schema, declared, numbering))
+                .map(|declared| field(schema, declared, numbering, budget))
                 .collect(),
         ),
         Kind::Enum(enumeration) => {
@@ -52,7 +56,7 @@ fn form(schema: &Schema, described: &Type, numbering: &mut Numbering<TypeId>) ->
     }
 }
 
-fn field(schema: &Schema, declared: &model::Field, numbering: &mut Numbering<TypeId>) -> Field {
+fn field(schema: &Schema, declared: &model::Field, numbering: &mut Numbering<TypeId>, budget: &mut Budget) -> Field {
     Field {
         name: declared.name.text.clone(),
         aliases: declared.aliases.iter().map(|alias| alias.text.clone()).collect(),
@@ -61,6 +65,8 @@ fn field(schema: &Schema, declared: &model::Field, numbering: &mut Numbering<Typ
         at: schema.locate(declared.name_place()),
         is_always_sent: true,
         is_needed: declared.default.is_none(),
+        default: default_of(schema, declared, budget),
+        oneof: None,
     }
 }
 
@@ -72,5 +78,46 @@ fn scalar(primitive: Primitive) -> Scalar {
         Primitive::Float | Primitive::Double => Scalar::Number,
         Primitive::Bytes => Scalar::Bytes,
         Primitive::String => Scalar::Text,
+    }
+}
+
+fn domain(schema: &Schema, id: TypeId) -> Domain {
+    const DAY_SECONDS: i128 = 24 * 60 * 60;
+    let described = &schema.types[id];
+    let logical = Logical::of(described);
+    let numbers = match (logical, described.primitive()) {
+        (Some(Logical::Decimal { precision, scale }), _) => Some(Numbers::Decimal { precision, scale }),
+        (Some(Logical::Time { digits }), _) => Some(Numbers::Integers(0..=DAY_SECONDS * 10_i128.pow(digits) - 1)),
+        (_, Some(Primitive::Int)) => Some(Numbers::Integers(i32::MIN.into()..=i32::MAX.into())),
+        (_, Some(Primitive::Long)) => Some(Numbers::Integers(i64::MIN.into()..=i64::MAX.into())),
+        (_, Some(Primitive::Float)) => Some(Numbers::Float),
+        (_, Some(Primitive::Double)) => Some(Numbers::Double),
+        _ => None,
+    };
+    let unit = match logical {
+        Some(Logical::Date) => Some(Unit { quantity: Quantity::Date, digits: 0 }),
+        Some(Logical::Time { digits }) => Some(Unit { quantity: Quantity::TimeOfDay, digits }),
+        Some(Logical::Timestamp { digits, local: false }) => Some(Unit { quantity: Quantity::Instant, digits }),
+        Some(Logical::Timestamp { digits, local: true }) => Some(Unit { quantity: Quantity::LocalInstant, digits }),
+        _ => None,
+    };
+    let fallback = if let Kind::Enum(enumeration) = &described.kind {
+        enumeration.default_symbol()
+    } else {
+        None
+    };
+    Domain {
+        label: if logical.is_some() {
+            logical::label(described)
+        } else {
+            schema.types.describe(id)
+        },
+        full_name: described.key().to_owned(),
+        numbers,
+        unit,
+        size: described.fixed_size(),
+        is_uuid: logical == Some(Logical::Uuid),
+        fallback: fallback.cloned().map(Value::Symbol),
+        ..Domain::default()
     }
 }

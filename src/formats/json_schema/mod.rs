@@ -26,6 +26,7 @@ use self::model::graph::Graph;
 use self::model::layout::Layout;
 use self::resolve::Loaded;
 use self::syntax::{address, file, outline, sniff};
+pub(crate) use self::witness::constraints::Constraints;
 use self::witness::outside::OutsideValidator;
 use super::codec::{Codec, NoCodec, Resolver, RootType};
 use super::structure::Structure;

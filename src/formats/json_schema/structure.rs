@@ -7,6 +7,7 @@ use super::model::meaning::{Types, flattened};
 use super::syntax::file::Index;
 use super::syntax::keyword::{Keyword, Type};
 use crate::base::{Location, Value};
+use crate::formats::domain::{Domain, Numbers};
 use crate::formats::structure::{Field, Form, Numbering, Part, Scalar, Structure, Symbol};
 
 /// The subschemas that all apply to a value, and its type once that is chosen.
@@ -43,6 +44,7 @@ pub(super) fn structure(graph: &Graph) -> Option<Structure> {
                 .filter(|name| !name.is_empty())
                 .collect(),
             example,
+            domain: domain(key, &subs, &form),
             ..Part::new(form, at)
         }
     })
@@ -159,6 +161,8 @@ fn object(subs: &[SubschemaRef<'_>], numbering: &mut Numbering<Key>) -> Form {
         at,
         is_always_sent: required.contains(name),
         is_needed: required.contains(name),
+        default: None,
+        oneof: None,
     });
     Form::Record(fields.collect())
 }
@@ -174,4 +178,38 @@ fn example<'a>(sub: SubschemaRef<'a>, index: &mut Index<'a>) -> Option<Value> {
     written
         .map(|value| value.to_value())
         .filter(|value| sub.allowed_types().meets(Types::of_value(value)))
+}
+
+fn domain(key: &Key, subs: &[SubschemaRef<'_>], form: &Form) -> Domain {
+    let label = match form {
+        Form::Any => "any value".to_owned(),
+        Form::Symbols(_) => "enum".to_owned(),
+        Form::Scalar(Scalar::Null) => "null".to_owned(),
+        Form::Scalar(Scalar::Boolean) => "boolean".to_owned(),
+        Form::Scalar(Scalar::Integer) => "integer".to_owned(),
+        Form::Scalar(Scalar::Number) => "number".to_owned(),
+        Form::Scalar(Scalar::Text | Scalar::Bytes) => "string".to_owned(),
+        Form::List(_) => "array".to_owned(),
+        Form::Map(_) | Form::Record(_) => "object".to_owned(),
+        Form::Union(_) if Types::common(subs) == Types::ALL => "a union".to_owned(),
+        Form::Union(_) => Types::common(subs).each().map(Type::name).collect::<Vec<_>>().join(" | "),
+    };
+    let bounds = |keywords: [Keyword; 2]| {
+        let texts = subs
+            .iter()
+            .flat_map(|sub| keywords.map(|keyword| sub.number(keyword).and(sub.text(keyword))));
+        texts.flatten().map(Value::number).collect()
+    };
+    let numbers = matches!(form, Form::Scalar(Scalar::Integer | Scalar::Number)).then(|| Numbers::Json {
+        is_integer: matches!(form, Form::Scalar(Scalar::Integer)),
+        lower: bounds([Keyword::Minimum, Keyword::ExclusiveMinimum]),
+        upper: bounds([Keyword::Maximum, Keyword::ExclusiveMaximum]),
+    });
+    let is_closed = |sub: &SubschemaRef<'_>| {
+        let mut rests = [Keyword::AdditionalProperties, Keyword::UnevaluatedProperties].into_iter();
+        !sub.has(Keyword::PatternProperties)
+            && rests.any(|rest| sub.child(rest).is_some_and(|rest| rest.truth == Some(false)))
+    };
+    let is_open = matches!(form, Form::Record(_)) && !subs.iter().any(is_closed);
+    Domain { label, numbers, is_open, subschemas: key.schemas.clone(), ..Domain::default() }
 }

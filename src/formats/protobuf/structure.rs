@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::model::{EnumId, FieldId, FieldRef, FieldType, MAP_VALUE, MessageId, Schema};
+use super::model::{EnumId, FieldId, FieldRef, FieldType, MAP_KEY, MAP_VALUE, MessageId, Schema};
 use super::syntax;
 use crate::base::Value;
+use crate::formats::domain::{Domain, Numbers};
 use crate::formats::structure::{Field, Form, Numbering, Part, Scalar, Structure, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +20,11 @@ enum Key {
 }
 
 pub(super) fn structure(schema: &Schema) -> Option<Structure> {
-    Structure::build(Key::File, |&key, numbering| match key {
+    Structure::build(Key::File, |&key, numbering| Part { domain: domain(schema, key), ..part(schema, key, numbering) })
+}
+
+fn part(schema: &Schema, key: Key, numbering: &mut Numbering<Key>) -> Part {
+    match key {
         Key::File => {
             let events = events(schema).into_iter().map(|id| numbering.id(Key::Message(id)));
             Part::new(Form::Union(events.collect()), schema.main().heading())
@@ -54,7 +59,7 @@ pub(super) fn structure(schema: &Schema) -> Option<Structure> {
             let part = Part::new(Form::Scalar(scalar(written)), declared.at());
             Part { names: vec![written.name().to_owned()], has_text_form: written.name().ends_with("64"), ..part }
         }
-    })
+    }
 }
 
 /// The top-level messages that no other holds, or else the first.
@@ -83,6 +88,8 @@ fn field(declared: FieldRef<'_>, numbering: &mut Numbering<Key>) -> Field {
         at: declared.at(),
         is_always_sent: declared.is_required() || declared.is_repeated() || declared.has_implicit_presence(),
         is_needed: declared.is_required(),
+        default: zero(declared),
+        oneof: declared.def.oneof,
     }
 }
 
@@ -101,5 +108,50 @@ fn scalar(written: syntax::Scalar) -> Scalar {
         syntax::Scalar::Bytes => Scalar::Bytes,
         syntax::Scalar::Float | syntax::Scalar::Double => Scalar::Number,
         _ => Scalar::Integer,
+    }
+}
+
+/// What a field that is always sent means when it takes no bytes.
+fn zero(declared: FieldRef<'_>) -> Option<Value> {
+    if declared.message().is_some_and(|entry| entry.has_key_and_value()) {
+        Some(Value::Map(Vec::new()))
+    } else if declared.is_repeated() {
+        Some(Value::List(Vec::new()))
+    } else {
+        declared.default_value().filter(|_| declared.has_implicit_presence())
+    }
+}
+
+fn domain(schema: &Schema, key: Key) -> Domain {
+    match key {
+        Key::File => Domain::default(),
+        Key::Message(id) => {
+            let message = schema.message(id);
+            Domain { label: message.path(), full_name: message.full_name(), ..Domain::default() }
+        }
+        Key::Enum(id) => {
+            let declared = schema.enumeration(id);
+            Domain { label: declared.path(), is_open: !declared.is_closed(), ..Domain::default() }
+        }
+        Key::Collection(id) => {
+            let declared = schema.field(id);
+            let entry = declared.message().filter(|entry| entry.has_key_and_value());
+            let keys = match entry.and_then(|entry| entry.by_tag(MAP_KEY)).map(FieldRef::field_type) {
+                Some(FieldType::Scalar(written)) if written != syntax::Scalar::String => Some(written.name()),
+                _ => None,
+            };
+            Domain { label: declared.signature(), keys, ..Domain::default() }
+        }
+        Key::Scalar(id) => {
+            let declared = schema.field(id);
+            let numbers = match declared.field_type() {
+                FieldType::Scalar(syntax::Scalar::Bool) => None,
+                FieldType::Scalar(syntax::Scalar::Float) => Some(Numbers::Float),
+                FieldType::Scalar(syntax::Scalar::Double) => Some(Numbers::Double),
+                FieldType::Scalar(written) => written.range().map(Numbers::Integers),
+                _ => None,
+            };
+            Domain { label: declared.type_name(), numbers, ..Domain::default() }
+        }
     }
 }

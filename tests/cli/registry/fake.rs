@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::server::{Answer, Request, Server};
 
 #[derive(Clone, Default)]
-pub(super) struct Fake(Arc<Mutex<State>>);
+pub(crate) struct Fake(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
@@ -20,7 +20,7 @@ struct State {
 
 impl Fake {
     /// Holds these Avro schemas, each as the next version of its subject.
-    pub(super) fn with(schemas: &[(&str, &str)]) -> Self {
+    pub(crate) fn with(schemas: &[(&str, &str)]) -> Self {
         let fake = Self::default();
         for (subject, schema) in schemas {
             fake.add(subject, json!({"schema": schema}));
@@ -29,7 +29,7 @@ impl Fake {
     }
 
     /// Adds `row` as the subject's next version, and returns its id.
-    pub(super) fn add(&self, subject: &str, mut row: Value) -> usize {
+    pub(crate) fn add(&self, subject: &str, mut row: Value) -> usize {
         let rows = &mut self.0.lock().unwrap().rows;
         row["subject"] = subject.into();
         row["version"] = (rows.iter().filter(|row| row["subject"] == subject).count() + 1).into();
@@ -38,25 +38,25 @@ impl Fake {
         rows.len()
     }
 
-    pub(super) fn configure(&self, subject: &str, config: Value) -> &Self {
+    pub(crate) fn configure(&self, subject: &str, config: Value) -> &Self {
         self.0.lock().unwrap().configs.insert(subject.to_owned(), config);
         self
     }
 
-    pub(super) fn config(&self, subject: &str) -> Option<Value> {
+    pub(crate) fn config(&self, subject: &str) -> Option<Value> {
         self.0.lock().unwrap().configs.get(subject).cloned()
     }
 
-    pub(super) fn rows(&self) -> Vec<Value> {
+    pub(crate) fn rows(&self) -> Vec<Value> {
         self.0.lock().unwrap().rows.clone()
     }
 
-    pub(super) fn serve(&self) -> Server {
+    pub(crate) fn serve(&self) -> Server {
         self.serve_unless(|_| None)
     }
 
     /// Serves the requests that `interfere` does not answer.
-    pub(super) fn serve_unless(
+    pub(crate) fn serve_unless(
         &self,
         mut interfere: impl FnMut(&Request) -> Option<Answer> + Send + 'static,
     ) -> Server {
@@ -64,7 +64,7 @@ impl Fake {
         Server::start(move |request| interfere(request).unwrap_or_else(|| fake.answer(request)))
     }
 
-    pub(super) fn answer(&self, request: &Request) -> Answer {
+    pub(crate) fn answer(&self, request: &Request) -> Answer {
         let decode = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let parts: Vec<String> = request.path().split('/').skip(1).map(decode).collect();
         let parts: Vec<&str> = parts.iter().map(String::as_str).collect();

@@ -1,7 +1,7 @@
 //! Checks against a registry or snapshot, `pull` and `publish`. Every server is on loopback.
 
-mod fake;
-mod server;
+pub(crate) mod fake;
+pub(crate) mod server;
 
 mod accounts;
 mod auth;

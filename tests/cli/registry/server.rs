@@ -11,7 +11,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
-pub(super) struct Request {
+pub(crate) struct Request {
     pub(super) method: String,
     /// With its query.
     pub(super) target: String,
@@ -54,7 +54,7 @@ impl Request {
     }
 }
 
-pub(super) enum Answer {
+pub(crate) enum Answer {
     /// A reply after which the connection stays open.
     Whole(String),
     /// These bytes, and then the connection is closed.
@@ -86,8 +86,8 @@ struct Shared {
     stopped: AtomicBool,
 }
 
-pub(super) struct Server {
-    pub(super) url: String,
+pub(crate) struct Server {
+    pub(crate) url: String,
     address: SocketAddr,
     shared: Arc<Shared>,
 }

@@ -38,7 +38,7 @@ fn three_formats() -> Scratch {
 }
 
 /// A repository whose `schemas-examples` is a copy of this project's.
-fn examples() -> Scratch {
+pub(crate) fn examples() -> Scratch {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     let repo = Scratch::repo();
     for entry in walkdir::WalkDir::new(project.join("schemas-examples")) {

@@ -4,6 +4,7 @@
 //! from `sample` and tries them with the codec's validator. The `outside` validator has the last word on each.
 
 mod cases;
+pub(super) mod constraints;
 mod evidence;
 pub(super) mod implies;
 mod keywords;
