@@ -26,6 +26,7 @@ impl Migration<'_> {
     pub(super) fn witness(&self, gap: &Gap) -> Option<Witness> {
         let mut probes = gap.probes.iter().cloned().map(Wish::Value).chain([Wish::Present]);
         probes.find_map(|probe| {
+            let is_probe = matches!(probe, Wish::Value(_));
             let mut wishes: Vec<_> = gap.conditions.iter().filter_map(|condition| self.wish(condition)).collect();
             wishes.extend(gap.source.as_ref().map(|leaf| (&leaf.place, probe)));
             let budget = Budget::new(limits::WITNESS_STEPS, DEEPEST);
@@ -34,6 +35,8 @@ impl Migration<'_> {
             let sent = self.old.codec.decode(&bytes).ok()?.value;
             let shows_gap = match (&gap.kind, self.transform(&sent)) {
                 (GapKind::Symbols { fallback: Some(_), .. }, _) => true,
+                // It is known to fail, if only by a `format`, which a run does not check.
+                (GapKind::Value { .. }, _) if is_probe => true,
                 (GapKind::Unproved { .. }, outcome) => matches!(outcome, Err(Failure::Invalid(_))),
                 (_, outcome) => outcome.is_err(),
             };

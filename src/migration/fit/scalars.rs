@@ -172,7 +172,9 @@ impl<'a> Fitter<'a> {
         {
             let Probes { ordinary, extreme } = self.probes_of(leaf, to);
             let kind = GapKind::Value { reason: format!("does not fit `{}`", target.domain.label) };
-            self.report(kind, Level::Error, Some(leaf), [ordinary, extreme].concat());
+            let mut refused = [ordinary, extreme].concat();
+            refused.retain(|probe| self.attempt(leaf, probe, to).is_err());
+            self.report(kind, Level::Error, Some(leaf), refused);
         }
         Recipe::Copy(leaf.place.clone())
     }

@@ -114,3 +114,19 @@ fn what_has_not_changed_needs_no_proof() {
         .steps(r#"{ move = "a", to = "b" }"#)
         .assert_proved();
 }
+
+#[test]
+fn the_same_keywords_in_another_draft_are_a_change() {
+    let schema = |draft: &str| {
+        let mut schema = closed(json!({"a": {"type": "array", "prefixItems": [{"type": "integer"}]}}), &["a"]);
+        schema["$schema"] = format!("https://json-schema.org/draft/{draft}/schema").into();
+        schema
+    };
+    assert_eq!(between(schema("2019-09"), schema("2020-12")).findings(), [r#"error unproved a: {"a":["a"]}"#]);
+}
+
+#[test]
+fn a_new_format_has_a_witness() {
+    let case = one_property(json!({"type": "string"}), json!({"type": "string", "format": "date"}));
+    assert_eq!(case.findings(), [r#"error some-values a: {"a":"1"}"#]);
+}

@@ -57,7 +57,9 @@ impl<'a> Constraints<'a> {
     fn is_same_as(&self, other: &Self) -> bool {
         let digests = |subs: &[SubschemaRef<'a>]| {
             let mut fingerprints = Fingerprints::default();
-            subs.iter().map(|&sub| fingerprints.of_schema(sub)).collect::<Vec<_>>()
+            subs.iter()
+                .map(|&sub| (sub.draft, fingerprints.of_schema(sub)))
+                .collect::<Vec<_>>()
         };
         // A fingerprint follows only so many references.
         !self.subs.iter().any(|&sub| has_reference(sub)) && digests(&self.subs) == digests(&other.subs)
