@@ -84,5 +84,5 @@ pub(crate) const MIGRATION_WORK: usize = 1_000_000;
 /// Most digits, and the largest exponent, of a number that a migration computes with.
 pub(crate) const NUMBER_DIGITS: usize = 1_000;
 
-/// Stack size of every thread that parses or compares: room for the depths above in a debug build.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
+/// Stack size of every thread that parses or compares: room for the depths above. Debug frames are far larger.
+pub(crate) const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 96 << 20 };

@@ -3,6 +3,8 @@
 //! Threads are started per call and never take on other work, so a job may wait on a lock that another holds while
 //! that one calls [`map`] in turn. In a work-stealing pool this would deadlock.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
@@ -13,8 +15,31 @@ pub(crate) const WORTH_A_THREAD: usize = 16;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(16));
 
+/// How many threads all calls of [`map`] have started. Each reserves a large stack, so nested calls must not multiply
+/// them.
+static STARTED: AtomicUsize = AtomicUsize::new(0);
+
+struct Permit(usize);
+
+impl Permit {
+    fn for_up_to(wanted: usize) -> Self {
+        let granted = |started: usize| wanted.min(CORES.saturating_sub(started));
+        let (Ok(started) | Err(started)) =
+            STARTED.fetch_update(Relaxed, Relaxed, |started| Some(started + granted(started)));
+        Self(granted(started))
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        STARTED.fetch_sub(self.0, Relaxed);
+    }
+}
+
 pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    map_on(*CORES, items, work)
+    let items: Vec<T> = items.into_iter().collect();
+    let others = Permit::for_up_to(items.len().min(*CORES).saturating_sub(1));
+    map_on(1 + others.0, items, work)
 }
 
 /// [`map`] on so many threads, for work that waits rather than computes.

@@ -138,7 +138,7 @@ fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(Sampl
     let mut raised: Vec<_> = replay
         .unexplained
         .iter()
-        .map(|it| findings::unexplained(judged, candidate.schema(), it, tally))
+        .map(|failure| findings::unexplained(judged, candidate.schema(), failure, tally))
         .collect();
     raised.extend(findings::nothing_read(candidate.schema(), tally));
     let explained = std::mem::take(&mut replay.explained);

@@ -21,9 +21,9 @@ impl VersionNumber {
     /// That is `v2` as a word, a dotted or dashed number, or a number that is a whole file or folder name.
     pub(crate) fn guess(path: &RelPath) -> Option<(String, Self)> {
         let text = path.as_str();
-        let found = numbers(text).filter(|range| looks_like_version(text, range)).last()?;
-        let pattern = format!("{}{{version}}{}", &text[..found.start], &text[found.end..]);
-        Some((pattern, Self::parse(&text[found])?))
+        let number = numbers(text).filter(|range| looks_like_version(text, range)).last()?;
+        let pattern = format!("{}{{version}}{}", &text[..number.start], &text[number.end..]);
+        Some((pattern, Self::parse(&text[number])?))
     }
 }
 
