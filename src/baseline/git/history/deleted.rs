@@ -81,36 +81,9 @@ impl Deleted {
         if self.by_path.is_empty() {
             return None;
         }
-        let Subject { path, format, .. } = &wanted.subject;
         let features = Features::in_world(&wanted.subject, world);
-        let same_path = self.by_path.get(path).into_iter().flatten().map(|&step| (step, path.clone()));
-        let namesakes = self
-            .by_file_prefix
-            .get(&path.file_prefix().to_lowercase())
-            .into_iter()
-            .flatten();
-        let namesakes = namesakes.filter(|(step, _)| *step > beyond).take(NAMESAKES).cloned();
-        let by_name = wanted
-            .name
-            .as_ref()
-            .and_then(|name| self.by_name.get_or_init(|| index_by_name(timeline)).get(name));
-        let same_name = by_name.into_iter().flatten().cloned();
-        let (by_position, lookalikes) =
-            self.by_content[*format as usize].get_or_init(|| index_by_content(timeline, *format));
-        let alike = lookalikes
-            .of(&features)
-            .into_iter()
-            .map(|position| by_position[position].clone());
-        let mut candidates: Vec<Place> = same_path
-            .chain(namesakes)
-            .chain(same_name)
-            .chain(alike)
-            .filter(|(step, _)| *step > beyond)
-            .collect();
-        candidates.sort();
-        candidates.dedup();
         let is_unique = OnceLock::new();
-        for (step, path) in candidates {
+        for (step, path) in self.candidates(timeline, wanted, &features, beyond) {
             let then = timeline.world(step);
             for subject in vanished(timeline, step, &path) {
                 let is_same = match (&wanted.name, then.certain_name(&subject)) {
@@ -134,6 +107,38 @@ impl Deleted {
             }
         }
         None
+    }
+
+    /// The deletions beyond `beyond` that may be of the subject, newest first.
+    fn candidates(&self, timeline: &Timeline, wanted: &Named, features: &Features, beyond: usize) -> Vec<Place> {
+        let Subject { path, format, .. } = &wanted.subject;
+        let same_path = self.by_path.get(path).into_iter().flatten().map(|&step| (step, path.clone()));
+        let namesakes = self
+            .by_file_prefix
+            .get(&path.file_prefix().to_lowercase())
+            .into_iter()
+            .flatten();
+        let namesakes = namesakes.filter(|(step, _)| *step > beyond).take(NAMESAKES).cloned();
+        let by_name = wanted
+            .name
+            .as_ref()
+            .and_then(|name| self.by_name.get_or_init(|| index_by_name(timeline)).get(name));
+        let same_name = by_name.into_iter().flatten().cloned();
+        let (by_position, lookalikes) =
+            self.by_content[*format as usize].get_or_init(|| index_by_content(timeline, *format));
+        let alike = lookalikes
+            .of(features)
+            .into_iter()
+            .map(|position| by_position[position].clone());
+        let mut candidates: Vec<Place> = same_path
+            .chain(namesakes)
+            .chain(same_name)
+            .chain(alike)
+            .filter(|(step, _)| *step > beyond)
+            .collect();
+        candidates.sort();
+        candidates.dedup();
+        candidates
     }
 }
 
