@@ -263,10 +263,11 @@ impl Places<'_> {
                     fields = Some(holders.iter().map(|(id, _)| (*id, name.clone())).collect::<Vec<_>>());
                 }
                 // Properties that have no name are no fields, and only a map reads them.
-                PathStep::OtherProperties | PathStep::Pattern(_) if !parts.is_empty() => {
-                    if !parts.iter().any(|&id| matches!(structure.part(id).form, Form::Map(_))) {
-                        return Some(Vec::new());
-                    }
+                PathStep::OtherProperties | PathStep::Pattern(_)
+                    if !parts.is_empty()
+                        && !parts.iter().any(|&id| matches!(structure.part(id).form, Form::Map(_))) =>
+                {
+                    return Some(Vec::new());
                 }
                 _ => {}
             }
