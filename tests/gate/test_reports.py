@@ -79,5 +79,5 @@ def test_markdown_keeps_schema_text_as_text(repository: Repository, text: str) -
     html = cmarkgfm.github_flavored_markdown_to_html(markdown, options=Options.CMARK_OPT_UNSAFE)
     tags = re.findall(r"<([^/][^ >]*)", html)
     assert set(tags) - {"pre"} == OUR_TAGS, markdown
-    assert [tags.count(tag) for tag in ("h2", "h3", "td", "strong")] == [1, 1, 5, 1], markdown
+    assert [tags.count(tag) for tag in ("h2", "h3", "td", "strong")] == [1, 2, 5, 1], markdown
     assert "<strong>incompatible</strong>" in html
