@@ -40,7 +40,7 @@ fn read_message(schemas: Both<&Schema>, message: &[u8]) {
         && let Ok(decoded) = codec.decode(message)
     {
         assert!(decoded.length <= message.len(), "a message is longer than its bytes");
-        let _ = (codec.encode(&decoded.value), codec.parse_json(&codec.show(&decoded.value)));
+        let _ = (codec.encode(&decoded.value), codec.show(&decoded.value));
     }
     if let Ok(resolver) = Schema::resolver(schemas, RootType::Main) {
         let _ = resolver.read(message);

@@ -57,9 +57,6 @@ pub(crate) trait Codec: Send + Sync {
 
     /// The value as witnesses and `decode` print it, in JSON's types alone: logical types and bytes become text.
     fn show(&self, value: &Value) -> Value;
-
-    /// The opposite of [`Self::show`]. It also takes the format's standard JSON encoding.
-    fn parse_json(&self, json: &Value) -> Result<Value, EncodeError>;
 }
 
 /// Reads one writer's messages as one reader does. The resolution is planned once, when this is made.

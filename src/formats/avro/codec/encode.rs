@@ -9,20 +9,11 @@ use crate::formats::avro::model::logical::{self, Logical};
 use crate::formats::avro::model::{Kind, Primitive, Record, Schema, Slot, Type, Union};
 use crate::formats::codec::{EncodeError, EncodeErrorKind};
 
-/// How a value is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Notation {
-    /// As the decoder gives it.
-    Native,
-    /// As it is shown, or in Avro's JSON encoding: bytes and logical types are text, and a union may be wrapped.
-    Json,
-}
-
 type Error = Box<Traced<EncodeErrorKind>>;
 
-pub(super) fn encode(schema: &Schema, root: Slot, value: &Value, notation: Notation) -> Result<Vec<u8>, EncodeError> {
+pub(super) fn encode(schema: &Schema, root: Slot, value: &Value) -> Result<Vec<u8>, EncodeError> {
     let budget = Budget::new(limits::COMPARISON_STEPS, limits::NESTING);
-    let mut encoder = Encoder { schema, notation, out: Vec::new(), budget, trials: 0 };
+    let mut encoder = Encoder { schema, out: Vec::new(), budget, trials: 0 };
     match encoder.value(root, value) {
         Ok(()) => Ok(encoder.out),
         Err(error) => Err(EncodeError { path: error.path(), kind: error.kind }),
@@ -31,7 +22,6 @@ pub(super) fn encode(schema: &Schema, root: Slot, value: &Value, notation: Notat
 
 struct Encoder<'a> {
     schema: &'a Schema,
-    notation: Notation,
     out: Vec<u8>,
     /// Its steps pay for the work that the value's size does not bound: defaults, and branches tried in vain.
     budget: Budget,
@@ -55,11 +45,7 @@ impl Encoder<'_> {
                 let entries = members.iter().map(|(key, value)| (Cow::from(key.as_bytes()), value));
                 self.nested(|encoder| encoder.map(*slot, entries))
             }
-            (_, value) => {
-                let from_text = if self.notation == Notation::Json { from_json(expected, value) } else { None };
-                let written = self.scalar(expected, from_text.as_ref().unwrap_or(value));
-                written.ok_or_else(|| self.mismatch(slot))
-            }
+            (_, value) => self.scalar(expected, value).ok_or_else(|| self.mismatch(slot)),
         }
     }
 
@@ -81,10 +67,8 @@ impl Encoder<'_> {
             (Kind::Primitive(Primitive::Double), _) => self.out.extend(double(value)?.to_le_bytes()),
             (Kind::Primitive(Primitive::Bytes | Primitive::String), Value::Bytes(bytes)) => self.bytes(bytes),
             (Kind::Primitive(Primitive::String), _) => self.bytes(text_of(value)?.as_bytes()),
-            // Avro promotes a string to bytes. In JSON, text that `from_json` has turned down is no bytes.
-            (Kind::Primitive(Primitive::Bytes), Value::String(text)) if self.notation == Notation::Native => {
-                self.bytes(text.as_bytes());
-            }
+            // Avro promotes a string to bytes.
+            (Kind::Primitive(Primitive::Bytes), Value::String(text)) => self.bytes(text.as_bytes()),
             (Kind::Fixed(size), Value::Bytes(bytes)) if bytes.len() == *size => self.out.extend(bytes),
             (Kind::Enum(enumeration), _) => self.count(enumeration.position(text_of(value)?)?),
             _ => return None,
@@ -103,7 +87,7 @@ impl Encoder<'_> {
             let written = match value {
                 Some(value) => self.value(field.slot, value),
                 None => match default_of(self.schema, field, &mut self.budget) {
-                    Some(default) => self.native(field.slot, &default),
+                    Some(default) => self.value(field.slot, &default),
                     None if self.budget.is_spent() => Err(exceeded(Exhausted::Steps)),
                     None => Err(Traced::new(EncodeErrorKind::MissingField)),
                 },
@@ -111,13 +95,6 @@ impl Encoder<'_> {
             written.map_err(|error| error.inside(PathStep::Field(field.name.text.clone())))?;
         }
         Ok(())
-    }
-
-    fn native(&mut self, slot: Slot, value: &Value) -> Result<(), Error> {
-        let outer = std::mem::replace(&mut self.notation, Notation::Native);
-        let written = self.value(slot, value);
-        self.notation = outer;
-        written
     }
 
     fn array(&mut self, slot: Slot, items: &[Value]) -> Result<(), Error> {
@@ -151,10 +128,10 @@ impl Encoder<'_> {
     /// Where no branch fits, the error is that of the branch which went furthest into the value.
     fn union(&mut self, slot: Slot, union: &Union, value: &Value) -> Result<(), Error> {
         let mut deepest: Option<Error> = None;
-        for (position, inner) in candidates(self.schema, union, value, self.notation) {
+        for position in candidates(self.schema, union, value) {
             let (length, trials) = (self.out.len(), self.trials);
             self.count(position);
-            let Err(error) = self.value(union.branches[position], inner) else { return Ok(()) };
+            let Err(error) = self.value(union.branches[position], value.without_branch()) else { return Ok(()) };
             if matches!(error.kind, EncodeErrorKind::Limit(_)) {
                 return Err(error);
             }
@@ -194,33 +171,17 @@ impl Encoder<'_> {
     }
 }
 
-/// The branches to try, in order, each with the value to write in it.
-fn candidates<'a>(
-    schema: &'a Schema,
-    union: &'a Union,
-    value: &'a Value,
-    notation: Notation,
-) -> impl Iterator<Item = (usize, &'a Value)> {
-    let inner = value.without_branch();
+/// The branches to try, in order.
+fn candidates<'a>(schema: &'a Schema, union: &'a Union, value: &'a Value) -> impl Iterator<Item = usize> {
     let stated = match value {
-        Value::Branch(position, _) if *position < union.branches.len() => Some((*position, inner)),
+        Value::Branch(position, _) if *position < union.branches.len() => Some(*position),
         _ => None,
     };
     let ranked = [Fit::Natural, Fit::Converted].into_iter().flat_map(move |wanted| {
         let positions = 0..union.branches.len();
-        positions.filter(move |&position| fit(&schema[union.branches[position]], inner) == wanted)
+        positions.filter(move |&position| fit(&schema[union.branches[position]], value.without_branch()) == wanted)
     });
-    let wrapped = match inner {
-        Value::Record(members) if notation == Notation::Json && members.len() == 1 => {
-            let (key, wrapped) = &members[0];
-            union.position(&schema.types, key).map(|position| (position, wrapped))
-        }
-        _ => None,
-    };
-    stated
-        .into_iter()
-        .chain(ranked.map(move |position| (position, inner)))
-        .chain(wrapped)
+    stated.into_iter().chain(ranked)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -240,34 +201,6 @@ fn fit(branch: &Type, value: &Value) -> Fit {
         | (Some(Primitive::String), Value::Bytes(_) | Value::Symbol(_))
         | (Some(Primitive::Bytes), Value::String(_) | Value::Integer(_) | Value::Decimal(_)) => Fit::Converted,
         _ => Fit::Natural,
-    }
-}
-
-/// The native value that a JSON scalar stands for, where the two differ.
-fn from_json(expected: &Type, json: &Value) -> Option<Value> {
-    let parsed = match (Logical::of(expected), json) {
-        (Some(logical), Value::String(text)) => logical.parse(text, expected),
-        (Some(decimal @ Logical::Decimal { .. }), Value::Integer(_) | Value::Decimal(_)) => {
-            decimal.parse(&json.to_string(), expected)
-        }
-        _ => None,
-    };
-    if parsed.is_some() {
-        return parsed;
-    }
-    let Value::String(text) = json else { return None };
-    match (&expected.kind, Logical::of(expected)) {
-        // A number with too many places must not be taken for a decimal's raw bytes.
-        (_, Some(Logical::Decimal { .. })) if text.contains('.') && text.parse::<f64>().is_ok() => None,
-        (Kind::Primitive(Primitive::Bytes) | Kind::Fixed(_), _) => text
-            .chars()
-            .map(|character| u8::try_from(character).ok())
-            .collect::<Option<_>>()
-            .map(Value::Bytes),
-        (Kind::Primitive(Primitive::Float | Primitive::Double), _) => {
-            text.parse().ok().filter(|number: &f64| !number.is_finite()).map(Value::Double)
-        }
-        _ => None,
     }
 }
 

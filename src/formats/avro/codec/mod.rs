@@ -10,14 +10,11 @@ mod resolve;
 mod show;
 mod traced;
 
-use self::encode::Notation;
 pub(super) use self::resolve::AvroResolver;
 pub(super) use self::show::show;
 use super::model::{Schema, Slot};
-use crate::base::{SchemaPath, Value};
-use crate::formats::codec::{
-    Codec, DecodeError, DecodeErrorKind, Decoded, EncodeError, EncodeErrorKind, NoCodec, RootType,
-};
+use crate::base::Value;
+use crate::formats::codec::{Codec, DecodeError, Decoded, EncodeError, NoCodec, RootType};
 
 #[derive(Clone, Copy)]
 pub(super) struct AvroCodec<'a> {
@@ -45,23 +42,10 @@ impl Codec for AvroCodec<'_> {
     }
 
     fn encode(&self, value: &Value) -> Result<Vec<u8>, EncodeError> {
-        encode::encode(self.schema, self.root, value, Notation::Native)
+        encode::encode(self.schema, self.root, value)
     }
 
     fn show(&self, value: &Value) -> Value {
         show(self.schema, self.root, value)
-    }
-
-    fn parse_json(&self, json: &Value) -> Result<Value, EncodeError> {
-        let bytes = encode::encode(self.schema, self.root, json, Notation::Json)?;
-        match self.decode(&bytes) {
-            Ok(decoded) => Ok(decoded.value),
-            Err(DecodeError { path, kind: DecodeErrorKind::Limit(limit), .. }) => {
-                Err(EncodeError { path, kind: EncodeErrorKind::Limit(limit) })
-            }
-            Err(error) => {
-                Err(EncodeError { path: SchemaPath::default(), kind: EncodeErrorKind::Invalid(error.to_string()) })
-            }
-        }
     }
 }

@@ -97,14 +97,6 @@ fn what_apache_avro_writes_is_decoded() {
 }
 
 #[test]
-fn a_shown_value_parses_back() {
-    for_each_sample(|_, codec, value| {
-        let shown = codec.show(&value);
-        assert_eq!(codec.show(&codec.parse_json(&shown).unwrap_or_else(|error| panic!("{error}: {shown}"))), shown);
-    });
-}
-
-#[test]
 fn a_cut_message_is_truncated_and_a_damaged_one_does_not_panic() {
     let mut random = Rng::with_seed(1);
     for_each_sample(|_, codec, value| {
@@ -175,42 +167,13 @@ fn endless_nesting_meets_a_limit() {
         .unwrap();
 }
 
-/// What `json` is shown as once it is parsed as a field `f` of this type, or why it does not fit.
-fn parsed(field_type: &str, json: serde_json::Value) -> String {
-    let schema = idl(&format!(
-        r#"record R {{ {field_type} f; }} record Inner {{ int n; string s = "x"; }}
-           @logicalType("uuid") fixed Id(16); @logicalType("decimal") @precision(4) @scale(1) fixed Small(2);"#
-    ));
-    let codec = AvroCodec::new(&schema);
-    match codec.parse_json(&Value::from(&json!({"f": json}))) {
-        Ok(value) => codec.show(&value).field("f").unwrap().to_string(),
-        Err(error) => error.to_string(),
-    }
-}
-
-#[test]
-fn json_is_taken_as_shown_or_in_avros_encoding() {
-    let cases = [
-        ("string?", json!({"string": "a"}), r#""a""#),
-        ("Inner?", json!({"Inner": {"n": 1}}), r#"{"n":1,"s":"x"}"#),
-        ("union { double, long }", json!(9_007_199_254_740_993_i64), "9007199254740993"),
-        ("float", json!("-inf"), r#""-inf""#),
-        ("decimal(9, 2)", json!("-1.5"), r#""-1.50""#),
-        ("decimal(9, 2)", json!(4.15), r#""4.15""#),
-        ("decimal(9, 2)", json!("\u{1}\u{9f}"), r#""4.15""#),
-        ("decimal(50, 0)", json!("9".repeat(50)), &format!("\"{}\"", "9".repeat(50))),
-        ("Small", json!("-0.1"), r#""-0.1""#),
-        ("Id", json!("123E4567-e89b-12d3-a456-426614174000"), r#""123e4567-e89b-12d3-a456-426614174000""#),
-        ("date", json!(-1), r#""1969-12-31""#),
-        ("date", json!("2024-02-29"), r#""2024-02-29""#),
-        ("time_ms", json!("23:59:59.5"), r#""23:59:59.500""#),
-        ("timestamp_ms", json!("2025-01-01T02:00:00+02:00"), r#""2025-01-01T00:00:00Z""#),
-        ("timestamp_ms", json!(1_735_689_600_000_000_i64), r#""56971-10-25T00:00:00Z""#),
-        ("local_timestamp_ms", json!(-1), r#""1969-12-31T23:59:59.999""#),
-    ];
-    for (field_type, json, expected) in cases {
-        assert_eq!(parsed(field_type, json), expected, "{field_type}");
-    }
+/// Why `json` does not fit a field `f` of this type.
+fn refusal(field_type: &str, json: serde_json::Value) -> String {
+    let schema = idl(&format!(r#"record R {{ {field_type} f; }} record Inner {{ int n; string s = "x"; }}"#));
+    AvroCodec::new(&schema)
+        .encode(&Value::from(&json!({"f": json})))
+        .unwrap_err()
+        .to_string()
 }
 
 #[test]
@@ -218,17 +181,13 @@ fn nothing_is_rounded_or_cut_to_fit() {
     let cases = [
         ("int", json!(2_147_483_648_i64), "the value does not fit `int` in `f`"),
         ("float", json!(16_777_217), "the value does not fit `float` in `f`"),
-        ("decimal(9, 2)", json!("0.125"), "the value does not fit `decimal(9,2)` in `f`"),
-        ("Small", json!(9999.9), "the value does not fit `decimal(4,1)` in `f`"),
-        ("bytes", json!("€"), "the value does not fit `bytes` in `f`"),
-        ("date", json!("2025-02-29"), "the value does not fit `date` in `f`"),
-        ("time_ms", json!("12:00:00.0001"), "the value does not fit `time-millis` in `f`"),
+        ("date", json!("2025-02-28"), "the value does not fit `date` in `f`"),
         ("int?", json!("1"), "the value does not fit `null | int` in `f`"),
         ("Inner?", json!({}), "a value is missing in `f.n`"),
         ("array<Inner>", json!([{"n": 1, "m": 2}]), "the schema has no place for the value in `f[0].m`"),
     ];
     for (field_type, json, expected) in cases {
-        assert_eq!(parsed(field_type, json), expected);
+        assert_eq!(refusal(field_type, json), expected);
     }
 }
 
@@ -244,4 +203,29 @@ fn an_inner_type_can_be_the_root() {
     let schema = idl(r#"record R { shop.Line line; } @namespace("shop") record Line { int n; }"#);
     let name = |name| schema.codec(RootType::Named(name)).ok().and_then(|codec| codec.type_name());
     assert_eq!(["shop.Line", "Line", "int"].map(name), [Some("shop.Line".into()), Some("shop.Line".into()), None]);
+}
+
+#[test]
+fn a_logical_value_is_shown_as_it_was_written_or_refused() {
+    let (decimal, date) =
+        (r#""bytes", "logicalType": "decimal", "precision": 9, "scale": 2"#, r#""int", "logicalType": "date""#);
+    let (time, timestamp) = (r#""int", "logicalType": "time-millis""#, r#""long", "logicalType": "timestamp-millis""#);
+    for (annotation, text, expected) in [
+        (decimal, "-1.5", Some("-1.50")),
+        (decimal, "0.125", None),
+        (date, "2024-02-29", Some("2024-02-29")),
+        (date, "2025-02-29", None),
+        (time, "23:59:59.5", Some("23:59:59.500")),
+        (time, "12:00:00.0001", None),
+        (timestamp, "2025-01-01T02:00:00+02:00", Some("2025-01-01T00:00:00Z")),
+    ] {
+        let schema = avsc(&format!(r#"{{"type": {annotation}}}"#));
+        let annotated = &schema[schema.root];
+        let logical = crate::formats::avro::model::logical::Logical::of(annotated).unwrap();
+        assert_eq!(
+            logical.parse(text, annotated).and_then(|value| logical.show(&value)).as_deref(),
+            expected,
+            "{text}"
+        );
+    }
 }

@@ -11,10 +11,13 @@ use crate::formats::codec::{Codec, Loss, LossKind, Resolver};
 fn reading(texts: Both<&str>, message: Json) -> (Json, Vec<String>) {
     let schemas = texts.map(idl);
     let codecs = schemas.as_ref().map(AvroCodec::new);
-    let bytes = codecs
-        .writer
-        .encode(&codecs.writer.parse_json(&Value::from(&message)).unwrap())
-        .unwrap();
+    // JSON has no bytes, so for a field of bytes a number stands for one.
+    let holds_bytes = ["bytes", "decimal"].iter().any(|kind| texts.writer.contains(kind));
+    let message = match message["f"].as_u64() {
+        Some(byte) if holds_bytes => Value::Record(vec![("f".into(), Value::Bytes(vec![byte as u8]))]),
+        _ => Value::from(&message),
+    };
+    let bytes = codecs.writer.encode(&message).unwrap();
     let resolver = resolver(schemas.as_ref());
     let reading = resolver.read(&bytes).unwrap();
     assert_eq!((&resolver.check(&bytes).unwrap().losses, reading.length), (&reading.losses, bytes.len()));
@@ -58,8 +61,8 @@ fn only_the_values_that_change_are_misread() {
     let cases = [
         ("long", "double", json!(1_i64 << 53), json!((1_i64 << 53) + 1), "lossy-promotion"),
         ("int", "float", json!(1 << 24), json!((1 << 24) + 1), "lossy-promotion"),
-        ("bytes", "string", json!("ok"), json!("\u{ff}"), "lossy-promotion"),
-        ("decimal(9, 2)", "decimal(9, 4)", json!("0.00"), json!("4.15"), "logical-type-changed"),
+        ("bytes", "string", json!("ok"), json!(0xff), "lossy-promotion"),
+        ("decimal(9, 2)", "decimal(9, 4)", json!(0), json!(45), "logical-type-changed"),
         ("timestamp_ms", micros, json!(0), json!(1), "logical-type-changed"),
     ];
     for (writer, reader, kept, changed, rule) in cases {

@@ -60,8 +60,4 @@ impl Codec for JsonCodec<'_> {
     fn show(&self, value: &Value) -> Value {
         value.clone()
     }
-
-    fn parse_json(&self, json: &Value) -> Result<Value, EncodeError> {
-        encode::checked(self.graph, json)
-    }
 }

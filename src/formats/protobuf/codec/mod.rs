@@ -11,7 +11,6 @@ mod merge;
 pub(super) mod resolve;
 mod root;
 mod scalars;
-mod well_known;
 
 use self::resolve::{MessageResolver, Resolution};
 use super::model::{MessageRef, Schema};
@@ -53,9 +52,5 @@ impl Codec for MessageCodec<'_> {
 
     fn show(&self, value: &Value) -> Value {
         json::show(self.message, value)
-    }
-
-    fn parse_json(&self, json: &Value) -> Result<Value, EncodeError> {
-        json::parse(self.message, json)
     }
 }

@@ -1,28 +1,10 @@
-//! Fits a value from elsewhere, such as a migration or a JSON text, to a scalar or enum field.
+//! Fits a value from elsewhere, such as a migration, to a scalar or enum field.
 
 use std::borrow::Cow;
-
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use crate::base::Value;
 use crate::formats::protobuf::model::{Schema, WireField, WireKind};
 use crate::formats::protobuf::syntax::Scalar;
-
-/// JSON has bytes as base64, and may have any number as a string.
-pub(super) fn from_json(schema: &Schema, field: &WireField, json: &Value) -> Option<Value> {
-    let value = match (field.kind, json) {
-        (WireKind::Scalar(Scalar::String | Scalar::Bool) | WireKind::Enum(_), _) => json.clone(),
-        (WireKind::Scalar(Scalar::Bytes) | WireKind::Unresolved, Value::String(text)) => {
-            let standard = text.trim_end_matches('=').replace('-', "+").replace('_', "/");
-            Value::Bytes(STANDARD_NO_PAD.decode(standard).ok()?)
-        }
-        (WireKind::Scalar(Scalar::Float | Scalar::Double), Value::String(text)) => Value::Double(text.parse().ok()?),
-        (_, Value::String(text)) => Value::number(text),
-        _ => json.clone(),
-    };
-    Some(coerce(schema, field, &value)?.into_owned())
-}
 
 /// `value` as the decoder gives it for a scalar or an enum, if it fits the field's type.
 pub(super) fn coerce<'v>(schema: &Schema, field: &WireField, value: &'v Value) -> Option<Cow<'v, Value>> {

@@ -13,14 +13,12 @@ pub(crate) struct WireMessage {
     /// The step of a path that enters the message. A map's entry has none.
     pub(crate) step: Option<PathStep>,
     names: NameIndex,
-    json_names: NameIndex,
 }
 
 pub(crate) struct WireField {
     pub(crate) id: FieldId,
     /// Its key in a [`Value::Record`]. The registry lets two fields share a name: the second is then `name#number`.
     pub(crate) name: Name,
-    json_name: String,
     pub(crate) number: i32,
     pub(crate) kind: WireKind,
     pub(crate) cardinality: Cardinality,
@@ -90,7 +88,7 @@ impl WireMessage {
         } else {
             Some(PathStep::Named(message.path().into()))
         };
-        Self { fields, required_count, step, names: NameIndex::default(), json_names: NameIndex::default() }
+        Self { fields, required_count, step, names: NameIndex::default() }
     }
 
     pub(crate) fn by_number(&self, number: i32) -> Option<&WireField> {
@@ -100,11 +98,6 @@ impl WireMessage {
 
     pub(crate) fn by_name(&self, name: &str) -> Option<&WireField> {
         let index = self.names.find(&self.fields, |field| &field.name, name)?;
-        Some(&self.fields[index])
-    }
-
-    pub(crate) fn by_json_name(&self, name: &str) -> Option<&WireField> {
-        let index = self.json_names.find(&self.fields, |field| &field.json_name, name)?;
         Some(&self.fields[index])
     }
 }
@@ -127,7 +120,6 @@ impl WireField {
             id: field.id(),
             step: field.step(),
             name,
-            json_name: field.json_name(),
             number: field.def.tag,
             kind,
             cardinality,

@@ -18,11 +18,30 @@ fn decode(text: &str, hex: &str) -> String {
 
 fn encode_json(schema: &Schema, json: &str) -> Result<Vec<u8>, String> {
     let codec = schema.codec(RootType::Main).unwrap();
-    let json = Value::from(&serde_json::from_str::<serde_json::Value>(json).unwrap());
     codec
-        .parse_json(&json)
-        .and_then(|value| codec.encode(&value))
+        .encode(&message(&serde_json::from_str(json).unwrap()))
         .map_err(|error| error.to_string())
+}
+
+/// An object whose keys are numbers or booleans stands for a map.
+fn message(json: &serde_json::Value) -> Value {
+    let as_key = |key: &String| serde_json::from_str::<serde_json::Value>(key).ok().map(|key| Value::from(&key));
+    match json {
+        serde_json::Value::Array(items) => Value::List(items.iter().map(message).collect()),
+        serde_json::Value::Object(members) if members.keys().any(|key| as_key(key).is_some()) => Value::Map(
+            members
+                .iter()
+                .map(|(key, value)| (as_key(key).unwrap(), message(value)))
+                .collect(),
+        ),
+        serde_json::Value::Object(members) => Value::Record(
+            members
+                .iter()
+                .map(|(key, value)| (key.as_str().into(), message(value)))
+                .collect(),
+        ),
+        scalar => Value::from(scalar),
+    }
 }
 
 const ORDER: &str =
@@ -113,20 +132,6 @@ fn a_value_that_does_not_fit_is_refused_with_its_place() {
     ] {
         assert_eq!(encode_json(&schema, json), Err(expected.to_owned()));
     }
-}
-
-#[test]
-fn protobufs_own_json_form_is_read_too() {
-    let schema = load_one(&proto3(
-        "message M { int64 order_id = 1; bytes code = 2; google.protobuf.Timestamp at = 3; google.protobuf.Duration wait = 4;
-         google.protobuf.Int32Value count = 5; google.protobuf.Struct extra = 6; float rate = 7; }",
-    ));
-    let standard = r#"{"orderId": "9007199254740993", "code": "_w", "at": "1969-12-31T23:59:59.250Z", "wait": "-1.5s",
-                       "count": 3, "extra": {"a": [true]}, "rate": "-Infinity"}"#;
-    let plain = r#"{"order_id": 9007199254740993, "code": "/w==", "at": {"seconds": -1, "nanos": 250000000},
-                    "wait": {"seconds": -1, "nanos": -500000000}, "count": {"value": 3},
-                    "extra": {"fields": {"a": {"list_value": {"values": [{"bool_value": true}]}}}}, "rate": "-inf"}"#;
-    assert_eq!(encode_json(&schema, standard).unwrap(), encode_json(&schema, plain).unwrap());
 }
 
 #[test]

@@ -35,7 +35,6 @@ fn the_codec_and_the_outside_library_read_each_others_bytes() {
             assert_eq!(decode(bytes), *value, "{text}");
             assert_eq!(outside.decode(bytes), Some(value.to_json()), "{text}");
             assert_eq!(decode(&outside.encode_again(bytes)).to_json(), value.to_json(), "{text}");
-            assert_eq!(codec.parse_json(&codec.show(value)).as_ref(), Ok(value), "{text}");
         }
         // Messages that are sent one after the other merge.
         let joined: Vec<u8> = messages.into_iter().flat_map(|(_, bytes)| bytes).collect();
