@@ -23,7 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import fastavro
-from run import release_binary
+from run import release_binary, rounded
 
 RUNS = 3
 FIELDS: list[dict[str, object]] = [
@@ -116,11 +116,13 @@ def main(messages: int) -> None:
         }
         for name, command in peers.items():
             peer = measure([*command, reader, usual], messages)
-            print(f"| {case} | {replayed} | {name}: {peer} | {replayed.per_second / peer.per_second:.1f}x faster |")
+            print(
+                f"| {case} | {replayed} | {name}: {peer} | {rounded(replayed.per_second / peer.per_second)}x faster |"
+            )
         tenfold = measure([*replay, large], 10 * messages)
         times, memory = 10 * replayed.per_second / tenfold.per_second, tenfold.megabytes / replayed.megabytes
-        ratios = f"{times:.1f}x the time, {memory:.1f}x the memory"
-        print(f"| Replay, ten times the messages | {tenfold} | usual size: {replayed} | {ratios} |")
+        ratios = f"{rounded(times)}x the time, {rounded(memory)}x the memory"
+        print(f"| Replay, ten times the messages | {tenfold} | a tenth of that: {replayed} | {ratios} |")
 
 
 if __name__ == "__main__":
