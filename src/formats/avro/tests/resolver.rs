@@ -105,9 +105,9 @@ fn a_loss_has_the_way_by_which_it_was_met_and_counts_once() {
 
 #[test]
 fn every_loss_is_found_past_the_first_failure() {
-    let writer = "record R { long a; F f; R? next; } fixed F(1);";
+    let writer = r#"record R { long a; F f = "x"; R? next; } fixed F(1);"#;
     let reader = "record R { int a; F f; R? next; string needed; } fixed F(2);";
-    let message = json!({"a": 1, "f": "x", "next": {"a": 2, "f": "y", "next": null}});
+    let message = json!({"a": 1, "next": {"a": 2, "next": null}});
     assert_eq!(
         reading(Both { reader, writer }, message).1,
         ["Fails a type-mismatch", "Fails f fixed-size-mismatch", "Fails needed writer-missing-reader-field"]
