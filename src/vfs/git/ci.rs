@@ -29,9 +29,14 @@ const TARGET_BRANCHES: [&str; 8] = [
     "SYSTEM_PULLREQUEST_TARGETBRANCH",
 ];
 
+/// Variables that name the tag that a run is of.
+const TAGS: [&str; 6] = ["CI_COMMIT_TAG", "BITBUCKET_TAG", "BUILDKITE_TAG", "CIRCLE_TAG", "TAG_NAME", "TRAVIS_TAG"];
+
 pub(super) struct Run {
     pub(super) event: Event,
     pub(super) default_branch: Option<String>,
+    /// The run was started by a tag, or on one.
+    pub(super) is_of_tag: bool,
 }
 
 pub(super) enum Event {
@@ -73,10 +78,12 @@ pub(super) fn run() -> Result<Option<Run>> {
     if let Some(path) = variable("GITHUB_EVENT_PATH") {
         let payload = read_payload(&path)?;
         let default_branch = text_at(&payload, "/repository/default_branch");
-        return Ok(Some(Run { event: github_event(&payload), default_branch }));
+        let is_of_tag = github_ref(&payload).is_some_and(|name| name.starts_with("refs/tags/"));
+        return Ok(Some(Run { event: github_event(&payload), default_branch, is_of_tag }));
     }
     let default_branch = first_of(&["CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"]);
-    Ok(event_from_variables().map(|event| Run { event, default_branch }))
+    let is_of_tag = first_of(&TAGS).is_some();
+    Ok(event_from_variables().map(|event| Run { event, default_branch, is_of_tag }))
 }
 
 /// Whether this is a run on any service, known or not.
@@ -112,6 +119,11 @@ fn read_payload(path: &str) -> Result<Value> {
     serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))
 }
 
+fn github_ref(payload: &Value) -> Option<String> {
+    let in_full = text_at(payload, "/ref").filter(|name| name.starts_with("refs/"));
+    in_full.or_else(|| variable("GITHUB_REF"))
+}
+
 fn github_event(payload: &Value) -> Event {
     let text = |pointer| text_at(payload, pointer);
     if let Some(target) = text("/pull_request/base/sha") {
@@ -127,7 +139,7 @@ fn github_event(payload: &Value) -> Event {
         return Event::After { commit, what: "the merge group's base" };
     }
     if let Some(before) = text("/before") {
-        return match text("/ref").or_else(|| variable("GITHUB_REF")) {
+        return match github_ref(payload) {
             Some(name) if name.starts_with("refs/tags/") => Event::NoChange,
             name => push(name.as_deref().map(branch_name), before),
         };

@@ -356,3 +356,39 @@ fn a_subfolder_or_linked_work_tree_gives_the_same_result_and_nothing_is_written(
         .current_dir(linked.path("docs"));
     assert_eq!(Run::of(&mut from_hook).statuses(), ["../order.avsc: incompatible"]);
 }
+
+#[test]
+fn a_push_to_the_branch_that_is_named_is_not_its_own_baseline() {
+    let repo = order_repo();
+    let before = repo.git(&["rev-parse", "HEAD"]);
+    break_order(&repo).commit();
+    let check = |pushed: &str| {
+        let variables = [("CI_COMMIT_BEFORE_SHA", &*before), ("CI_COMMIT_BRANCH", pushed)];
+        Run::of(
+            repo.command(&["check", "--against", "main", "--output", "json"])
+                .envs(variables),
+        )
+    };
+    let run = check("main");
+    assert_eq!(run.rules(), [RETYPED]);
+    assert_eq!(run.json()["baseline"], format!("main before the push ({})", &before[..7]));
+    assert_eq!(check("copy-of-main").rules(), NOTHING);
+}
+
+#[test]
+fn the_run_of_a_tag_is_judged_against_the_tag_before_it() {
+    let repo = order_repo();
+    let check = |variables: &[(&str, &str)]| {
+        Run::of(
+            repo.command(&["check", "--history", "tags", "--output", "json"])
+                .envs(variables.iter().copied()),
+        )
+    };
+    let of_tag = [("GITLAB_CI", "true"), ("CI_COMMIT_TAG", "v2")];
+    repo.git(&["tag", "v1"]);
+    assert_eq!(error_kind(&check(&of_tag)), "missing-history");
+    break_order(&repo).commit();
+    repo.git(&["tag", "v2"]);
+    assert_eq!(check(&of_tag).rules(), [RETYPED]);
+    assert_eq!(check(&[]).rules(), NOTHING);
+}

@@ -73,7 +73,7 @@ impl Git {
             self.require_change_checked_out()?;
         }
         let base = match against {
-            Some(revision) => self.base_against(revision)?,
+            Some(revision) => self.named_base(revision)?,
             None => match ci::run()? {
                 Some(run) => self.base_of_run(run)?,
                 None => self.base_without_event()?,
@@ -121,6 +121,18 @@ impl Git {
         branch.is_some_and(|branch| Some(branch.tip) == self.head)
     }
 
+    /// A workflow that names its branch also runs on pushes to that branch, which by then holds the change.
+    fn named_base(&self, revision: &str) -> Result<Base> {
+        let base = self.base_against(revision)?;
+        if base.commit == self.head
+            && let Ok(Some(Run { event: Event::Push { branch: Some(branch), before: Some(before) }, .. })) = ci::run()
+            && (revision == branch || revision.ends_with(&format!("/{branch}")))
+        {
+            return self.exactly(&before, &format!("{revision} before the push"));
+        }
+        Ok(base)
+    }
+
     fn base_against(&self, revision: &str) -> Result<Base> {
         match self.commit_named(revision) {
             Some(tip) => self.base_against_tip(tip, revision),
@@ -139,7 +151,7 @@ impl Git {
         }
     }
 
-    fn base_of_run(&self, Run { event, default_branch }: Run) -> Result<Base> {
+    fn base_of_run(&self, Run { event, default_branch, .. }: Run) -> Result<Base> {
         let default_name = default_branch.as_deref();
         match event {
             Event::PullRequest(request) => match &self.parents("HEAD")[..] {
@@ -240,7 +252,10 @@ impl Git {
 
     fn latest_tag(&self, base: &str) -> Result<Base> {
         let chain = self.chain(base, HistoryKind::Tags)?;
-        match chain.commits.into_iter().next() {
+        // In the run of a release, its own tag is the change.
+        let is_of_tag = ci::run().is_ok_and(|run| run.is_some_and(|run| run.is_of_tag));
+        let released = self.head.as_ref().filter(|_| is_of_tag);
+        match chain.commits.into_iter().find(|commit| Some(commit) != released) {
             Some(commit) => {
                 let name = self
                     .answer(&["describe", "--tags", "--exact-match", &commit])
@@ -249,7 +264,12 @@ impl Git {
             }
             None if chain.cut_short => Err(Chain::too_shallow()),
             None => {
-                let message = format!("`--history tags` found no tag at or before {}", short(base));
+                let reach = if released.is_some_and(|head| head == base) {
+                    "before"
+                } else {
+                    "at or before"
+                };
+                let message = format!("`--history tags` found no tag {reach} {}", short(base));
                 let fetch = Fetch::new(["--tags", &self.remote()]);
                 let help = format!("tag a release, or fetch the tags:\n{fetch}");
                 Err(Error::missing_history(message, fetch).help(help))
