@@ -48,12 +48,15 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             lines.push(format!("cannot waive {label}: {message} [{}]", rule.id));
         }
     }
-    for ChangedFile { path, added, removed } in &accepted.files {
+    for ChangedFile { path, added, removed, is_ignored } in &accepted.files {
         if *removed > 0 {
             lines.push(format!("removed {} from {path}", count(*removed, "stale waiver")));
         }
         if *added > 0 {
             lines.push(format!("wrote {} to {path}; commit it with the change", count(*added, "waiver")));
+            if *is_ignored {
+                lines.push(format!("warning: git ignores {path}, so it waives nothing until `git add --force {path}`"));
+            }
         }
     }
     if lines.is_empty() {

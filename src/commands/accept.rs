@@ -1,6 +1,7 @@
 //! `accept`: writes waivers for the current errors, and removes those that cover nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::baseline::{self, BaselineOptions};
 use super::explain;
@@ -13,7 +14,7 @@ use crate::baseline::git::histories;
 use crate::baseline::waivers::{self, Filed, Waiver};
 use crate::check::report::{Diagnostic, Report, subject_label};
 use crate::check::{Unused, Waivable};
-use crate::project::Project;
+use crate::project::{Project, canonical};
 use crate::rules::{self, Rule};
 
 pub(crate) struct Options {
@@ -51,6 +52,8 @@ pub(crate) struct ChangedFile {
     pub(crate) path: String,
     pub(crate) added: usize,
     pub(crate) removed: usize,
+    /// Git ignores it, so no check reads it.
+    pub(crate) is_ignored: bool,
 }
 
 /// The changes to make to each waiver file.
@@ -101,7 +104,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Accepted
     if options.prune {
         updates.remove(stale(review.unused, &options.baseline, progress)?);
     }
-    let files = updates.write(project.root())?;
+    let files = updates.write(&project)?;
     Ok(Accepted { baseline: report.baseline, findings, files })
 }
 
@@ -179,7 +182,11 @@ impl Choice<'_> {
     }
 
     fn is_called(&self, wanted: &str, name: &str, path: &RelPath) -> bool {
-        wanted == name || wanted == self.report.root.show(path)
+        let root = &self.report.root;
+        let is_its_file = |file: &Path| canonical(file) == canonical(&root.on_disk(path));
+        wanted == name
+            || wanted == root.show(path)
+            || (Path::new(wanted).ends_with(path.file_name()) && is_its_file(Path::new(wanted)))
     }
 }
 
@@ -197,14 +204,18 @@ impl Updates {
         }
     }
 
-    fn write(&self, root: &Root) -> Result<Vec<ChangedFile>> {
+    fn write(&self, project: &Project) -> Result<Vec<ChangedFile>> {
+        let root = project.root();
         for path in self.0.keys() {
             save::require_writable(&root.on_disk(path))?;
         }
         let mut files = Vec::new();
         for (path, Update { remove, add }) in &self.0 {
             let waivers::Updated { added, removed } = waivers::update(root, path, remove, add)?;
-            files.push(ChangedFile { path: root.show(path), added, removed });
+            let is_ignored = project
+                .git()
+                .is_some_and(|git| git.ignored_files(path).is_ok_and(|files| !files.is_empty()));
+            files.push(ChangedFile { path: root.show(path), added, removed, is_ignored });
         }
         Ok(files)
     }

@@ -40,6 +40,8 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Checked>
     let Some(fix) = &options.fix else {
         return Ok(Checked { report: report(options, progress)?, unwritten: Vec::new() });
     };
+    // They are read only after the files have been written.
+    options.samples.captures()?;
     let choice = FixChoice { unsafe_fixes: fix.unsafe_fixes, rules: explain::all_rules_named(&fix.rules)? };
     let project = Project::open(&options.baseline.paths)?;
     let plan = baseline::plan(&project, &options.baseline, progress)?;

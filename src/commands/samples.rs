@@ -25,6 +25,15 @@ impl SampleOptions {
         !self.files.is_empty()
     }
 
+    /// Fails on a file that is not there. It reads none.
+    pub(super) fn captures(&self) -> Result<Captures> {
+        let inputs = self.files.iter().map(|path| Input::named(path)).collect();
+        let captures =
+            Captures { inputs, kind: self.kind, part: if self.takes_keys { Part::Key } else { Part::Value } };
+        captures.require_readable()?;
+        Ok(captures)
+    }
+
     /// `registry` is where the messages' ids are looked up.
     pub(super) fn replay(
         &self,
@@ -36,10 +45,7 @@ impl SampleOptions {
         if self.files.is_empty() && !judgement.has_configured_samples() {
             return Ok(());
         }
-        let inputs = self.files.iter().map(|path| Input::named(path)).collect();
-        let mut captures =
-            Captures { inputs, kind: self.kind, part: if self.takes_keys { Part::Key } else { Part::Value } };
-        captures.require_readable()?;
+        let mut captures = self.captures()?;
         captures.spool_pipes()?;
         let archive = registry.map(open_archive).transpose()?;
         let sampling = Sampling {

@@ -99,3 +99,11 @@ fn a_file_that_is_excluded_or_outside_the_named_paths_is_never_edited() {
         assert!(run.raw_findings()[0]["fix"].is_null());
     }
 }
+
+#[test]
+fn a_mistyped_sample_file_stops_the_run_before_a_fix_is_written() {
+    let repo = order_repo();
+    let broken = break_order(&repo).read("order.avsc");
+    assert_eq!(repo.run(&["check", "--fix", "--samples", "nothing.jsonl"]).code, 2);
+    assert_eq!(repo.read("order.avsc"), broken);
+}
