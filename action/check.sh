@@ -62,9 +62,10 @@ count() {
   json_object counts | sed -n "s/^    \"$1\": \\([0-9]*\\),*\$/\\1/p"
 }
 
-# The words after `git fetch` in the error, one a line. Of JSON's escapes, a ref can need only that of the quote.
+# The words after `git fetch` in the error or the report, one a line.
+# Of JSON's escapes, a ref can need only that of the quote.
 requested_fetch() {
-  json_object error | sed -n '/^    "fetch": \[$/,/^    \]/p' | sed -n 's/\\"/"/g; s/^      "\(.*\)",*$/\1/p' | tail -n +3
+  sed -n '/^ \{2,4\}"fetch": \[$/,/^ *\]/p' "$report" | sed -n 's/\\"/"/g; s/^ *"\(.*\)",*$/\1/p' | tail -n +3
 }
 
 run_check() {
@@ -99,7 +100,7 @@ while read -r path; do
 done <<<"${INPUT_PATHS//$'\r'/}"
 
 run_check
-for ((fetches = 0; status == 2 && fetches < most_fetches; fetches++)); do
+for ((fetches = 0; fetches < most_fetches; fetches++)); do
   words=()
   while IFS= read -r word; do words+=("$word"); done < <(requested_fetch)
   ((${#words[@]} > 0)) || break

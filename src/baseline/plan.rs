@@ -29,6 +29,8 @@ pub(crate) struct Plan {
     pub(crate) before: Option<Before>,
     /// Why the run cannot count as a pass, even if it finds nothing.
     pub(crate) inconclusive: Option<Error>,
+    /// The clone is too shallow for a new subject to be looked for in history.
+    pub(crate) lacks_history: bool,
 }
 
 /// Earlier versions, newest first, loaded only as far as they are asked for.

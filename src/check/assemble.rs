@@ -12,7 +12,7 @@ use super::report::{Changes, Diagnostic, Report, Status, SubjectReport};
 use super::sample_counts::SampleTally;
 use super::waive::{Ledger, Remark, Unused, Waivable};
 use super::{inherited, prove, repeats, wire};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Fetch, Result};
 use crate::base::finding::Finding;
 use crate::base::{Profile, RelPath, parallel};
 use crate::baseline::waivers::Waivers;
@@ -31,6 +31,7 @@ pub(crate) struct Judgement {
     pub(super) waivers: Waivers,
     pub(super) world: Option<World>,
     pub(super) inconclusive: Option<Error>,
+    pub(super) lacks_history: bool,
     /// By the subject's file and name.
     pub(super) samples: HashMap<(RelPath, String), SampleTally>,
     /// Likewise.
@@ -94,6 +95,7 @@ impl Judgement {
             subjects: merged(subjects),
             findings,
             notes,
+            fetch: (self.lacks_history || ledger.lacks_history()).then(|| Fetch::new(["--unshallow"])),
             validated: self.validated,
             deny_warnings: options.deny_warnings,
         };

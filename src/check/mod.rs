@@ -44,7 +44,8 @@ use crate::vfs::Storage;
 
 /// `progress` is called once for each case that has been judged.
 pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: impl Fn() + Sync) -> Result<Judgement> {
-    let Plan { baseline, cases, settled, findings, mut notes, waivers, world, before, inconclusive } = plan;
+    let Plan { baseline, cases, settled, findings, mut notes, waivers, world, before, inconclusive, lacks_history } =
+        plan;
     // Only so many findings are proved, so of a large change few schemas are needed again.
     let keeps_schemas = cases.len() <= limits::PROVEN_FINDINGS;
     let judged = parallel::map(cases, |case| {
@@ -71,6 +72,7 @@ pub(crate) fn judge(plan: Plan, storage: &Storage, options: Options, progress: i
         waivers,
         world: world.clone(),
         inconclusive,
+        lacks_history,
         validated: 0,
         samples: Default::default(),
         consumers: Default::default(),

@@ -3,6 +3,7 @@
 use super::consumer_report::ConsumerReport;
 use super::sample_counts::{SampleHits, SampleTally};
 use crate::base::change::Change;
+use crate::base::error::Fetch;
 use crate::base::finding::{ConsumerMark, Evidence, Fix, Safety, Side};
 use crate::base::mode::{Direction, Mode};
 pub(crate) use crate::base::verdict::Status;
@@ -24,6 +25,8 @@ pub(crate) struct Report {
     pub(crate) findings: Vec<Diagnostic>,
     /// What the reader should know about the run itself, one line each.
     pub(crate) notes: Vec<String>,
+    /// What gets the history that the run had to do without, and that could change its result.
+    pub(crate) fetch: Option<Fetch>,
     /// How many unchanged subjects `--all` found to be valid.
     pub(crate) validated: usize,
     pub(crate) deny_warnings: bool,

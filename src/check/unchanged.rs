@@ -11,7 +11,7 @@ use crate::base::finding::Finding;
 use crate::base::verdict::Status;
 use crate::base::{RelPath, parallel};
 use crate::baseline::{Basis, Case, Overrides, stored};
-use crate::project::{Project, Skip, Subject, SubjectKey, World, config};
+use crate::project::{Project, Skip, Subject, SubjectKey, World};
 use crate::rules::{self, Class};
 
 impl Judgement {
@@ -52,7 +52,7 @@ impl Judgement {
                 .map(|mark| mark.at.source.path.clone()),
         );
         for (path, skip) in project.skipped(&world)? {
-            if skip.resembles().is_some() && !reached.contains(&path) {
+            if skip.looks_like_schema() && !reached.contains(&path) {
                 self.findings
                     .extend(lookalike(&path, &skip, &world).map(|finding| (finding, world.settings(&path))));
             }
@@ -95,13 +95,9 @@ fn lookalike(path: &RelPath, skip: &Skip, world: &World) -> Option<Finding> {
         Err(unreadable) => unreadable.at,
     };
     let message = format!("{} was not checked: {}", root.show(path), skip.describe(root));
-    let help = format!(
-        "to have it judged, name it under [[subjects]] in {}; if it is no schema, `exclude` it",
-        config::FILE_NAME
-    );
     Some(
         Finding::new(rules::workflow::NOT_CHECKED, path.as_str(), message)
             .at(at, "")
-            .help(help),
+            .help(skip.way_out()),
     )
 }

@@ -1,8 +1,15 @@
 //! Whether a file is a schema, only looks like one, or is something else.
 
+use serde::Deserialize;
+
+use super::config;
 use crate::base::{Location, RelPath, Root};
 use crate::formats::Format;
 use crate::vfs::{Content, possible_formats};
+
+/// The whole of many a key's schema.
+const AVRO_PRIMITIVES: [&str; 7] =
+    ["\"boolean\"", "\"bytes\"", "\"double\"", "\"float\"", "\"int\"", "\"long\"", "\"string\""];
 
 /// Why a file is no subject.
 #[derive(Clone)]
@@ -18,6 +25,8 @@ pub(crate) enum Skip {
     },
     /// It holds a schema, under an extension that is not read.
     UnknownExtension,
+    /// Avro written as YAML, or a schema inside the body of a request to a registry.
+    UnknownNotation,
     /// A symbolic link to this subject.
     LinkTo(RelPath),
     /// A symbolic link that leads to no file of the tree.
@@ -41,6 +50,8 @@ impl Skip {
         match (content, resembles) {
             (Err(unreadable), _) => Self::Unreadable { reason: unreadable.reason.clone(), resembles },
             (Ok(_), Some(format)) => Self::Doubtful(format),
+            (Ok(_), None) if AVRO_PRIMITIVES.contains(&source.text.trim()) => Self::Doubtful(Format::Avro),
+            (Ok(_), None) if is_avro_as_yaml(&source.text) || is_request_body(&source.text) => Self::UnknownNotation,
             (Ok(_), None) => Self::NotASchema,
         }
     }
@@ -53,6 +64,20 @@ impl Skip {
         }
     }
 
+    pub(crate) fn looks_like_schema(&self) -> bool {
+        self.resembles().is_some() || matches!(self, Self::UnknownNotation)
+    }
+
+    /// For a file that can be read, and was not checked.
+    pub(crate) fn way_out(&self) -> String {
+        let config = config::FILE_NAME;
+        match self {
+            Self::Excluded(_) => "exclude it in a change of its own, or stop excluding it".to_owned(),
+            Self::UnknownNotation => format!("commit the schema itself as a file, and `exclude` this one in {config}"),
+            _ => format!("to have it judged, name it under [[subjects]] in {config}; if it is no schema, `exclude` it"),
+        }
+    }
+
     pub(crate) fn describe(&self, root: &Root) -> String {
         match self {
             Self::Excluded(at) => format!("excluded by {}:{}", root.show(&at.source.path), at.line()),
@@ -60,6 +85,7 @@ impl Skip {
             Self::Doubtful(format) => format!("it looks like {format}, but does not parse or is not plainly a schema"),
             Self::Unreadable { reason, .. } => reason.clone(),
             Self::UnknownExtension => "it looks like a schema, but its extension is not one that is read".to_owned(),
+            Self::UnknownNotation => "it holds a schema in a form that is not read".to_owned(),
             Self::LinkTo(target) => format!("a symbolic link to {}", root.show(target)),
             Self::BrokenLink => "a symbolic link to no file of the repository".to_owned(),
             Self::Contract(consumer) => format!("the contract of the consumer `{consumer}`"),
@@ -80,4 +106,20 @@ fn formats_to_try(path: &RelPath) -> &'static [Format] {
         [] => &Format::ALL,
         formats => formats,
     }
+}
+
+fn is_avro_as_yaml(text: &str) -> bool {
+    let has_line = |wanted: &str| text.lines().any(|line| line.trim_end() == wanted);
+    has_line("type: record") && has_line("fields:")
+}
+
+/// `{"schema": "{\"type\": ...}"}`, as it is kept for `curl`.
+fn is_request_body(text: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Body {
+        schema: String,
+    }
+    let is_schema = |schema: &str| schema.starts_with(['{', '[']) || schema.starts_with("syntax");
+    text.contains("\"schema\"")
+        && serde_json::from_str(text).is_ok_and(|Body { schema }| is_schema(schema.trim_start()))
 }

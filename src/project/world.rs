@@ -220,9 +220,7 @@ impl World {
             Ok(subjects) if subjects.iter().all(|subject| self.is_double(subject)) => {
                 Some((path, Skip::LinkTo(subjects.first()?.file().clone())))
             }
-            Err(skip)
-                if has_schema_extension(&path) || self.is_on_command_line(&path) || skip.resembles().is_some() =>
-            {
+            Err(skip) if has_schema_extension(&path) || self.is_on_command_line(&path) || skip.looks_like_schema() => {
                 Some((path, skip))
             }
             _ => None,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::base::change::Change;
+use crate::base::error::Fetch;
 use crate::base::finding::{Edit, Effect, Evidence, Fix, Safety, Witness};
 use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
@@ -26,6 +27,8 @@ struct JsonReport<'a> {
     subjects: Vec<JsonSubject<'a>>,
     findings: Vec<JsonFinding<'a>>,
     notes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fetch: Option<Vec<&'a str>>,
 }
 
 #[derive(Serialize)]
@@ -203,6 +206,7 @@ fn report_json(report: &Report) -> JsonReport<'_> {
             .map(|finding| finding_json(finding, &report.root))
             .collect(),
         notes: &report.notes,
+        fetch: report.fetch.as_ref().map(Fetch::command),
     }
 }
 

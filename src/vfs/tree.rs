@@ -11,7 +11,7 @@ use super::layer::{Layer, Slot};
 use super::link_index::{Link, LinkIndex, Query};
 use super::storage::Storage;
 use crate::base::RelPath;
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::formats::Format;
 
 /// As many links as Linux follows in one path.
@@ -58,7 +58,13 @@ impl Tree {
         match self.slot(path) {
             Some(Slot::File(file)) => Some(file),
             _ if self.is_plain() => None,
-            _ => self.slot(&self.resolve(path)?)?.file(),
+            _ => {
+                let target = self.resolve(path)?;
+                match self.slot(&target) {
+                    None if target != *path => self.file_in_submodule(&target).ok().flatten(),
+                    slot => slot?.file(),
+                }
+            }
         }
     }
 
@@ -69,9 +75,11 @@ impl Tree {
     /// Like [`Self::read`], and also reads the files of submodules, which no tree lists.
     pub(crate) fn read_reference(&self, path: &RelPath) -> Option<Content> {
         match self.read(path) {
-            None if !self.is_plain() => self
-                .file_in_submodule(&self.resolve(path)?)
-                .map(|file| self.storage.read(file).clone()),
+            None if !self.is_plain() => {
+                let file = self.file_in_submodule(&self.resolve(path)?);
+                let file = file.map_err(|error| self.storage.fail(error)).ok()??;
+                Some(self.storage.read(file).clone())
+            }
             content => content,
         }
     }
@@ -124,19 +132,20 @@ impl Tree {
         sorted(self.indirect_paths().filter(|path| self.is_symlink(path)).cloned())
     }
 
-    /// The files of each submodule that was cloned, with paths from this tree's root.
+    /// The files of each submodule that was cloned.
     pub(crate) fn submodules(&self) -> Vec<Self> {
-        let mut trees = Vec::new();
-        for path in sorted(self.indirect_paths().cloned()) {
-            let Some(Slot::Submodule(submodule)) = self.slot(&path) else { continue };
-            match submodule.files(&self.storage) {
-                Ok(layer) => {
-                    trees.extend(layer.iter().map(|layer| Self::layered(&self.storage, None, Arc::clone(layer))))
-                }
-                Err(error) => self.storage.fail(error.clone()),
-            }
-        }
+        let paths = sorted(self.indirect_paths().cloned());
+        let trees = paths.iter().filter_map(|path| self.submodule(path));
         trees
+            .filter_map(|tree| tree.map_err(|error| self.storage.fail(error)).ok()?)
+            .collect()
+    }
+
+    /// If a submodule is at `path`: its files, with paths from this tree's root, or `None` if it was never cloned.
+    pub(crate) fn submodule(&self, path: &RelPath) -> Option<Result<Option<Self>>> {
+        let Slot::Submodule(submodule) = self.slot(path)? else { return None };
+        let layer = submodule.files(&self.storage).clone();
+        Some(layer.map(|layer| layer.map(|layer| Self::layered(&self.storage, None, layer))))
     }
 
     /// Every path to a file that goes through one link.
@@ -144,7 +153,7 @@ impl Tree {
         let (mut aliases, mut files) = (Vec::new(), None);
         for link in self.symlinks() {
             let Some(target) = self.resolve(&link) else { continue };
-            if self.file(&target).is_some() {
+            if self.file(&link).is_some() {
                 aliases.push(Alias { path: link, target });
             } else if link.below(&target).is_none() {
                 let files = files.get_or_insert_with(|| self.paths(|_| true));
@@ -199,7 +208,7 @@ impl Tree {
         }
     }
 
-    fn file_in_submodule(&self, path: &RelPath) -> Option<&Arc<File>> {
+    fn file_in_submodule(&self, path: &RelPath) -> Result<Option<&Arc<File>>> {
         let mut folders: Vec<RelPath> = path.ancestors().collect();
         let mut inside: Option<&Layer> = None;
         while let Some(folder) = folders.pop() {
@@ -208,22 +217,16 @@ impl Tree {
                 None => self.slot(&folder),
             };
             let Some(Slot::Submodule(submodule)) = slot else { continue };
-            match submodule.files(&self.storage) {
-                Ok(Some(layer)) => inside = Some(layer),
-                Ok(None) if self.moves_submodule(&folder) => {
+            match submodule.files(&self.storage).as_ref().map_err(Clone::clone)? {
+                Some(layer) => inside = Some(layer),
+                None if self.moves_submodule(&folder) => {
                     let message = format!("a schema reaches into the submodule {folder}, which is not checked out");
-                    self.storage
-                        .fail(Error::io(message).help("get it:\ngit submodule update --init"));
-                    return None;
+                    return Err(Error::io(message).help("get it:\ngit submodule update --init"));
                 }
-                Ok(None) => return None,
-                Err(error) => {
-                    self.storage.fail(error.clone());
-                    return None;
-                }
+                None => return Ok(None),
             }
         }
-        inside?.slot(path, inside?.steps)?.file()
+        Ok(inside.and_then(|layer| layer.slot(path, layer.steps)?.file()))
     }
 
     /// Whether this tree has the submodule at another commit than the tree under it.

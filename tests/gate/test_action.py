@@ -146,6 +146,17 @@ def test_a_transitive_mode_from_the_config(runner: Runner, default: dict[str, st
     assert outcome(job) == expected
 
 
+@pytest.mark.parametrize("change", [pull_request, push])
+def test_a_schema_that_comes_back_is_found_in_history(runner: Runner, change: Change) -> None:
+    runner.origin.git("rm", ORDER)
+    runner.origin.commit({"README.md": "third"})
+    assert outcome(runner.run(change(runner.origin, BREAKING), PREBUILT)) == FAILED
+
+
+def test_a_push_to_the_branch_that_is_named_as_the_baseline(runner: Runner) -> None:
+    assert outcome(runner.run(push(runner.origin, BREAKING), PREBUILT | {"against": "main"})) == FAILED
+
+
 def test_the_history_comes_without_other_branches(runner: Runner) -> None:
     event = push(runner.origin, SAFE)
     branch_off(runner.origin, BREAKING)

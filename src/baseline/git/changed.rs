@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::{RelPath, parallel};
 use crate::formats::Format;
-use crate::project::{World, is_settings_file};
+use crate::project::{World, is_settings_file, recognise};
 use crate::vfs::{Content, Tree, has_schema_extension};
 
 /// Of so many changed files with other extensions it is quicker to ask the schemas which ones they refer to.
@@ -12,12 +12,12 @@ const OTHERS_READ: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Changed {
-    /// Files that may be schemas, by their name or by the config.
+    /// Files that may be schemas, by their name, the config or their content.
     pub(super) schemas: BTreeSet<RelPath>,
     pub(super) settings: BTreeSet<RelPath>,
     /// Files that are no subjects, and that a schema might refer to.
     pub(super) others: BTreeSet<RelPath>,
-    /// Submodules, and links to folders. What they bring is not looked into.
+    /// Submodules, and links to folders.
     pub(super) mounts: BTreeSet<RelPath>,
     /// Whether any file at all differs.
     pub(super) anything: bool,
@@ -53,7 +53,7 @@ impl Changed {
             changed.anything = true;
             if is_settings_file(&path) {
                 changed.settings.insert(path);
-            } else if is_schema(&path) {
+            } else if is_schema(&path) || is_edit_of_schema(&path, contents(&path)) {
                 changed.schemas.insert(path);
             } else if sides
                 .iter()
@@ -113,6 +113,11 @@ fn has_schema_name(path: &RelPath) -> bool {
     inner.is_some_and(|inner| has_schema_extension(&inner))
         || path.has_extension("jsonc")
         || path.has_extension("json5")
+}
+
+/// Whatever its extension, such as `com.example.Order`.
+fn is_edit_of_schema(path: &RelPath, contents: [Option<&Content>; 2]) -> bool {
+    matches!(contents, [Some(before), Some(_)] if recognise(path, before).is_some())
 }
 
 /// Source code and prose cannot be loaded as part of a schema.

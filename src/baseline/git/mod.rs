@@ -7,6 +7,7 @@ mod dependants;
 mod histories;
 mod history;
 mod new_subjects;
+mod submodules;
 mod unchecked;
 mod weakenings;
 
@@ -19,10 +20,10 @@ use super::pairing::{Named, Pair, Retired};
 use super::series::{self, Touch};
 use super::{Basis, Case, Overrides, Plan, Settled};
 use crate::base::error::Result;
-use crate::base::finding::Finding;
+
 use crate::base::{RelPath, count};
 use crate::formats::Format;
-use crate::project::config::{self, Settings};
+use crate::project::config;
 use crate::project::naming::may_be_registered;
 use crate::project::{Project, Subject, SubjectKey};
 use crate::vfs::git::{Git, short};
@@ -54,7 +55,6 @@ pub(crate) fn add_gate(plan: &mut Plan, project: &Project, git: &Git, options: &
     worlds.require_both_sides(project)?;
     plan.before = Some(worlds.before(options.flags));
     let change = Change::new(project, worlds);
-    plan.findings.extend(findings_of(project, &change));
     let planned = plan.cases.len() + plan.settled.len();
     plan_subjects(plan, project, &change, options.flags, |subject| !may_be_registered(subject))?;
     if plan.cases.len() + plan.settled.len() > planned {
@@ -65,12 +65,6 @@ pub(crate) fn add_gate(plan: &mut Plan, project: &Project, git: &Git, options: &
     Ok(())
 }
 
-fn findings_of(project: &Project, change: &Change) -> Vec<(Finding, Settings)> {
-    let mut findings = weakenings::weakenings(project, change);
-    findings.extend(unchecked::unchecked(project, change));
-    findings
-}
-
 fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Plan> {
     let Worlds { base, old, new, .. } = &change.worlds;
     let mut plan = Plan::of(project, new)?;
@@ -78,8 +72,10 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
     plan.before = Some(change.worlds.before(flags));
     plan.waivers = plan.waivers.over(&old.tree, base.commit.clone());
     plan.notes.extend(base.note.clone());
-    plan.findings.extend(findings_of(project, &change));
+
     plan.cases = series_cases(project, &change, flags)?;
+    // A version with none before it would be called new, which only the change can make it.
+    plan.cases.retain(|case| case.earlier.size_hint().1 != Some(0));
     let root_settings = || new.settings(&RelPath::new(config::FILE_NAME));
     plan.findings
         .extend(base.warning.clone().map(|warning| (warning, root_settings())));
@@ -89,6 +85,7 @@ fn plan_change(project: &Project, change: Change, flags: Overrides) -> Result<Pl
     Ok(plan)
 }
 
+/// Adds the subjects that are wanted, and what the change does to the gate for all of them.
 fn plan_subjects(
     plan: &mut Plan,
     project: &Project,
@@ -111,7 +108,10 @@ fn plan_subjects(
         .added
         .iter()
         .filter(|added| is_wanted(&added.subject) && change.concerns(project, [&added.subject.path; 2]));
-    new_subjects::plan(plan, added.collect(), &change.worlds, flags)?;
+    let continued = new_subjects::plan(plan, added.collect(), &change.worlds, flags)?;
+    plan.findings.extend(weakenings::weakenings(project, change, &continued, flags));
+    plan.findings.extend(unchecked::unchecked(project, change));
+    submodules::account_for(plan, project, change);
     for Retired { before, renamed_to } in &change.pairing.retired {
         let successor = renamed_to.as_ref().unwrap_or(before);
         if !is_wanted(&before.subject) || !change.concerns(project, [&before.subject.path, &successor.subject.path]) {

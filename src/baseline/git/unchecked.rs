@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::change::Change;
 use crate::base::finding::Finding;
 use crate::base::{RelPath, Source, Span, parallel};
-use crate::project::config::{self, Settings};
+use crate::project::config::Settings;
 use crate::project::{Project, Skip, World};
 use crate::rules;
 
@@ -23,7 +23,7 @@ pub(super) fn unchecked(project: &Project, change: &Change) -> Vec<(Finding, Set
         files.extend(
             old.classify(path, None)
                 .err()
-                .filter(|skip| skip.resembles().is_some())
+                .filter(|skip| skip.looks_like_schema())
                 .map(|skip| (path, old, skip)),
         );
     }
@@ -57,16 +57,16 @@ fn as_lookalike(path: &RelPath, skip: &Skip, world: &World) -> Option<Skip> {
         Skip::NotASchema if !world.may_be_schema(path) => {
             let is_schema = world
                 .read_as_subjects(path, None)
-                .map_or_else(|skip| skip.resembles().is_some(), |_| true);
+                .map_or_else(|skip| skip.looks_like_schema(), |_| true);
             return (is_schema && world.exclusion(path).is_none()).then_some(Skip::UnknownExtension);
         }
-        _ => skip.resembles().is_some(),
+        _ => skip.looks_like_schema(),
     };
     is_lookalike.then(|| skip.clone())
 }
 
 /// The files that the touched subjects refer to. Those are judged as part of them.
-fn reached_files(change: &Change) -> HashSet<RelPath> {
+pub(super) fn reached_files(change: &Change) -> HashSet<RelPath> {
     let world = &change.worlds.new;
     let subjects = change
         .pairing
@@ -88,20 +88,12 @@ fn reached_files(change: &Change) -> HashSet<RelPath> {
 
 fn finding(path: &RelPath, world: &World, skip: &Skip) -> Finding {
     let root = &world.tree.storage.root;
-    let name_or_exclude = format!(
-        "to have it judged, name it under [[subjects]] in {}; if it is no schema, `exclude` it",
-        config::FILE_NAME
-    );
     let (at, help) = match world.tree.read(path) {
-        Some(Ok(source)) => (source.at(source.line(1)), name_or_exclude),
+        Some(Ok(source)) => (source.at(source.line(1)), skip.way_out()),
         Some(Err(unreadable)) => (unreadable.at, unreadable.help.to_owned()),
         None => (Source::new(path.clone(), String::new()).at(Span::default()), "link to a committed file".to_owned()),
     };
-    let help = if let Skip::Excluded(_) = skip {
-        "exclude it in a change of its own, or stop excluding it".to_owned()
-    } else {
-        help
-    };
+    let help = if let Skip::Excluded(_) = skip { skip.way_out() } else { help };
     let message = format!("{} changed and was not checked: {}", root.show(path), skip.describe(root));
     Finding::new(rules::workflow::NOT_CHECKED, path.as_str(), message)
         .at(at, "")

@@ -8,6 +8,7 @@ use super::change::Change;
 use crate::base::finding::Finding;
 use crate::base::mode::JsonPolicy;
 use crate::base::{Location, RelPath, Value, count};
+use crate::baseline::Overrides;
 use crate::baseline::pairing::{Dropped, Pair};
 use crate::formats::Format;
 use crate::project::config::{Located, Settings};
@@ -32,12 +33,23 @@ struct Group<'a> {
 
 /// Compares the settings in force for each subject, so it does not matter how the files spell them, or whether the
 /// subject moved. Levels come from the settings as they were: a change cannot switch off the warning about itself.
-pub(super) fn weakenings(project: &Project, change: &Change) -> Vec<(Finding, Settings)> {
-    let of_pairs = change
+/// `continued` are the new files that have a past.
+pub(super) fn weakenings(
+    project: &Project,
+    change: &Change,
+    continued: &[Pair],
+    flags: Overrides,
+) -> Vec<(Finding, Settings)> {
+    // A first config takes nothing away by saying where history starts, unless a flag had it read.
+    let had_history = |was: &Settings| was.config.is_some() || flags.requirements(was).mode.is_transitive();
+    let pairs = change
         .pairing
         .pairs
         .iter()
-        .map(|pair| (&pair.before, &pair.after.path, of_pair(pair)));
+        .map(|pair| (pair, had_history(&pair.before.settings)));
+    let of_pairs = pairs
+        .chain(continued.iter().map(|pair| (pair, true)))
+        .map(|(pair, had_history)| (&pair.before, &pair.after.path, of_pair(pair, had_history)));
     let of_dropped = change
         .pairing
         .dropped
@@ -111,7 +123,7 @@ fn of_dropped(dropped: &Dropped) -> Weakening {
     }
 }
 
-fn of_pair(Pair { before, after }: &Pair) -> Vec<Weakening> {
+fn of_pair(Pair { before, after }: &Pair, had_history: bool) -> Vec<Weakening> {
     let (was, now) = (&before.settings, &after.settings);
     let is_same_config = match (&was.config, &now.config) {
         (Some(was), Some(now)) => Arc::ptr_eq(was, now) && before.path == after.path,
@@ -135,7 +147,12 @@ fn of_pair(Pair { before, after }: &Pair) -> Vec<Weakening> {
         weakenings.push(Weakening::new("`profile`", profile_before, profile, place(&now.keys.profile)));
     }
     let since_before = was.keys.since.as_ref().map_or("the whole history", |since| &since.value);
-    if let Some(since) = now.keys.since.as_ref().filter(|since| since.value != since_before) {
+    // In a series it counts version files, which were not compared before there was one.
+    let is_new_series = was.series.is_none() && now.series.is_some();
+    if let Some(since) = now.keys.since.as_ref().filter(|since| since.value != since_before)
+        && had_history
+        && !is_new_series
+    {
         weakenings.push(Weakening::new("`since`", since_before, &since.value, Some(&since.at)));
     }
     let globs = now.keys.samples.as_ref().map_or(&[][..], |samples| &samples.value);

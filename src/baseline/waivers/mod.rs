@@ -6,10 +6,11 @@ use foldhash::{HashMap, HashSet};
 
 pub(crate) use self::file::{Key, Updated, Waiver, place_for, update};
 use crate::base::error::Result;
-use crate::base::{Location, RelPath};
+use crate::base::{Location, RelPath, Source};
 use crate::project::config::Settings;
 use crate::project::{Project, World};
 use crate::vfs::Tree;
+use crate::vfs::git::{Entry, Git, Touch};
 
 /// A waiver as it stands in a file.
 #[derive(Clone)]
@@ -106,6 +107,20 @@ impl Waivers {
         }
         self.all.push(filed);
     }
+}
+
+/// The waivers that any commit of a stretch of history held in a file that it `touched`.
+pub(crate) fn merged_in(touched: &[Touch], git: &Git) -> HashSet<Key> {
+    let versions = touched.iter().filter_map(|touch| match &touch.entry {
+        Entry::File(origin) if file::holds_waivers(&touch.path) => Some((&touch.path, origin)),
+        _ => None,
+    });
+    let versions: Vec<_> = versions.collect();
+    let parse = |((path, _), bytes): (&(&RelPath, _), Result<Vec<u8>>)| {
+        file::parse(&Source::decode((*path).clone(), bytes.ok()?).ok()?).ok()
+    };
+    let held = versions.iter().zip(git.read_blobs(&versions)).filter_map(parse);
+    held.flatten().map(|(waiver, _)| waiver.key).collect()
 }
 
 /// A file that does not load is passed over, since mending it must not be blocked.

@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::edit::Edits;
+use super::history::History;
 use crate::base::{RelPath, digest};
 use crate::baseline::Basis;
 use crate::baseline::waivers::{Filed, Key, Origin, Waivers};
 use crate::check::judged::{Judged, Raised};
 use crate::project::config::VersionNumber;
 use crate::project::is_settings_file;
-use crate::vfs::git::{Git, Touch};
+use crate::vfs::git::{Entry, Touch};
 
 /// What a waiver of the right subject, rule and place makes of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub(super) enum Cover {
     CoversShipped,
     OtherEdit,
     OtherVersion,
-    /// It is in the baseline, and its break may have shipped since.
+    /// It is or was merged, and its break may have shipped since.
     Spent,
 }
 
@@ -32,12 +33,6 @@ pub(super) enum Link {
     EarlierFile,
     /// The file is gone and the name is the same. Only equal contents can tell that it is the same subject.
     NameOnly,
-}
-
-/// What the commits since a waiver's baseline touched, asked of git once for each such commit.
-pub(super) struct History<'a> {
-    pub(super) git: Option<&'a Git>,
-    pub(super) touched_since: HashMap<String, Option<Vec<Touch>>>,
 }
 
 /// One subject, with the digests that its waivers are compared with.
@@ -148,6 +143,7 @@ impl<'a> Claimant<'a> {
             filed.origin
         };
         Some(match origin {
+            Origin::Change if same_edit && history.once_held(key) && !self.is_untouched(key, history) => Cover::Spent,
             Origin::Change if same_edit => Cover::Covers,
             Origin::Unknown if same_version => Cover::Covers,
             Origin::Baseline if same_edit && self.is_shipped_version_file(same_version) => Cover::CoversShipped,
@@ -173,13 +169,6 @@ impl<'a> Claimant<'a> {
     /// A waiver may be merged ahead of its break. But a schema can return to the very text that the waiver names, so
     /// no commit since may have touched anything through which the break could have shipped and been taken back.
     fn is_untouched(&self, key: &Key, history: &mut History<'_>) -> bool {
-        let (Some(git), Some(from), Some(to)) = (history.git, &key.baseline, &self.waivers.base_commit) else {
-            return false;
-        };
-        let touched = history
-            .touched_since
-            .entry(from.clone())
-            .or_insert_with(|| git.touched_between(from, to));
         let versions = self.judged.earlier.first().into_iter().chain(&self.judged.candidate);
         let files: Vec<&RelPath> = versions
             .flat_map(|version| version.sources.iter())
@@ -187,11 +176,13 @@ impl<'a> Claimant<'a> {
             .collect();
         let could_matter = |touch: &Touch| {
             // A file that came and went may have stood in for one that the subject refers to.
-            let may_have_shadowed =
-                touch.deleted && files.iter().any(|file| file.extension() == touch.path.extension());
+            let may_have_shadowed = matches!(touch.entry, Entry::Absent)
+                && files.iter().any(|file| file.extension() == touch.path.extension());
             files.contains(&&touch.path) || touch.is_pointer || is_settings_file(&touch.path) || may_have_shadowed
         };
-        touched.as_ref().is_some_and(|touched| !touched.iter().any(could_matter))
+        history
+            .touched_since(key)
+            .is_some_and(|touched| !touched.iter().any(could_matter))
     }
 
     fn has_version(&mut self, wanted: &str) -> bool {

@@ -2,10 +2,12 @@
 
 mod cover;
 mod edit;
+mod history;
 
 use foldhash::HashMap;
 
-use self::cover::{Claimant, Cover, History, Link};
+use self::cover::{Claimant, Cover, Link};
+use self::history::History;
 use super::judged::Judged;
 use super::policy::{self, Entry};
 use super::report::{Diagnostic, Status, Waived};
@@ -95,7 +97,7 @@ pub(super) struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(waivers: &'a Waivers, storage: &'a Storage) -> Self {
-        let history = History { git: storage.git.as_ref(), touched_since: HashMap::default() };
+        let history = History::new(storage.git.as_ref(), waivers);
         let out_of_scope = waivers.all.iter().filter(|filed| !filed.in_scope);
         let usage = out_of_scope.map(|filed| (place_of(filed), Usage::Undecided)).collect();
         Self { waivers, root: &storage.root, history, usage }
@@ -103,6 +105,11 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn root(&self) -> &Root {
         self.root
+    }
+
+    /// Whether a shallow clone could not tell if a waiver has been spent.
+    pub(super) fn lacks_history(&self) -> bool {
+        self.history.is_too_shallow()
     }
 
     /// Turns the subject's `entries` that a waiver covers into notes.

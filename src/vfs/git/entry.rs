@@ -68,7 +68,7 @@ impl Object<'_> {
 impl<'a> Difference<'a> {
     /// `details` are `:oldmode newmode oldid newid status`.
     pub(super) fn parse(details: &'a str, path: &'a str) -> Option<Self> {
-        let mut fields = details.strip_prefix(':')?.split(' ');
+        let mut fields = details.trim_start().strip_prefix(':')?.split(' ');
         let [old_mode, new_mode, old_id, new_id, status] = std::array::from_fn(|_| fields.next());
         let (old, new) = (Object { mode: old_mode?, id: old_id? }, Object { mode: new_mode?, id: new_id? });
         Some(Self { path, old, new, status: status? })

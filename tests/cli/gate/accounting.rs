@@ -82,3 +82,26 @@ fn a_lowered_rule_never_turns_a_comparison_off_in_silence() {
         [NOT_CHECKED]
     );
 }
+
+#[test]
+fn a_schema_under_any_name_or_in_another_notation_is_not_passed_in_silence() {
+    let request = serde_json::json!({"schema": order(&["id:int"])}).to_string();
+    for (path, content) in [
+        ("com.example.Cart", &*record("Cart", &["id:int"])),
+        ("cart.proto3", &proto("message Cart { int32 id = 1; }")),
+        ("cart.yaml", "type: record\nname: Cart\nfields:\n- {name: id, type: int}\n"),
+        ("register.json", &request),
+        ("carts-key.json", "\"string\"\n"),
+    ] {
+        let repo = order_repo();
+        repo.write(path, content).commit();
+        assert_eq!(
+            rules(repo.write(path, content.replace("int", "bool").replace("string", "long"))),
+            [NOT_CHECKED],
+            "{path}"
+        );
+    }
+    let repo = order_repo();
+    repo.write("notes.md", format!("An order:\n\n{}", order(&["id:int"])));
+    assert_eq!(rules(repo.write("database.json", r#"{"schema": "public"}"#)), NOTHING);
+}

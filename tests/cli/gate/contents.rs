@@ -109,3 +109,44 @@ fn a_sparse_clone_needs_only_what_the_change_reaches() {
     );
     assert_eq!(clone.write("s/order.avsc", order(&["id:Far"])).run(&["check"]).code, 2);
 }
+
+/// The submodule `third` holds `order.avsc`, and has moved to a commit that breaks it. `link_to_it` is committed before.
+#[cfg(unix)]
+fn with_moved_submodule(link_to_it: Option<&str>) -> Scratch {
+    let (library, repo) = (order_repo(), Scratch::repo_with(&[("user.avsc", &record("User", &["name:string"]))]));
+    repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", library.root().to_str().unwrap(), "third"]);
+    if let Some(path) = link_to_it {
+        link(&repo, path, "third/order.avsc");
+    }
+    repo.commit();
+    repo.write("third/order.avsc", order(&["id:long"]));
+    repo.git(&["-C", "third", "commit", "--all", "--message=retype"]);
+    repo
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_into_a_submodule_is_a_subject() {
+    let repo = with_moved_submodule(Some("orders-value.avsc"));
+    assert_eq!((statuses(&repo), rules(&repo)), (vec!["orders-value.avsc: incompatible".into()], vec![RETYPED.into()]));
+    repo.run(&["check", "--fix"]);
+    assert_eq!(repo.read("third/order.avsc"), order(&["id:long"]));
+    repo.commit();
+    assert_eq!(clone_of(&repo, &[]).run(&["check", "--against", "HEAD~1"]).code, 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_submodules_changed_schemas_that_nothing_uses_are_not_checked() {
+    let repo = with_moved_submodule(None);
+    assert_eq!(rules(&repo), [NOT_CHECKED]);
+    repo.commit();
+    let run = clone_of(&repo, &[]).report(&["check", "--against", "HEAD~1"]);
+    let note =
+        "could not tell whether schemas changed in the submodule third, since this clone lacks one of its commits";
+    assert_eq!((run.code, &run.json()["notes"][0]), (0, &note.into()));
+    let run = repo
+        .write(CONFIG, "exclude = [\"third/**\"]\n")
+        .report(&["check", "--against", "HEAD~1"]);
+    assert_eq!(run.rules(), NOTHING);
+}

@@ -140,3 +140,26 @@ fn a_broken_settings_file_stops_a_run_only_if_it_governs_something() {
     assert_eq!(repo.write(CONFIG, "exclude = [\"vendor\"]\n").run(&["check"]).code, 0);
     assert_eq!(repo.write(CONFIG, "mode = ").run(&["init", "--force"]).code, 0);
 }
+
+#[test]
+fn a_subject_that_comes_back_under_weaker_settings_weakens_the_gate() {
+    let repo = order_repo();
+    let deleted = repo
+        .write("user.avsc", record("User", &["name:string"]))
+        .remove("order.avsc")
+        .commit();
+    for keys in ["mode = \"NONE\"", &format!("since = \"{deleted}\"")] {
+        break_order(&repo).write(CONFIG, entry("order.avsc", keys));
+        assert_eq!(rules(&repo), [WEAKENED], "{keys}");
+    }
+    assert_eq!(repo.report(&["check"]).json()["notes"], serde_json::json!([]));
+}
+
+#[test]
+fn exempting_the_next_version_of_a_series_weakens_the_gate() {
+    let series = entry("order/v{version}.avsc", "");
+    let repo = Scratch::repo_with(&[(CONFIG, &series), ("order/v1.avsc", &order(&["id:string"]))]);
+    repo.write("order/v2.avsc", order(&["id:long"]));
+    repo.write(CONFIG, series + &entry("order/v2.avsc", "mode = \"NONE\""));
+    assert_eq!(rules(&repo), [WEAKENED]);
+}

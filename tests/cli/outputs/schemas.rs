@@ -62,6 +62,9 @@ fn reports() -> Vec<Value> {
     runs.push(compare("order.json", &["{}", r#"{"required": ["tax"]}"#], &["--samples", &capture, "--show-values"]));
     let config = "[[consumers]]\nname = \"billing\"\nsubject = \"user\"\nreads = [\"id\"]\n";
     runs.push(shared.write("schemaward.toml", config).report(&["check"]));
+    shared.commit();
+    let shallow = crate::workflows::clone_of(&shared, &["--depth=1"]);
+    runs.push(shallow.write("new.avsc", record("New", &[ID])).report(&["check"]));
     runs.iter().map(Run::json).collect()
 }
 

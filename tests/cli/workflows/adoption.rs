@@ -45,6 +45,8 @@ fn init_reports_what_is_wrong_and_a_transitive_mode_starts_clean() {
         "wrote schemaward.toml for 2 schemas; `schemaward list` shows what it does",
     ];
     assert_eq!(lines[2..], rest);
+    assert_eq!(repo.report(&["check"]).rules(), NOTHING);
+    assert_eq!(repo.report(&["check", "--mode", "FULL_TRANSITIVE"]).rules(), ["warning gate/weakened"]);
     repo.commit();
     let run =
         repo.write("order.avsc", order(&["id:string", "a:long=0"]))
@@ -85,6 +87,7 @@ fn init_gives_each_series_a_since_of_its_own_beside_a_commit() {
         "since = \"1\"",
     ];
     assert_eq!(settings(&repo), expected);
+    assert_eq!(repo.report(&["check"]).rules(), NOTHING);
     repo.commit();
     assert_eq!(repo.run(&["check", "--mode", "FULL_TRANSITIVE"]).code, 0);
 }

@@ -81,3 +81,11 @@ fn since_cuts_a_series() {
         NOTHING
     );
 }
+
+#[test]
+fn an_untouched_version_with_none_before_it_is_not_called_new() {
+    let repo = Scratch::repo_with(&[("schemaward.toml", CONFIG), ("events/order/v1.avsc", &order(&["id:string"]))]);
+    assert_eq!(repo.report(&["check"]).statuses(), NOTHING);
+    repo.write("events/user/v1.avsc", record("User", &["name:string"]));
+    assert_eq!(repo.report(&["check"]).statuses(), ["events/user/v1.avsc: new"]);
+}

@@ -164,3 +164,25 @@ fn a_moved_series_keeps_the_waiver_that_its_next_version_inherits() {
     repo.commit();
     assert_eq!(rules(repo.write("b/order/v3.avsc", order(&["id:long", "a:long=0"]))), [WAIVED]);
 }
+
+#[test]
+fn reverting_a_revert_does_not_revive_the_waiver() {
+    let repo = order_repo();
+    accept(break_order(&repo)).commit();
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    repo.git(&["revert", "--no-commit", "HEAD"]);
+    assert_eq!(rules(&repo), [RETYPED, STALE]);
+    assert_eq!(rules(accept(&repo)), [WAIVED]);
+}
+
+#[test]
+fn accept_takes_any_spelling_of_a_path_and_says_when_git_ignores_the_waiver() {
+    let repo = order_repo();
+    repo.write(".gitignore", "*.toml\n").commit();
+    let run = break_order(&repo).run(&["accept", "--reason", "Intended", "--subject", "./order.avsc"]);
+    let warning = "warning: git ignores schemaward-waivers.toml, so it waives nothing until \
+                   `git add --force schemaward-waivers.toml`";
+    assert_eq!(run.stdout.lines().last(), Some(warning), "{run:?}");
+    repo.git(&["add", "--force", "schemaward-waivers.toml"]);
+    assert_eq!(rules(&repo), [WAIVED]);
+}
