@@ -66,6 +66,9 @@ pub(crate) const SCHEMA_IDS: usize = 10_000;
 /// Most times that one run tries another schema on an undecodable message.
 pub(crate) const SCHEMA_TRIES: usize = 1_000_000;
 
+/// Most subjects whose earlier versions `decode` loads from git.
+pub(crate) const SUBJECTS_SEARCHED: usize = 100;
+
 /// Most properties in an inferred schema.
 pub(crate) const INFERRED_PROPERTIES: usize = 100_000;
 

@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// One message, in hexadecimal
     #[arg(long, value_name = "TEXT", conflicts_with = "capture")]
     hex: Option<String>,
-    /// A schema that may have written the messages; repeat it for several versions, oldest first
+    /// A schema that may have written the messages, or whose past in git did; repeat it for several, oldest first
     #[arg(long, value_name = "FILE")]
     schema: Vec<PathBuf>,
     /// The Protobuf message or Avro record, where no prefix names it

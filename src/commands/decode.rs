@@ -1,10 +1,12 @@
 //! `decode`: the values of captured messages, or why each cannot be decoded.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use super::baseline::RegistrySource;
+use super::known_versions::Known;
 use super::progress::Progress;
-use super::writer_schemas::{load_file, open_archive};
+use super::writer_schemas::open_archive;
 use crate::base::error::{Error, Result};
 use crate::formats::Schema;
 use crate::formats::codec::RootType;
@@ -27,15 +29,19 @@ pub(crate) fn run(
     emit: &mut dyn FnMut(&Decoded<'_>) -> Result<()>,
 ) -> Result<Summary> {
     let Options { mut captures, schemas, registry, type_name } = options;
-    let mut files = Vec::new();
-    for path in schemas.iter().rev() {
-        files.extend(load_file(path)?);
-    }
+    let Known { versions: files, notes: known_notes, .. } = Known::of_files(&schemas)?;
+    let known_notes = RefCell::new(known_notes);
+    let search = || {
+        let Known { versions, notes, .. } = Known::of_working_folder();
+        known_notes.replace(notes);
+        versions
+    };
     let archive = registry.as_ref().map(open_archive).transpose()?;
     if let Some(name) = &type_name {
         require_type(name, &files)?;
     }
-    if files.len() > 1 {
+    // A file's past alone must not hold up a pipe, which may never end.
+    if schemas.len() > 1 {
         captures.spool_pipes()?;
     }
     let store = Store::default();
@@ -44,6 +50,9 @@ pub(crate) fn run(
         Writers::new(&store, &captures, registered, files.iter().map(|(name, schema)| (name.clone(), schema)));
     if let Some(name) = &type_name {
         writers.set_default_type(name);
+    }
+    if schemas.is_empty() && registry.is_none() {
+        writers.set_search(&search);
     }
     let advance = progress.start("decoding", 0);
     let mut summary = Summary::default();
@@ -59,7 +68,7 @@ pub(crate) fn run(
         advance();
         emit(&decoded)
     })?;
-    summary.notes = [notes, writers.notes()].concat();
+    summary.notes = [notes, known_notes.take(), writers.notes()].concat();
     Ok(summary)
 }
 

@@ -12,6 +12,7 @@ pub(crate) mod explain;
 pub mod fuzzing;
 pub(crate) mod infer;
 pub(crate) mod init;
+mod known_versions;
 pub(crate) mod list;
 pub(crate) mod log;
 pub(crate) mod map;

@@ -57,6 +57,11 @@ pub(crate) trait Codec: Send + Sync {
 
     /// The value as witnesses and `decode` print it, in JSON's types alone: logical types and bytes become text.
     fn show(&self, value: &Value) -> Value;
+
+    /// The opposite of [`Self::show`], which also takes the format's own JSON form. [`Self::encode`] judges the result.
+    fn read_example(&self, json: &Value) -> Value {
+        json.clone()
+    }
 }
 
 /// Reads one writer's messages as one reader does. The resolution is planned once, when this is made.

@@ -10,7 +10,7 @@ use super::text::{from_base64, is_binary, parse_json};
 use super::type_mark::TypeMark;
 use crate::base::{SchemaId, count, limits};
 use crate::formats::Format;
-use crate::formats::codec::{DecodeError, DecodeErrorKind, NoCodec};
+use crate::formats::codec::{DecodeError, DecodeErrorKind, EncodeError, NoCodec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(into = "&'static str")]
@@ -46,6 +46,11 @@ pub(crate) struct Diagnosis {
 pub(super) enum Reason {
     NoSchema,
     Packing(Failure),
+    /// JSON that spells out no message of this schema, nor of an older one.
+    Example {
+        schema: SchemaKey,
+        error: EncodeError,
+    },
     /// `start` is where the bytes that the schema was given lie in the payload.
     Misfit {
         schema: SchemaKey,
@@ -106,6 +111,10 @@ pub(super) fn diagnose(
                 .help("to delete a key, send null; an empty line fed to a console producer also makes this")
         }
         (_, Reason::Packing(failure)) => Diagnosis::new(Cause::Malformed, format!("the zlib payload {failure}")),
+        (_, Reason::Example { schema, error }) => {
+            let name = doctor.library.name(*schema);
+            return Diagnosis::new(Cause::Malformed, format!("the JSON is no example of {name}: {error}"));
+        }
         (Some(framing), _) if payload.len() == 8 && framing.id == SchemaId::Confluent(0) => long_number(payload),
         (Some(framing), Reason::NoSchema) => doctor.unknown_id(framing.id),
         (None, Reason::NoSchema) => return doctor.unprefixed(payload),

@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use super::type_mark::{MessageType, TypeMark};
 use crate::base::error::Result;
-use crate::base::{Both, SchemaId, limits};
-use crate::formats::codec::{Codec, DecodeError, LossKind, NoCodec, Resolver};
+use crate::base::{Both, SchemaId, Value, limits};
+use crate::formats::codec::{Codec, DecodeError, EncodeError, LossKind, NoCodec, Resolver};
+use crate::formats::structure::{Form, Scalar, Structure};
 use crate::formats::{Format, Schema};
 
 /// A registry, or a snapshot of one.
@@ -54,6 +55,8 @@ pub(crate) struct Writer<'a> {
     pub(crate) codec: Box<dyn Codec + 'a>,
     /// Reads the type as itself, which finds a message's end without building its value.
     checker: Box<dyn Resolver + 'a>,
+    /// The schema is Avro's `bytes`.
+    is_bytes: bool,
 }
 
 /// A schema reads some bytes to the last one.
@@ -84,6 +87,8 @@ pub(super) struct Library<'a> {
     by_type: HashMap<(SchemaKey, MessageType), WriterKey>,
     by_id: HashMap<SchemaId, Vec<SchemaKey>>,
     by_container_text: HashMap<&'a str, SchemaKey>,
+    /// The Protobuf type of the last message that named none, where that was not the file's first.
+    last_types: HashMap<SchemaKey, MessageType>,
 }
 
 impl<'a> Library<'a> {
@@ -97,6 +102,7 @@ impl<'a> Library<'a> {
             by_type: HashMap::default(),
             by_id: HashMap::default(),
             by_container_text: HashMap::default(),
+            last_types: HashMap::default(),
         }
     }
 
@@ -150,12 +156,76 @@ impl<'a> Library<'a> {
     }
 
     pub(super) fn fit(&mut self, schema: SchemaKey, type_mark: TypeMark<'_>, bytes: &[u8]) -> Result<Fit, Misfit> {
-        let format = self.format(schema);
-        let type_mark = if format == Format::Protobuf { type_mark } else { TypeMark::Absent };
-        let (message_type, start) = match type_mark.read(bytes).ok_or(Misfit::NoTypeMark)? {
-            (MessageType::Main, start) => (self.default_type.clone(), start),
-            named => named,
+        let type_mark = if self.format(schema) == Format::Protobuf {
+            type_mark
+        } else {
+            TypeMark::Absent
         };
+        match type_mark.read(bytes).ok_or(Misfit::NoTypeMark)? {
+            (MessageType::Main, start) => {
+                let fit = |library: &mut Self, message_type| library.fit_type(schema, message_type, bytes, start);
+                self.with_any_type(schema, fit, |fit| !fit.skips_fields)
+            }
+            (message_type, start) => self.fit_type(schema, message_type, bytes, start),
+        }
+    }
+
+    /// The bytes that `schema` makes of a message that is written as JSON. The error is `None` if it has no such type.
+    pub(super) fn encode_example(
+        &mut self,
+        schema: SchemaKey,
+        json: &Value,
+    ) -> Result<(WriterKey, Vec<u8>), Option<EncodeError>> {
+        let encode = |library: &mut Self, message_type| {
+            let writer = library.plan(schema, message_type).map_err(|_| None)?;
+            let codec = &library.writer(writer).codec;
+            Ok((writer, codec.encode(&codec.read_example(json)).map_err(Some)?))
+        };
+        self.with_any_type(schema, encode, |_| true)
+    }
+
+    /// Confluent's serializers write a schema that is just `bytes` without the length.
+    pub(super) fn encode_raw(&mut self, schema: SchemaKey, bytes: &[u8]) -> Option<(WriterKey, Vec<u8>)> {
+        let writer = self
+            .plan(schema, MessageType::Main)
+            .ok()
+            .filter(|writer| self.writer(*writer).is_bytes)?;
+        Some((writer, self.writer(writer).codec.encode(&Value::Bytes(bytes.to_vec())).ok()?))
+    }
+
+    /// For a message that names no type. A Protobuf file often starts with a helper such as `Money`, so unless the
+    /// user named one, its other top-level types are tried too. A topic tends to keep to one.
+    fn with_any_type<T, E>(
+        &mut self,
+        schema: SchemaKey,
+        attempt: impl Fn(&mut Self, MessageType) -> Result<T, E>,
+        is_whole: impl Fn(&T) -> bool,
+    ) -> Result<T, E> {
+        let likely = attempt(self, self.last_types.get(&schema).unwrap_or(&self.default_type).clone());
+        let is_open = self.format(schema) == Format::Protobuf && self.default_type == MessageType::Main;
+        if !is_open || likely.as_ref().is_ok_and(&is_whole) {
+            return likely;
+        }
+        for message_type in (0..).map(|index| MessageType::Indexes(vec![index])) {
+            if self.plan(schema, message_type.clone()).is_err() {
+                break;
+            }
+            if let Some(found) = attempt(self, message_type.clone()).ok().filter(&is_whole) {
+                self.last_types.insert(schema, message_type);
+                return Ok(found);
+            }
+        }
+        likely
+    }
+
+    fn fit_type(
+        &mut self,
+        schema: SchemaKey,
+        message_type: MessageType,
+        bytes: &[u8],
+        start: usize,
+    ) -> Result<Fit, Misfit> {
+        let format = self.format(schema);
         let writer = self.plan(schema, message_type)?;
         let reading = self
             .writer(writer)
@@ -182,12 +252,14 @@ impl<'a> Library<'a> {
         let checker =
             Schema::resolver(Both { reader: schema, writer: schema }, message_type.as_root()).map_err(no_codec)?;
         let writer = WriterKey(self.writers.len());
-        self.writers.push(Writer { name, schema, message_type, codec, checker });
+        let is_bytes = schema.format() == Format::Avro && codec.type_name().is_none() && is_bytes(schema);
+        self.writers
+            .push(Writer { name, schema, message_type, codec, checker, is_bytes });
         self.by_type.insert(wanted, writer);
         Ok(writer)
     }
 
-    fn keep(&mut self, schemas: Vec<(SchemaName, Schema)>) -> Vec<SchemaKey> {
+    pub(super) fn keep(&mut self, schemas: Vec<(SchemaName, Schema)>) -> Vec<SchemaKey> {
         let add = |(name, schema)| self.add(name, self.stored(Arc::new(schema)));
         schemas.into_iter().map(add).collect()
     }
@@ -195,6 +267,11 @@ impl<'a> Library<'a> {
     fn stored(&self, schema: Arc<Schema>) -> &'a Schema {
         self.store.0.alloc(schema)
     }
+}
+
+fn is_bytes(schema: &Schema) -> bool {
+    let structure = schema.structure();
+    structure.is_some_and(|structure| matches!(structure.part(Structure::ROOT).form, Form::Scalar(Scalar::Bytes)))
 }
 
 impl Misfit {

@@ -35,6 +35,8 @@ pub(crate) struct Header<'a> {
 pub(crate) enum Origin<'a> {
     /// Nothing, so the prefix or a header has to tell.
     Wire,
+    /// The capture is JSON text, so this may be an example of an Avro or Protobuf message.
+    JsonText,
     /// The schema in an Avro container file, which reads the value to its last byte.
     Container(&'a Arc<Schema>),
     /// AWS Lambda took the prefix off, and gave the id as text.

@@ -1,34 +1,41 @@
 //! Which schema wrote a message: the one that its id names, else its container file's, else a guess.
-//!
-//! A guess is the newest known version that reads the most of an id's messages to the last byte. Two versions that
-//! differ only in meaning, such as a decimal's scale, cannot be told apart this way.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::diagnose::{self, Diagnosis, Reason, Suspects};
-use super::library::{Fit, Library, Misfit, Registered, SchemaKey, SchemaName, Store, Writer, WriterKey};
+use super::fitting::{Message, best_fit, fit_any_framing, fit_example};
+use super::library::{Library, Registered, SchemaKey, SchemaName, Store, Writer, WriterKey};
 use super::prefix::{Framing, Framings};
-use super::type_mark::{MessageType, TypeMark};
+use super::type_mark::MessageType;
+use super::votes::{Guess, Votes};
 use super::{Captures, Entry, Origin, Record};
 use crate::base::error::Result;
 use crate::base::{SchemaId, limits};
-use crate::formats::Schema;
+use crate::formats::{Format, Schema};
 
 const GUESSES_SHOWN: usize = 5;
+/// How many messages of one id are tried on every schema of a repository.
+const SEARCH_VOTES: usize = 1_000;
+
+/// Loads the versions of many subjects, newest first.
+pub(crate) type Search<'a> = &'a dyn Fn() -> Vec<(SchemaName, Schema)>;
 
 pub(crate) struct Writers<'a> {
     captures: &'a Captures,
     library: Library<'a>,
     /// Newest first.
     known: Vec<SchemaKey>,
+    /// Fills `known` when the first message needs it.
+    search: Option<Search<'a>>,
+    is_searching: bool,
+    takes_examples: bool,
     last_resort: Option<SchemaKey>,
     /// Made when the first guess is needed.
-    survey: Option<HashMap<SchemaId, Guess>>,
+    survey: Option<HashMap<SchemaId, Option<Guess>>>,
     container: Option<(Arc<Schema>, WriterKey)>,
     suspects: Suspects,
     /// The guesses that were used, for each id and for messages that have none.
@@ -42,31 +49,12 @@ pub(crate) enum Identified<'m> {
     Undecodable(Box<Miss>),
 }
 
-/// Bytes that their writer reads to the last one.
-pub(crate) struct Message<'m> {
-    pub(crate) writer: WriterKey,
-    /// Without the prefix, and uncompressed.
-    pub(crate) body: Cow<'m, [u8]>,
-    pub(crate) id: Option<SchemaId>,
-    pub(crate) is_guess: bool,
-    /// It has Protobuf fields that the writer lacks, which is the only sign of a wrong id there.
-    pub(crate) has_unknown_fields: bool,
-}
+pub(crate) struct Miss(Reason);
 
-pub(crate) struct Miss(pub(super) Reason);
-
-#[derive(Clone, Copy)]
-enum Guess {
-    Version(SchemaKey),
-    /// What looks like an id is the start of a bare message.
-    NoPrefix,
-}
-
-/// How the messages of one id fare.
-struct Votes {
-    /// For each known version: how many it reads without skipping a field, and how many at all.
-    by_version: Vec<(usize, usize)>,
-    only_bare: usize,
+impl Miss {
+    pub(crate) fn is_of_example(&self) -> bool {
+        matches!(self.0, Reason::Example { .. })
+    }
 }
 
 impl<'a> Writers<'a> {
@@ -85,6 +73,9 @@ impl<'a> Writers<'a> {
             captures,
             library,
             known,
+            search: None,
+            is_searching: false,
+            takes_examples: false,
             last_resort: None,
             survey: None,
             container: None,
@@ -96,6 +87,16 @@ impl<'a> Writers<'a> {
     /// Names the type of the messages whose prefix does not.
     pub(crate) fn set_default_type(&mut self, name: &str) {
         self.library.default_type = MessageType::Named(name.to_owned());
+    }
+
+    /// For a user who named no schema.
+    pub(crate) fn set_search(&mut self, search: Search<'a>) {
+        (self.search, self.is_searching) = (Some(search), true);
+    }
+
+    /// Takes JSON text for the Avro or Protobuf message that it spells out, and not for a stray message.
+    pub(crate) fn take_examples(&mut self) {
+        self.takes_examples = true;
     }
 
     /// A schema to try on a message that no known version reads.
@@ -110,9 +111,14 @@ impl<'a> Writers<'a> {
     /// The error is a registry or a capture that cannot be read.
     pub(crate) fn identify<'m>(&mut self, record: &Record<'m>) -> Result<Identified<'m>> {
         let Some(payload) = record.part(self.captures.part) else { return Ok(Identified::Tombstone) };
-        let outcome = match record.origin {
-            Origin::Container(schema) => self.in_container(schema, payload),
-            _ => self.on_wire(&Framings::of_record(record, self.captures.part, payload), payload)?,
+        let settled = match record.origin {
+            Origin::Container(schema) => Some(self.in_container(schema, payload)),
+            Origin::JsonText if self.takes_examples => self.as_example(payload),
+            _ => None,
+        };
+        let outcome = match settled {
+            Some(outcome) => outcome,
+            None => self.on_wire(&Framings::of_record(record, self.captures.part, payload), payload)?,
         };
         Ok(match outcome {
             Ok(message) => {
@@ -174,6 +180,15 @@ impl<'a> Writers<'a> {
         Ok(Message { writer, body: Cow::Borrowed(payload), id: None, is_guess: false, has_unknown_fields: false })
     }
 
+    /// `None` where JSON is the subject's own format, or was.
+    fn as_example<'m>(&mut self, payload: &[u8]) -> Option<Result<Message<'m>, Reason>> {
+        let schemas = || self.known.iter().copied().chain(self.last_resort);
+        if schemas().any(|schema| self.library.format(schema) == Format::Json) {
+            return None;
+        }
+        fit_example(&mut self.library, schemas(), payload)
+    }
+
     fn on_wire<'m>(&mut self, framings: &Framings<'m>, payload: &'m [u8]) -> Result<Result<Message<'m>, Reason>> {
         for framing in framings.iter() {
             let registered = self.library.registered(framing.id)?;
@@ -181,14 +196,18 @@ impl<'a> Writers<'a> {
                 return Ok(best_fit(&mut self.library, &registered, Some(framing), payload, false));
             }
         }
+        if let Some(search) = self.search.take() {
+            self.known = self.library.keep(search());
+        }
         let guess = match &framings.likely {
-            Some(framing) => self.guess(framing.id)?,
+            Some(framing) => self.guess(framing, payload)?,
             None => None,
         };
         let likely = framings.likely.as_ref();
         let outcome = match guess {
             Some(Guess::Version(schema)) => best_fit(&mut self.library, &[schema], likely, payload, true),
             Some(Guess::NoPrefix) => best_fit(&mut self.library, &self.known, None, payload, true),
+            None if self.is_searching => Err(Reason::NoSchema),
             None => fit_any_framing(&mut self.library, &self.known, framings, payload),
         };
         Ok(outcome.or_else(|reason| {
@@ -196,17 +215,23 @@ impl<'a> Writers<'a> {
         }))
     }
 
-    fn guess(&mut self, id: SchemaId) -> Result<Option<Guess>> {
+    fn guess(&mut self, framing: &Framing<'_>, payload: &[u8]) -> Result<Option<Guess>> {
         if self.survey.is_none() {
             let can_survey = !self.known.is_empty() && !self.captures.has_pipe();
             self.survey = Some(if can_survey { self.take_survey()? } else { HashMap::default() });
         }
-        Ok(self.survey.as_ref().and_then(|survey| survey.get(&id)).copied())
+        let surveyed = self.survey.as_ref().and_then(|survey| survey.get(&framing.id)).copied();
+        if surveyed.is_some() || !self.is_searching {
+            return Ok(surveyed.flatten());
+        }
+        let mut votes = Votes::new(&self.known);
+        votes.cast(&mut self.library, &self.known, framing, payload);
+        Ok(votes.sole_winner(&self.library, &self.known))
     }
 
     /// Reads the captures once more from the start, and tries every known version on every message that has an id.
-    fn take_survey(&mut self) -> Result<HashMap<SchemaId, Guess>> {
-        let Self { captures, library, known, .. } = self;
+    fn take_survey(&mut self) -> Result<HashMap<SchemaId, Option<Guess>>> {
+        let Self { captures, library, known, is_searching, .. } = self;
         let mut votes = HashMap::<SchemaId, Votes>::default();
         captures.read(&mut |entry| {
             let Entry::Record(record @ Record { origin: Origin::Wire | Origin::Stripped { .. }, .. }) = entry else {
@@ -215,107 +240,20 @@ impl<'a> Writers<'a> {
             let Some(payload) = record.part(captures.part) else { return Ok(()) };
             let Some(framing) = Framings::of_record(&record, captures.part, payload).likely else { return Ok(()) };
             if votes.len() < limits::SCHEMA_IDS || votes.contains_key(&framing.id) {
-                let of_id = votes
-                    .entry(framing.id)
-                    .or_insert_with(|| Votes { by_version: vec![(0, 0); known.len()], only_bare: 0 });
-                of_id.cast(library, known, &framing, payload);
+                let of_id = votes.entry(framing.id).or_insert_with(|| Votes::new(known));
+                if !*is_searching || of_id.messages < SEARCH_VOTES {
+                    of_id.cast(library, known, &framing, payload);
+                }
             }
             Ok(())
         })?;
-        Ok(votes
-            .into_iter()
-            .filter_map(|(id, votes)| Some((id, votes.winner(known)?)))
-            .collect())
-    }
-}
-
-impl Votes {
-    fn cast(&mut self, library: &mut Library<'_>, known: &[SchemaKey], framing: &Framing<'_>, payload: &[u8]) {
-        let Ok(bytes) = framing.unpack() else { return };
-        let mut any_fits = false;
-        for (schema, (whole, at_all)) in known.iter().zip(&mut self.by_version) {
-            if let Ok(fit) = library.fit(*schema, framing.type_mark, &bytes) {
-                *whole += usize::from(!fit.skips_fields);
-                *at_all += 1;
-                any_fits = true;
+        let winner = |votes: Votes| {
+            if *is_searching {
+                votes.sole_winner(library, known)
+            } else {
+                votes.winner(known)
             }
-        }
-        self.only_bare += usize::from(!any_fits && best_fit(library, known, None, payload, true).is_ok());
+        };
+        Ok(votes.into_iter().map(|(id, votes)| (id, winner(votes))).collect())
     }
-
-    fn winner(&self, known: &[SchemaKey]) -> Option<Guess> {
-        let (schema, (_, read)) = known.iter().zip(&self.by_version).min_by_key(|(_, votes)| Reverse(**votes))?;
-        if self.only_bare > *read {
-            return Some(Guess::NoPrefix);
-        }
-        (*read > 0).then_some(Guess::Version(*schema))
-    }
-}
-
-/// The failure is that of the likeliest framing.
-fn fit_any_framing<'m>(
-    library: &mut Library<'_>,
-    schemas: &[SchemaKey],
-    framings: &Framings<'m>,
-    payload: &'m [u8],
-) -> Result<Message<'m>, Reason> {
-    let likely = framings.likely.as_ref();
-    best_fit(library, schemas, likely, payload, true).or_else(|reason| {
-        let bare = likely.is_some().then_some(None);
-        let mut others = bare.into_iter().chain(framings.possible.iter().map(Some));
-        others
-            .find_map(|framing| best_fit(library, schemas, framing, payload, true).ok())
-            .ok_or(reason)
-    })
-}
-
-/// The first schema that reads the message without skipping a field, or else the first that reads it.
-fn best_fit<'m>(
-    library: &mut Library<'_>,
-    schemas: &[SchemaKey],
-    framing: Option<&Framing<'m>>,
-    payload: &'m [u8],
-    is_guess: bool,
-) -> Result<Message<'m>, Reason> {
-    if schemas.is_empty() {
-        return Err(Reason::NoSchema);
-    }
-    let (bytes, type_mark, start) = match framing {
-        Some(framing) => (framing.unpack().map_err(Reason::Packing)?, framing.type_mark, framing.start_in(payload)),
-        None => (Cow::Borrowed(payload), TypeMark::Absent, 0),
-    };
-    let mut best: Option<Fit> = None;
-    let mut nearest: Option<(SchemaKey, Misfit)> = None;
-    for &schema in schemas {
-        match library.fit(schema, type_mark, &bytes) {
-            Ok(fit) if fit.skips_fields => best = best.or(Some(fit)),
-            Ok(fit) => {
-                best = Some(fit);
-                break;
-            }
-            Err(misfit) if nearest.as_ref().is_none_or(|(_, other)| misfit.progress() > other.progress()) => {
-                nearest = Some((schema, misfit));
-            }
-            Err(_) => {}
-        }
-    }
-    let Some(fit) = best else {
-        return Err(nearest.map_or(Reason::NoSchema, |(schema, misfit)| Reason::Misfit {
-            schema,
-            misfit,
-            start,
-            is_guess,
-        }));
-    };
-    let body = match bytes {
-        Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[fit.start..]),
-        Cow::Owned(mut bytes) => Cow::Owned(bytes.split_off(fit.start)),
-    };
-    Ok(Message {
-        writer: fit.writer,
-        body,
-        id: framing.map(|framing| framing.id),
-        is_guess,
-        has_unknown_fields: fit.skips_fields,
-    })
 }

@@ -36,6 +36,11 @@ pub(crate) struct LeftOut {
     pub(crate) headers: usize,
     /// Messages that had an id, and have none now.
     pub(crate) prefixes: usize,
+    /// Keys and values that are copied as they are, and whose id was in a header.
+    pub(crate) key_ids: usize,
+    pub(crate) value_ids: usize,
+    /// The capture tells where its messages stood in the topic.
+    pub(crate) has_positions: bool,
 }
 
 pub(crate) struct Sink<'a> {
@@ -70,8 +75,23 @@ impl<'a> Sink<'a> {
             SinkKind::Json => self.add_line(message)?,
             SinkKind::Avro => self.add_to_block(message),
         }
-        let mut headers = message.record.headers.iter();
-        self.left_out.headers += usize::from(headers.any(|header| !prefix::is_schema_header(header.name, self.part)));
+        let Migrated { record, .. } = message;
+        let names = || record.headers.iter().map(|header| header.name);
+        let is_id = |name| {
+            [Part::Key, Part::Value]
+                .into_iter()
+                .any(|part| prefix::is_schema_header(name, part))
+        };
+        let loses_id = |part| {
+            part != self.part
+                && self.kind != SinkKind::Avro
+                && record.part(part).is_some()
+                && names().any(|name| prefix::is_schema_header(name, part))
+        };
+        self.left_out.key_ids += usize::from(loses_id(Part::Key));
+        self.left_out.value_ids += usize::from(loses_id(Part::Value));
+        self.left_out.headers += usize::from(!names().all(is_id));
+        self.left_out.has_positions |= record.place.offset.is_some();
         Ok(())
     }
 

@@ -29,6 +29,14 @@ pub(crate) struct Miss {
 
 pub(crate) type Outcome<'a> = std::result::Result<Migrated<'a>, Miss>;
 
+/// What the user should know about the captures, one line each.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    pub(crate) notes: Vec<String>,
+    /// Some messages were read as the old schema, though their ids give reason to doubt it.
+    pub(crate) doubt: Option<String>,
+}
+
 /// How the messages of one writer get into the migration.
 enum Entrance<'a> {
     Direct,
@@ -40,21 +48,21 @@ enum Entrance<'a> {
 }
 
 impl Migration<'_> {
-    /// Gives what the user should know about the captures, one line each.
     pub(crate) fn stream(
         &self,
         captures: &Captures,
         registry: Option<&dyn Registered>,
         visit: &mut dyn FnMut(Outcome<'_>) -> Result<()>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Remarks> {
         let store = Store::default();
         let known = [(SchemaName::of_file(self.old.label.clone()), self.old.schema)];
         let mut writers = Writers::new(&store, captures, registry, known);
         if let Some(name) = self.old.codec.type_name().filter(|_| self.old.format() != Format::Json) {
             writers.set_default_type(&name);
         }
+        writers.take_examples();
         let (mut entrances, mut guessed_ids) = (HashMap::default(), Vec::new());
-        let mut notes = captures.read(&mut |entry| {
+        let notes = captures.read(&mut |entry| {
             let miss = |place: &Place, reason, is_unreadable| Miss {
                 place: place.clone(),
                 messages: entry.messages(),
@@ -90,13 +98,17 @@ impl Migration<'_> {
                 }
             })
         })?;
-        if guessed_ids.len() > 1 {
-            notes.push(format!(
-                "the messages have several schema ids, and all were read as {}; `--snapshot` or `--registry` tells them apart",
-                self.old.label
-            ));
-        }
-        Ok(notes)
+        let label = &self.old.label;
+        let doubt = match (registry, guessed_ids.iter().flatten().next()) {
+            (Some(_), Some(id)) => Some(format!(
+                "the registry lacks the id {id}, so it is a guess that {label} wrote those messages; check their values"
+            )),
+            (None, _) if guessed_ids.len() > 1 => Some(format!(
+                "the messages have several schema ids, and all were read as {label}; `--snapshot` or `--registry` tells them apart"
+            )),
+            _ => None,
+        };
+        Ok(Remarks { notes, doubt })
     }
 
     fn entrance<'w>(&'w self, writers: &Writers<'w>, message: &Message<'_>) -> Entrance<'w> {
@@ -111,7 +123,7 @@ impl Migration<'_> {
         }
         if !has_type(self.old.codec.type_name()) {
             return Entrance::Closed(format!(
-                "it is a `{}`, which this migration is not for",
+                "it is a `{}`, which this migration is not for; `from_type` names the type",
                 name.unwrap_or_default()
             ));
         }
@@ -161,7 +173,7 @@ pub(crate) struct Tally {
     pub(crate) unreadable: usize,
     pub(crate) first_failed: Option<Miss>,
     pub(crate) first_unreadable: Option<Miss>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) remarks: Remarks,
 }
 
 impl Tally {

@@ -9,7 +9,7 @@ use super::{Style, excerpt, one_line, pretty_json};
 use crate::base::{count, printable};
 use crate::migration::problem::{Problem, Verdict};
 use crate::migration::sink::LeftOut;
-use crate::migration::stream::{Miss, Tally};
+use crate::migration::stream::{Miss, Remarks, Tally};
 use crate::migration::ways::Plan;
 use crate::rules::Level;
 
@@ -58,7 +58,7 @@ pub(crate) fn verdict(verdict: &Verdict, style: Style) -> String {
                 &format!("{} could not be read; the first is {}", count(tally.unreadable, "sample"), describe(miss)),
             );
         }
-        tally.notes.iter().for_each(|note| page.line(0, CYAN, "note", note));
+        remarks(&mut page, &tally.remarks);
         page.line(0, CYAN, "samples", &counts(tally));
     }
     let levels = [(Level::Error, "error"), (Level::Warning, "warning")].into_iter();
@@ -129,7 +129,7 @@ pub(crate) fn miss(miss: &Miss, style: Style) -> String {
 /// What `migrate run` says when it ends.
 pub(crate) fn run_summary(tally: &Tally, left_out: &LeftOut, style: Style) -> String {
     let mut page = Page { text: String::new(), style };
-    tally.notes.iter().for_each(|note| page.line(0, CYAN, "note", note));
+    remarks(&mut page, &tally.remarks);
     let losses = [
         (
             left_out.prefixes,
@@ -137,11 +137,20 @@ pub(crate) fn run_summary(tally: &Tally, left_out: &LeftOut, style: Style) -> St
             "lost the schema id; for the new one, pass `--id`, `--snapshot` or `--registry`",
         ),
         (left_out.headers, "message", "lost the headers, which no output holds"),
+        (left_out.key_ids, "key", "lost the schema id, which was in a header; no deserializer can read such a key"),
+        (
+            left_out.value_ids,
+            "value",
+            "lost the schema id, which was in a header; no deserializer can read such a value",
+        ),
         (left_out.keys, "key", "left out: a container holds only values"),
         (left_out.tombstones, "tombstone", "left out: a container holds only values"),
     ];
     for (number, noun, what) in losses.into_iter().filter(|(number, ..)| *number > 0) {
         page.line(0, YELLOW, "warning", &format!("{} {what}", count(number, noun)));
+    }
+    if left_out.has_positions {
+        page.line(0, CYAN, "note", "partitions, offsets and timestamps are not carried over");
     }
     if tally.misses() == 0 {
         page.line(0, GREEN, "done", &counts(tally))
@@ -149,6 +158,11 @@ pub(crate) fn run_summary(tally: &Tally, left_out: &LeftOut, style: Style) -> St
         page.line(0, RED, "failed", &counts(tally))
     }
     page.text
+}
+
+fn remarks(page: &mut Page, Remarks { notes, doubt }: &Remarks) {
+    notes.iter().for_each(|note| page.line(0, CYAN, "note", note));
+    doubt.iter().for_each(|doubt| page.line(0, YELLOW, "warning", doubt));
 }
 
 fn describe(miss: &Miss) -> String {
@@ -171,7 +185,7 @@ fn counts(tally: &Tally) -> String {
 
 pub(crate) fn plan(plan: &Plan, style: Style) -> String {
     let mut page = Page { text: String::new(), style };
-    let status = if plan.obstacles.is_empty() { "breaks nothing" } else { "is a break" };
+    let status = if plan.obstacles.is_empty() { "is compatible" } else { "is a break" };
     page.text += &one_line(&format!("Under {}, this change to `{}` {status}.", plan.mode, plan.subject));
     page.text.push('\n');
     for obstacle in plan.obstacles.iter().take(OBSTACLES_LISTED) {

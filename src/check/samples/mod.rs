@@ -103,6 +103,7 @@ fn writers<'a>(judged: &'a Judged, store: &'a Store, sampling: &'a Sampling<'_>)
         .iter()
         .map(|old| (SchemaName::of_file(old.version.label.clone()), old.schema()));
     let mut writers = Writers::new(store, &sampling.captures, sampling.registry, known);
+    writers.take_examples();
     if let Some(candidate) = &judged.candidate {
         writers.set_last_resort(SchemaName::of_file("the candidate".to_owned()), candidate.schema());
     }
@@ -151,7 +152,7 @@ fn replay_subject(judged: &mut Judged, sampling: &Sampling<'_>) -> Result<(Sampl
 }
 
 /// "replayed 1,000 sampled messages: 952 fine, 48 fail".
-fn summary(tally: SampleTally, first_unreadable: Option<&Place>) -> String {
+fn summary(tally: SampleTally, first_unreadable: Option<&(Place, Option<String>)>) -> String {
     let mut text = format!("replayed {}: {} fine", sampled_messages(tally.total), grouped(tally.fine));
     let tombstones = if tally.tombstones == 1 { "tombstone" } else { "tombstones" };
     let others = [
@@ -164,7 +165,10 @@ fn summary(tally: SampleTally, first_unreadable: Option<&Place>) -> String {
         text += &format!(", {} {outcome}", grouped(number));
     }
     match first_unreadable {
-        Some(place) => format!("{text} (first at {place} of {}; `schemaward decode` says why)", place.file),
+        Some((place, reason)) => {
+            let reason = reason.as_deref().unwrap_or("`schemaward decode` says why");
+            format!("{text} (first at {place} of {}; {reason})", place.file)
+        }
         None => text,
     }
 }

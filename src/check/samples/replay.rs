@@ -32,7 +32,8 @@ pub(super) struct Replay<'a> {
     /// One for each explanation.
     pub(super) explained: Vec<Option<SampleHits>>,
     pub(super) unexplained: Vec<Unexplained<'a>>,
-    pub(super) first_unreadable: Option<Place>,
+    /// With the reason, where `decode` would not give it.
+    pub(super) first_unreadable: Option<(Place, Option<String>)>,
     pub(super) writers: Writers<'a>,
     candidate: &'a Schema,
     /// `None` for a new subject.
@@ -80,19 +81,23 @@ impl<'a> Replay<'a> {
     pub(super) fn add(&mut self, entry: &Entry<'_>) -> Result<()> {
         self.tally.total += entry.messages();
         match entry {
-            Entry::Damaged(damage) => self.unreadable(damage.place, damage.messages),
+            Entry::Damaged(damage) => self.unreadable(damage.place, damage.messages, None),
             Entry::Record(record) => match self.writers.identify(record)? {
                 Identified::Tombstone => self.tally.tombstones += 1,
-                Identified::Undecodable(_) => self.unreadable(record.place, 1),
+                Identified::Undecodable(miss) => {
+                    let is_told = miss.is_of_example() && self.first_unreadable.is_none();
+                    let reason = is_told.then(|| self.writers.diagnose(record, &miss).message);
+                    self.unreadable(record.place, 1, reason);
+                }
                 Identified::Message(message) => self.read(&message, record.place)?,
             },
         }
         Ok(())
     }
 
-    fn unreadable(&mut self, place: &Place, messages: usize) {
+    fn unreadable(&mut self, place: &Place, messages: usize, reason: Option<String>) {
         self.tally.unreadable += messages;
-        self.first_unreadable.get_or_insert_with(|| place.clone());
+        self.first_unreadable.get_or_insert_with(|| (place.clone(), reason));
     }
 
     fn read(&mut self, message: &Message<'_>, place: &Place) -> Result<()> {
@@ -106,7 +111,12 @@ impl<'a> Replay<'a> {
         if worst == LossKind::Misread {
             self.tally.misread += 1;
         } else if losses_before.iter().any(|loss| loss.kind == LossKind::Fails) {
-            self.unreadable(place, 1);
+            let reason = if self.baseline.is_some() {
+                "the previous version refuses it too"
+            } else {
+                "the new subject refuses it"
+            };
+            self.unreadable(place, 1, self.first_unreadable.is_none().then(|| reason.to_owned()));
             return Ok(());
         } else {
             self.tally.fail += 1;

@@ -24,7 +24,7 @@ pub(crate) fn run(
         let Some(captures) = samples else { return Ok(verdict) };
         let archive = registry.map(open_archive).transpose()?;
         let (advance, mut tally) = (progress.start("migrating", 0), Tally::default());
-        tally.notes =
+        tally.remarks =
             migration.stream(captures, archive.as_ref().map(|archive| archive as &dyn Registered), &mut |outcome| {
                 tally.count(outcome.map(|migrated| migrated.body.is_some()));
                 advance();

@@ -89,7 +89,7 @@ fn copy(
         if is_live { out.flush().map_err(cannot_write) } else { Ok(()) }
     });
     if !has_stopped {
-        tally.notes = streamed?;
+        tally.remarks = streamed?;
     }
     sink.drain(&mut out, true).and_then(|()| out.flush()).map_err(cannot_write)?;
     Ok(Summary { tally, left_out: sink.left_out, has_stopped })

@@ -82,7 +82,7 @@ pub(super) fn rest_proxy_record(text: &[u8], sink: &mut Sink<'_, '_>) -> Result<
     // The binary format has base64 in both parts. The others have the messages themselves, as JSON.
     match (base64_member(&record, "key"), base64_member(&record, "value")) {
         (Ok(key), Ok(value)) => sink.record(key.as_deref(), value.as_deref(), &[], Origin::Wire),
-        _ => sink.record(as_written("key"), as_written("value"), &[], Origin::Wire),
+        _ => sink.record(as_written("key"), as_written("value"), &[], Origin::JsonText),
     }
 }
 

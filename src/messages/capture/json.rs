@@ -10,7 +10,7 @@ type Take = fn(&[u8], &mut Sink<'_, '_>) -> Result<()>;
 /// Each value is a message, even a damaged one: whoever decodes it says what is wrong.
 pub(super) fn read_messages(stream: &mut Stream<'_>, sink: &mut Sink<'_, '_>) -> Result<()> {
     // This is how Kafka's console consumer prints a tombstone.
-    each_value(stream, sink, |value, sink| sink.bare(Some(value).filter(|value| *value != b"null")))
+    each_value(stream, sink, |value, sink| sink.json_text(Some(value).filter(|value| *value != b"null")))
 }
 
 pub(super) fn each_value(stream: &mut Stream<'_>, sink: &mut Sink<'_, '_>, take: Take) -> Result<()> {

@@ -196,7 +196,7 @@ impl Captures {
             CaptureKind::Base64 => lines::read(&mut stream, &mut sink, lines::Spelling::Base64),
             CaptureKind::Hex => lines::read(&mut stream, &mut sink, lines::Spelling::Hex),
             CaptureKind::Json => json::read_messages(&mut stream, &mut sink),
-            CaptureKind::JsonArray => json::each_item(&mut stream, &mut sink, |item, sink| sink.bare(Some(item))),
+            CaptureKind::JsonArray => json::each_item(&mut stream, &mut sink, |item, sink| sink.json_text(Some(item))),
             CaptureKind::RestProxy => json::each_item(&mut stream, &mut sink, envelopes::rest_proxy_record),
             CaptureKind::Lambda => json::each_value(&mut stream, &mut sink, envelopes::lambda_event),
             CaptureKind::Container => container::read(&mut stream, &mut sink),

@@ -35,9 +35,17 @@ impl<'a, 'v> Sink<'a, 'v> {
 
     /// A message with no record around it, which is whichever part the user asked for.
     pub(super) fn bare(&mut self, message: Option<&[u8]>) -> Result<()> {
+        self.without_record(message, Origin::Wire)
+    }
+
+    pub(super) fn json_text(&mut self, message: Option<&[u8]>) -> Result<()> {
+        self.without_record(message, Origin::JsonText)
+    }
+
+    fn without_record(&mut self, message: Option<&[u8]>, origin: Origin<'_>) -> Result<()> {
         match self.part {
-            Part::Key => self.record(message, None, &[], Origin::Wire),
-            Part::Value => self.record(None, message, &[], Origin::Wire),
+            Part::Key => self.record(message, None, &[], origin),
+            Part::Value => self.record(None, message, &[], origin),
         }
     }
 

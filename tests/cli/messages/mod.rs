@@ -3,6 +3,8 @@
 mod captures;
 mod causes;
 mod damage;
+mod examples;
+mod history;
 mod infer;
 mod prefixes;
 mod samples;

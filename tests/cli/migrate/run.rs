@@ -24,6 +24,7 @@ fn run(case: &Case, flags: &[&str]) -> Run {
     case.scratch.run(&[&["migrate", "run", "m.toml", "old.jsonl"], flags].concat())
 }
 
+const PLACES: &str = "note: partitions, offsets and timestamps are not carried over\n";
 const SOUND: [(Option<&str>, Option<&str>); 3] = [(Some("a"), Some("1")), (Some("a"), None), (None, Some("2"))];
 const FAULTY: [(Option<&str>, Option<&str>); 3] = [(None, Some("1")), (None, Some("x")), (None, Some("3"))];
 
@@ -37,7 +38,10 @@ fn keys_order_and_tombstones_are_kept() {
 
     let bytes = "a<schemaward:key>\0\0\0\0\x07\x02<schemaward:end>a<schemaward:key><schemaward:end><schemaward:key>\0\0\0\0\x07\x04<schemaward:end>";
     let printed = run(&case, &["--id", "7"]);
-    assert_eq!((&*printed.stdout, &*printed.stderr), (bytes, "done: 2 messages transformed, 1 tombstone\n"));
+    assert_eq!(
+        (&*printed.stdout, printed.stderr),
+        (bytes, format!("{PLACES}done: 2 messages transformed, 1 tombstone\n"))
+    );
     assert!(run(&case, &[]).stderr.starts_with("warning: 2 messages lost the schema id"));
 }
 
@@ -63,7 +67,10 @@ fn a_message_that_fails_is_named_and_leaves_the_file_as_it_was() {
     assert_eq!(case.scratch.read("new.jsonl"), "earlier");
 
     let finished = run(&case, &["--output", "json=new.jsonl", "--keep-going"]);
-    assert_eq!((finished.code, finished.stderr), (1, format!("{named}failed: 2 messages transformed, 1 failed\n")));
+    assert_eq!(
+        (finished.code, finished.stderr),
+        (1, format!("{named}{PLACES}failed: 2 messages transformed, 1 failed\n"))
+    );
     assert_eq!(case.scratch.read("new.jsonl").lines().count(), 2);
 }
 
@@ -116,5 +123,28 @@ fn a_registry_gives_the_new_id_and_tells_the_versions_apart() {
     assert!(
         run.stderr
             .contains("message 3 of capture.bin: another version wrote it, and v1/order.avsc does not keep `note`")
+    );
+}
+
+#[test]
+fn an_id_that_the_registry_lacks_is_not_guessed_in_silence() {
+    let case = case();
+    let server = Fake::with(&[("orders-value", &case.scratch.read(&case.new))]).serve();
+    let run = case.run(&[[vec![0, 0, 0, 0, 99], string("1")].concat()], &["--registry", &server.url]);
+    assert!(run.stderr.starts_with("warning: the registry lacks the id 99"), "{run:#?}");
+}
+
+#[test]
+fn a_key_whose_id_was_in_a_header_is_warned_of() {
+    let case = case();
+    let headers = ["__key_schema_id", "\u{1}0123456789abcdef", "__value_schema_id", "\u{1}fedcba9876543210"];
+    let line = json!({"topic": "t", "partition": 0, "offset": 0, "headers": headers, "key": "k", "payload": "\u{2}1"});
+    case.scratch.write("old.jsonl", line.to_string());
+    let run = run(&case, &["--id", "7"]);
+    assert_eq!(run.stdout, "k<schemaward:key>\0\0\0\0\x07\x02<schemaward:end>");
+    assert!(
+        run.stderr
+            .starts_with("warning: 1 key lost the schema id, which was in a header"),
+        "{run:#?}"
     );
 }

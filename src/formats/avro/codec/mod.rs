@@ -4,6 +4,7 @@ pub(super) mod convert;
 mod decode;
 pub(super) mod defaults;
 mod encode;
+mod example;
 mod input;
 mod plan;
 mod resolve;
@@ -47,5 +48,9 @@ impl Codec for AvroCodec<'_> {
 
     fn show(&self, value: &Value) -> Value {
         show(self.schema, self.root, value)
+    }
+
+    fn read_example(&self, json: &Value) -> Value {
+        example::read(self.schema, self.root, json)
     }
 }

@@ -50,7 +50,7 @@ fn show_double(number: f64) -> Value {
     }
 }
 
-fn map_parts<'a>(schema: &'a Schema, field: &WireField) -> Option<&'a [WireField; 2]> {
+pub(super) fn map_parts<'a>(schema: &'a Schema, field: &WireField) -> Option<&'a [WireField; 2]> {
     let WireKind::Message(entry) = field.kind else { return None };
     schema.message(entry).wire().fields.as_array()
 }

@@ -5,6 +5,7 @@
 
 pub(super) mod decode;
 pub(super) mod encode;
+mod example;
 pub(super) mod items;
 pub(super) mod json;
 mod merge;
@@ -52,5 +53,9 @@ impl Codec for MessageCodec<'_> {
 
     fn show(&self, value: &Value) -> Value {
         json::show(self.message, value)
+    }
+
+    fn read_example(&self, json: &Value) -> Value {
+        example::read(self.message, json)
     }
 }
