@@ -72,10 +72,10 @@ struct WrittenStep {
     convert: Option<String>,
     drop: Option<String>,
     to: Option<String>,
-    value: Option<toml::Value>,
+    value: Option<Spanned<toml::Value>>,
     null: Option<bool>,
     values: Option<BTreeMap<String, toml::Value>>,
-    by: Option<toml::Value>,
+    by: Option<Spanned<toml::Value>>,
 }
 
 const FORMS: &str = "\
@@ -111,7 +111,7 @@ impl MigrationFile {
                 let message = format!("{name} has more steps than the limit of {}", limits::MIGRATION_STEPS);
                 return Err(Error::config(message).at(at).help("split it into two migrations"));
             }
-            match step.into_inner().check() {
+            match step.into_inner().check(&source.text) {
                 Ok(value) => steps.push(Located { value, at }),
                 Err(problem) => return Err(Error::config(format!("{name}: {problem}")).at(at).help(FORMS)),
             }
@@ -123,13 +123,13 @@ impl MigrationFile {
 }
 
 impl WrittenStep {
-    fn check(mut self) -> Result<Step, String> {
+    fn check(mut self, text: &str) -> Result<Step, String> {
         let (field, action) = if let Some(field) = self.r#move.take() {
             (field, Action::Move(path(&self.to.take().ok_or("`move` needs `to`")?)?))
         } else if let Some(field) = self.set.take() {
-            (field, Action::Set(self.constant()?))
+            (field, Action::Set(self.constant(text)?))
         } else if let Some(field) = self.fill.take() {
-            (field, Action::Fill(self.constant()?))
+            (field, Action::Fill(self.constant(text)?))
         } else if let Some(field) = self.map.take() {
             let values = self
                 .values
@@ -138,7 +138,7 @@ impl WrittenStep {
                 .ok_or("`map` needs `values`")?;
             (field, Action::Map(values.into_iter().map(|(key, value)| (key, value_of(value))).collect()))
         } else if let Some(field) = self.scale.take() {
-            let factor = self.by.take().and_then(|by| Number::of(&value_of(by)));
+            let factor = self.by.take().and_then(|by| Number::of(&exact_value(by, text)));
             let factor = factor.filter(|factor| *factor != Number::new(0, 0));
             (field, Action::Scale(factor.ok_or("`scale` needs `by`, a number other than 0")?))
         } else if let Some(field) = self.convert.take() {
@@ -168,21 +168,38 @@ impl WrittenStep {
     }
 
     /// TOML has no null.
-    fn constant(&mut self) -> Result<Value, String> {
+    fn constant(&mut self, text: &str) -> Result<Value, String> {
         match (self.value.take(), self.null.take()) {
-            (Some(value), None) => Ok(value_of(value)),
+            (Some(value), None) => Ok(exact_value(value, text)),
             (None, Some(true)) => Ok(Value::Null),
             _ => Err("this step needs either `value` or `null = true`".to_owned()),
         }
     }
 }
 
+/// A dot within a name, as in the JSON property `http.status`, is written `\.`.
 fn path(text: &str) -> Result<Vec<Name>, String> {
-    let names = field_path(text);
+    let mut names: Vec<Name> = Vec::new();
+    for name in field_path(text) {
+        match names.pop_if(|last| last.ends_with('\\')) {
+            Some(start) => names.push(format!("{}.{name}", &start[..start.len() - 1]).into()),
+            None => names.push(name),
+        }
+    }
     if names.iter().any(|name| name.is_empty()) || names.len() > limits::NESTING {
         return Err("a path is the names of fields with dots between them, such as `lines.price`".to_owned());
     }
     Ok(names)
+}
+
+/// TOML's floats keep about 17 digits, so a longer number is taken from the file's `text`.
+fn exact_value(written: Spanned<toml::Value>, text: &str) -> Value {
+    let digits = text[written.span()].trim_start_matches('+').replace('_', "");
+    let value = value_of(written.into_inner());
+    match Number::parse(&digits) {
+        Some(exact) if Number::of(&value).is_some_and(|rounded| rounded != exact) => exact.to_value(),
+        _ => value,
+    }
 }
 
 fn value_of(written: toml::Value) -> Value {
@@ -217,9 +234,9 @@ impl Action {
 /// As the file has it.
 impl fmt::Display for Step {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{{ {} = {}", self.action.verb(), quoted(&self.path.join(".")))?;
+        write!(out, "{{ {} = {}", self.action.verb(), path_text(&self.path))?;
         match &self.action {
-            Action::Move(to) => write!(out, ", to = {}", quoted(&to.join(".")))?,
+            Action::Move(to) => write!(out, ", to = {}", path_text(to))?,
             Action::Set(Value::Null) | Action::Fill(Value::Null) => out.write_str(", null = true")?,
             Action::Set(value) | Action::Fill(value) => write!(out, ", value = {}", toml_text(value))?,
             Action::Map(values) => {
@@ -230,6 +247,10 @@ impl fmt::Display for Step {
         }
         out.write_str(" }")
     }
+}
+
+fn path_text(path: &[Name]) -> String {
+    quoted(&path.iter().map(|name| name.replace('.', "\\.")).collect::<Vec<_>>().join("."))
 }
 
 fn toml_text(value: &Value) -> String {

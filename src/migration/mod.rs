@@ -29,7 +29,9 @@ pub(crate) use self::model::Model;
 use self::recipe::Program;
 use crate::base::Value;
 use crate::base::error::Result;
+use crate::formats::Format;
 use crate::formats::codec::EncodeError;
+use crate::formats::structure::Structure;
 use crate::project::config::Located;
 
 /// Steps that have been laid against their two schemas.
@@ -68,6 +70,20 @@ impl<'a> Migration<'a> {
         let value = self.program.run(self.old, self.new, message)?;
         self.new.codec.encode(&value).map_err(Failure::Invalid)
     }
+}
+
+/// A Protobuf file often starts with a helper. If the type of `old` stays as it is, this is the first outermost
+/// message that does not.
+pub(crate) fn changed_instead(old: &Model<'_>, new: &Model<'_>) -> Option<String> {
+    let mut identity = fit::Identity::new(old, new);
+    if old.format() != Format::Protobuf || !identity.holds(old.root, new.root) {
+        return None;
+    }
+    old.structure.alternatives(Structure::ROOT).into_iter().find_map(|id| {
+        let name = &old.part(id).domain.full_name;
+        let (namesake, _) = new.structure.parts().find(|(_, part)| part.domain.full_name == *name)?;
+        (!identity.holds(id, namesake)).then(|| name.clone())
+    })
 }
 
 impl std::fmt::Display for Failure {

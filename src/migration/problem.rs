@@ -91,7 +91,9 @@ impl Migration<'_> {
             (GapKind::Lost, Some(step)) => format!("`move` it to its new place, or add {step}"),
             (GapKind::Missing(_), Some(step)) => format!("`move` an old field there, or add a step such as {step}"),
             (_, Some(step)) => format!("add a step such as {step}"),
-            (GapKind::Constant { .. }, None) => "give the step a value of the field's new type".to_owned(),
+            (GapKind::Constant { .. }, None) => {
+                "give the step a value of the field's new type; for an Avro date or time, its number".to_owned()
+            }
             (GapKind::Mismatch { .. } | GapKind::Oneof { .. }, None) => {
                 "`move` its content to where it fits, or `drop` it and `set` another value".to_owned()
             }

@@ -217,7 +217,13 @@ fn is_alike(old: &[Name], new: &[Name]) -> bool {
     let (Some(old_name), Some(new_name)) = (old.last(), new.last()) else { return false };
     let (old_words, new_words) = (words(old_name), words(&new[old.len().min(new.len()) - 1..].join("_")));
     let holds = |outer: &[String], inner: &[String]| !inner.is_empty() && inner.iter().all(|word| outer.contains(word));
-    let is_misspelt = old_name.len() > 5 && strsim::damerau_levenshtein(old_name, new_name) == 1;
+    // One letter of a short word or a number changes the meaning: `weight_kg` and `weight_g`, `line1` and `line2`.
+    let is_slip = |(old, new): (&String, &String)| {
+        old == new || old.len() > 4 && [old, new].iter().all(|word| word.chars().all(char::is_alphabetic))
+    };
+    let is_misspelt = old_name.len() > 5
+        && strsim::damerau_levenshtein(old_name, new_name) == 1
+        && (old_words.concat() == words(new_name).concat() || old_words.iter().zip(&words(new_name)).all(is_slip));
     holds(&new_words, &old_words) || holds(&old_words, &new_words) || is_misspelt
 }
 

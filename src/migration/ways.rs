@@ -152,10 +152,15 @@ impl Planner<'_> {
     }
 
     fn as_it_is(&self) -> Vec<String> {
-        vec![
+        // The mode lets a field go, which says nothing of the code that uses it.
+        let leaving = self.old.paths_beyond(self.new);
+        let release =
+            (!leaving.is_empty()).then(|| format!("Make {} stop relying on {}.", self.consumers(), listed(leaving)));
+        let shipping = [
             format!("Publish {} to `{}`.", self.new.label, self.setting.subject),
             format!("Then {}.", self.upgrade_order()),
-        ]
+        ];
+        release.into_iter().chain(shipping).collect()
     }
 
     fn expand_and_contract(&self) -> Result<(Vec<String>, Option<String>), String> {
@@ -249,13 +254,13 @@ impl Planner<'_> {
         }
         let (subject, file) = (&self.setting.subject, &self.setting.new_file);
         let limit = match &refusals[..] {
-            [] => String::new(),
+            [] => " For Python consumers, write `--for python`.".to_owned(),
             [(client, why)] => format!(" {client} cannot run it: {why}."),
             [(_, why), ..] => return Ok(Err(why.clone())),
         };
         Ok(Ok(vec![
             self.write_migration(),
-            format!("Run `schemaward migrate export migration.toml --for {} > rules.json`.{limit}", able.join("|")),
+            format!("Run `schemaward migrate export migration.toml --for {} > rules.json`.{limit}", able[0]),
             format!(
                 "Set `compatibilityGroup` on `{subject}`, and give that key a new value under `metadata` in the config."
             ),

@@ -56,7 +56,7 @@ pub(crate) fn init(change: &Change) -> Result<Proposed> {
     let (old, new) = sides.models()?;
     let proposal = propose(&old, &new)?;
     let mut settings = vec![("from", sides.old.lasting_name()), ("to", sides.new.lasting_name())];
-    settings.extend(change.type_name.clone().map(|name| ("from_type", name)));
+    settings.extend(sides.from_type.clone().map(|name| ("from_type", name)));
     Ok(Proposed { file: proposal.file(&settings), questions: proposal.questions.len() })
 }
 

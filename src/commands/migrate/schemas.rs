@@ -8,8 +8,8 @@ use crate::base::{Profile, RelPath, listed};
 use crate::baseline::files;
 use crate::formats::codec::RootType;
 use crate::formats::{Format, Schema};
-use crate::migration::Model;
 use crate::migration::file::{MigrationFile, Step};
+use crate::migration::{Model, changed_instead};
 use crate::project::config::{Located, Settings};
 use crate::project::{Directory, Project, Subject, Version, World, canonical};
 use crate::vfs::read_file;
@@ -17,7 +17,7 @@ use crate::vfs::read_file;
 pub(super) struct Sides {
     pub(super) old: Opened,
     pub(super) new: Opened,
-    from_type: Option<String>,
+    pub(super) from_type: Option<String>,
     to_type: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Opened {
 impl Sides {
     pub(super) fn of_change(Change { old, new, type_name }: &Change) -> Result<Self> {
         let open = |name: &str| Opened::open(Path::new(""), name, type_name.as_deref());
-        Ok(Self { old: open(old)?, new: open(new)?, from_type: type_name.clone(), to_type: None })
+        Self { old: open(old)?, new: open(new)?, from_type: type_name.clone(), to_type: None }.with_changed_type()
     }
 
     pub(super) fn of_file(path: &Path) -> Result<(Self, Vec<Located<Step>>)> {
@@ -48,7 +48,14 @@ impl Sides {
             opened.map_err(|error| if error.at.is_some() { error } else { error.at(name.at.clone()) })
         };
         let (old, new) = (open(&from, from_type.as_deref())?, open(&to, to_type.as_deref().or(from_type.as_deref()))?);
-        Ok((Self { old, new, from_type, to_type }, steps))
+        Ok((Self { old, new, from_type, to_type }.with_changed_type()?, steps))
+    }
+
+    fn with_changed_type(mut self) -> Result<Self> {
+        if self.from_type.is_none() && self.to_type.is_none() && self.old.schema.format() == Format::Protobuf {
+            self.from_type = self.models().map(|(old, new)| changed_instead(&old, &new))?;
+        }
+        Ok(self)
     }
 
     /// Unless it is named, the new type is the old one's namesake, or else the file's first.

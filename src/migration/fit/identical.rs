@@ -6,19 +6,19 @@ use crate::formats::Format;
 use crate::formats::structure::{Field, Form, PartId};
 use crate::migration::model::Model;
 
-pub(super) struct Identity<'a> {
+pub(in crate::migration) struct Identity<'a> {
     old: &'a Model<'a>,
     new: &'a Model<'a>,
     known: HashMap<(PartId, PartId), bool>,
 }
 
 impl<'a> Identity<'a> {
-    pub(super) fn new(old: &'a Model<'a>, new: &'a Model<'a>) -> Self {
+    pub(in crate::migration) fn new(old: &'a Model<'a>, new: &'a Model<'a>) -> Self {
         Self { old, new, known: HashMap::default() }
     }
 
     /// It holds if no pair of parts that these two lead to differs.
-    pub(super) fn holds(&mut self, old: PartId, new: PartId) -> bool {
+    pub(in crate::migration) fn holds(&mut self, old: PartId, new: PartId) -> bool {
         if self.old.format() != self.new.format() || self.new.format() == Format::Json {
             return false;
         }

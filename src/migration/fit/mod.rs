@@ -10,7 +10,7 @@ mod scalars;
 
 use foldhash::{HashMap, HashSet};
 
-use self::identical::Identity;
+pub(super) use self::identical::Identity;
 use super::draft::{Draft, Record};
 use super::gap::{Gap, GapKind, Target};
 use super::model::Model;

@@ -243,3 +243,20 @@ fn a_recursive_type_is_carried_to_any_depth() {
     let message = [long(1), long(1), long(2), long(1), long(3), long(0)].concat();
     assert_eq!(case.assert_proved().values(&[message]), [r#"{"n":1,"next":{"n":2,"next":{"n":3,"next":null}}}"#]);
 }
+
+#[test]
+fn init_takes_one_letter_for_a_slip_only_in_a_long_word() {
+    let first_step = |old, new| Case::avro(&[(old, json!("int"))], &[(new, json!("int"))]).init().remove(0);
+    assert_eq!(first_step("adress", "address"), r#"{ move = "adress", to = "address" },"#);
+    for (old, new) in [("weight_kg", "weight_g"), ("timeout_ms", "timeout_us"), ("address1", "address2")] {
+        assert!(first_step(old, new).starts_with("# Decide"), "{old}");
+    }
+}
+
+#[test]
+fn a_constant_keeps_more_digits_than_a_float_has() {
+    let rate = json!({"type": "bytes", "logicalType": "decimal", "precision": 30, "scale": 20});
+    let case = Case::avro(&[("n", json!("int"))], &[("n", json!("int")), ("rate", rate)]);
+    case.steps(r#"{ set = "rate", value = 0.12345678901234567891 }"#);
+    assert_eq!(case.values(&[long(1)]), [r#"{"n":1,"rate":"0.12345678901234567891"}"#]);
+}

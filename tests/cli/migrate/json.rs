@@ -130,3 +130,13 @@ fn a_new_format_has_a_witness() {
     let case = one_property(json!({"type": "string"}), json!({"type": "string", "format": "date"}));
     assert_eq!(case.findings(), [r#"error some-values a: {"a":"1"}"#]);
 }
+
+#[test]
+fn a_property_with_a_dot_in_its_name_can_be_moved() {
+    let schema = |name: &str| {
+        json!({"type": "object", "properties": {name: {"type": "integer"}}, "additionalProperties": false}).to_string()
+    };
+    let case = Case::new("json", &schema("http.status"), &schema("http_status"));
+    assert_eq!(case.init(), [r#"{ move = "http\\.status", to = "http_status" },"#]);
+    assert_eq!(case.assert_proved().values(&[br#"{"http.status": 1}"#.to_vec()]), [r#"{"http_status":1}"#]);
+}

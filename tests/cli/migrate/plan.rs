@@ -56,3 +56,9 @@ fn a_harmless_change_needs_no_migration_and_a_misread_one_does() {
     let misread = plan(&Case::avro(&at("timestamp-millis"), &at("timestamp-micros")), "BACKWARD");
     assert_eq!(ways(&misread), ["side-by-side", "copy-and-transform"]);
 }
+
+#[test]
+fn a_field_that_the_mode_lets_go_is_first_given_up_by_the_consumers() {
+    let case = Case::avro(&[("n", json!("int")), ("fax", json!("string"))], &[("n", json!("int"))]);
+    assert_eq!(plan(&case, "BACKWARD")["ways"][0]["steps"][0], "Make the consumers stop relying on `fax`.");
+}

@@ -87,3 +87,16 @@ fn the_format_can_change() {
         .write(&case.new, "syntax = \"proto3\";\nmessage Order { int64 id = 1; optional string note = 2; }\n");
     assert_eq!(case.steps("").assert_proved().values(&[[long(4), long(0)].concat()]), [r#"{"id":4}"#]);
 }
+
+#[test]
+fn a_first_message_that_stays_as_it_is_does_not_hide_the_one_that_changes() {
+    let file = |fax: &str| {
+        format!(
+            "syntax = \"proto3\";\nmessage Money {{ int64 cents = 1; }}\nmessage Order {{ Money total = 1; {fax} }}"
+        )
+    };
+    let case = Case::new("proto", &file("string fax = 2;"), &file(""));
+    assert!(case.findings()[0].starts_with("error lost fax"));
+    case.init();
+    assert!(case.scratch.read("m.toml").contains("from_type = \"Order\""));
+}
