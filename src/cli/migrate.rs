@@ -227,8 +227,8 @@ fn transform(args: RunArgs) -> Result<Exit> {
     } else if let (SinkKind::Kcat, Some(file)) = (kind, file) {
         let settings = "-X partitioner=murmur2_random -X enable.idempotence=true";
         terminal::print_aside(&format!(
-            "produce them with:\n  kcat -P -b BROKER -t TOPIC -Z -K '{KEY_END}' -D '{MESSAGE_END}' {settings} -l {file}\n\
-             that places keys as Java's producers do; if yours use librdkafka's default, leave the partitioner out\n"
+            "note: the partitioner below is Java's; if your producers use librdkafka's default, leave it out\n\
+             produce them with:\n  kcat -P -b BROKER -t TOPIC -Z -K '{KEY_END}' -D '{MESSAGE_END}' {settings} -l {file}\n"
         ));
     }
     Ok(Exit::passed_if(summary.tally.misses() == 0))
