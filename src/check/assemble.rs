@@ -73,9 +73,7 @@ impl Judgement {
         if options.prove && !entries.is_empty() {
             notes.extend(prove::attach(&mut entries, &Fixer::new(&self.judged, self.world.as_ref())));
         }
-        for entry in &mut entries {
-            wire::explain(&mut entry.diagnostic, entry.judged.requirements);
-        }
+        entries.iter_mut().for_each(wire::explain);
 
         let mut subjects = subject_reports(&judged, entries, options);
         for subject in subjects.iter_mut().filter(|_| !self.samples.is_empty()) {

@@ -2,7 +2,7 @@
 //!
 //! It has no comparison of its own. It takes the registry's rejections and the hazards, and weighs each by its evidence.
 
-use super::report::Diagnostic;
+use super::policy::Entry;
 use crate::base::finding::{Evidence, Finding, Found};
 use crate::base::mode::JsonPolicy;
 use crate::base::{Profile, Quirk, limits};
@@ -12,6 +12,14 @@ use crate::rules::{self, Class, Level, Rule};
 
 /// Hazards whose only loss is a field that the new reader no longer wants.
 const DROPPED_FIELD: [Rule; 1] = [rules::avro::READER_MISSING_WRITER_FIELD];
+
+/// Rejections whose witness `wire` may not count: it has an undeclared property, or only loses a dropped field.
+const WEIGHED_OTHERWISE: [Rule; 4] = [
+    rules::json::PROPERTY_ADDED_TO_OPEN_OBJECT,
+    rules::json::ADDITIONAL_PROPERTIES_RESTRICTED,
+    rules::protobuf::READER_MISSING_ONEOF_FIELD,
+    rules::protobuf::MESSAGE_RENAMED,
+];
 
 /// Registries before 8.0.3 are always strict.
 const JSON_POLICIES: Quirk = Quirk::of(&[Profile::Confluent83]);
@@ -32,7 +40,10 @@ pub(super) fn levels(pair: Pair<'_, Schema>, findings: &[Found<Cause>], requirem
     let mut errors = 0;
     let mut levels = Vec::new();
     for Found { finding, cause } in findings {
-        let level = if finding.rule.class != Class::Rejection {
+        let level = if cause.is_rename() && finding.witness.is_some() {
+            // The reader still wants the value, and takes a default for it.
+            Level::Error
+        } else if finding.rule.class != Class::Rejection {
             hazard_level(finding)
         } else if requirements.has_registry || errors >= limits::PROVEN_FINDINGS {
             // After so many errors the pair has failed, and further searches would only cost time.
@@ -58,22 +69,32 @@ pub(crate) fn hazard_level(finding: &Finding) -> Level {
 }
 
 /// Says what the profile has to do with a rejection, once its evidence is known.
-pub(super) fn explain(diagnostic: &mut Diagnostic, requirements: Requirements) {
+pub(super) fn explain(entry: &mut Entry<'_>) {
+    let (requirements, diagnostic) = (entry.judged.requirements, &entry.diagnostic);
     if diagnostic.rule.class != Class::Rejection || diagnostic.waived.is_some() || requirements.has_registry {
         return;
     }
-    let is_strictness = matches!(diagnostic.evidence, Some(Evidence::Strictness(_)));
     if requirements.profile == Profile::Wire {
         if matches!(diagnostic.evidence, Some(Evidence::NotFound)) {
-            diagnostic
-                .notes
-                .push("could not tell whether a message fails, and `wire` passes only what it can prove".to_owned());
+            let note = "could not tell whether a message fails, and `wire` passes only what it can prove";
+            entry.diagnostic.notes.push(note.to_owned());
         }
-    } else if is_strictness || diagnostic.rule == rules::json::PROPERTY_ADDED_TO_OPEN_OBJECT {
+    } else if passes_under_wire(entry) {
         let way_out = "with no registry, `--profile wire` lets this pass";
-        diagnostic.help = Some(match &diagnostic.help {
+        entry.diagnostic.help = Some(match &diagnostic.help {
             Some(help) => format!("{help}; {way_out}"),
             None => way_out.to_owned(),
         });
+    }
+}
+
+fn passes_under_wire(Entry { judged, raised, diagnostic, .. }: &Entry<'_>) -> bool {
+    match diagnostic.evidence {
+        Some(Evidence::Strictness(_)) => true,
+        Some(_) if WEIGHED_OTHERWISE.contains(&diagnostic.rule) => judged.pair_of(raised).is_some_and(|pair| {
+            let pair = Pair { profile: Profile::Wire, ..pair };
+            matches!(pair.evidence(&raised.cause), Some(Evidence::Strictness(_)))
+        }),
+        _ => false,
     }
 }

@@ -51,6 +51,13 @@ pub(crate) enum Cause {
     Other,
 }
 
+impl Cause {
+    /// Whether the field that the finding calls deleted seems to be renamed.
+    pub(crate) fn is_rename(&self) -> bool {
+        matches!(self, Self::Avro(cause) if cause.is_rename())
+    }
+}
+
 /// Ties a format's own types to its variants of [`Schema`] and [`Cause`].
 trait Variant: SchemaFormat {
     fn wrap_schema(self) -> Schema;

@@ -150,3 +150,56 @@ fn an_older_registry_has_no_lenient_policy() {
     assert_eq!(lenient("confluent-8.3").rules(), NOTHING);
     assert_eq!(lenient("confluent-7.9").rules(), ["error json/property-added-to-open-object"]);
 }
+
+#[test]
+fn a_field_that_is_renamed_without_an_alias_is_not_dropped() {
+    let record = |field| json!({"type": "record", "name": "Order", "fields": [field]}).to_string();
+    let old = record(json!({"name": "amount", "type": "long"}));
+    let new = record(json!({"name": "total", "type": "long", "default": 0}));
+    assert_eq!(compare("order.avsc", &[&old, &new], &[]).code, 0);
+    let run = compare("order.avsc", &[&old, &new], &WIRE);
+    assert_eq!(outcome(&run), (1, vec!["error avro/reader-missing-writer-field".to_owned()]));
+    assert_eq!(run.raw_findings()[0]["witness"]["read_as"], json!({"total": 0}));
+}
+
+#[test]
+fn a_renamed_message_passes_only_if_it_reads_the_old_bytes() {
+    let wire = |message: &str| {
+        let new = format!("syntax = \"proto3\";\npackage shop;\nmessage {message}\n");
+        compare("order.proto", &[&order(), &new], &WIRE).rules()
+    };
+    for harmless in ["Purchase { int64 net = 1; int64 tax = 2; bool paid = 3; }", "Refund { string reason = 1; }"] {
+        assert_eq!(wire(harmless), ["note protobuf/reader-missing-writer-message"], "{harmless}");
+    }
+    for harmful in ["Purchase { string net = 1; int64 tax = 2; }", "Purchase { int64 net = 2; int64 tax = 1; }"] {
+        assert_eq!(wire(harmful), ["error protobuf/reader-missing-writer-message"], "{harmful}");
+    }
+}
+
+#[test]
+fn the_help_names_wire_where_wire_passes() {
+    let open = json!({"type": "object", "properties": {"id": {"type": "string"}}});
+    let with = |keywords: serde_json::Value| {
+        let mut schema = open.clone();
+        schema.as_object_mut().unwrap().extend(keywords.as_object().unwrap().clone());
+        ("order.json", open.to_string(), schema.to_string())
+    };
+    let properties = |coupon| json!({"id": {"type": "string"}, "coupon": coupon});
+    let (plain, defaulted) =
+        (properties(json!({"type": "string"})), properties(json!({"type": "string", "default": ""})));
+    let oneof = |members| proto("shop", &format!("oneof by {{ {members} }}"));
+    let commented = proto("shop", "int64 net = 1; /* a */ int64 tax = 2;");
+    for ((file, old, new), passes) in [
+        (with(json!({"properties": plain})), true),
+        (with(json!({"additionalProperties": false})), true),
+        (with(json!({"properties": plain, "required": ["coupon"]})), false),
+        (with(json!({"properties": defaulted, "required": ["coupon"]})), false),
+        (("order.proto", oneof("string card = 1; string iban = 2;"), oneof("string card = 1;")), true),
+        (("order.proto", order(), commented), true),
+    ] {
+        let registry = compare(file, &[&old, &new], &[]);
+        assert_eq!(registry.code, 1, "{new}");
+        assert_eq!(text(&registry.raw_findings()[0]["help"]).contains("wire"), passes, "{new}");
+        assert_eq!(compare(file, &[&old, &new], &WIRE).code == 0, passes, "{new}");
+    }
+}

@@ -37,6 +37,12 @@ pub(crate) struct Cause {
     steps: usize,
 }
 
+impl Cause {
+    pub(super) fn is_rename(&self) -> bool {
+        matches!(self.reason, Reason::Rename { .. })
+    }
+}
+
 fn with_budgets(findings: Vec<Found<Reason>>) -> Vec<Found<Cause>> {
     let with_budget = |(index, Found { finding, cause: reason })| {
         let steps = limits::WITNESS_STEPS / limits::PROVEN_FINDINGS.min(index + 1);

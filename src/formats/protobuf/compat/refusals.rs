@@ -90,8 +90,7 @@ fn unsupported(unit: &Unit, construct: Construct, span: Span) -> Finding {
         Construct::Edition => (
             "edition",
             "files that use an edition",
-            "write it as proto3 or proto2; with no registry, set `profile = \"wire\"`; if your registry takes editions, \
-             lower `protobuf/edition` under `[rules]`",
+            "write it as proto3 or proto2; if your registry takes editions, lower `protobuf/edition` under `[rules]`",
         ),
         Construct::EmptyFile => ("empty-file", "an empty file", "delete the file, or start it with a `syntax` line"),
         Construct::GroupOptions => ("group-options", "options on a group", "remove the options"),
@@ -139,10 +138,11 @@ fn unsupported(unit: &Unit, construct: Construct, span: Span) -> Finding {
         ),
     };
     let rule = if construct == Construct::Edition { EDITION } else { UNSUPPORTED_SYNTAX };
-    let (message, label) = if is_refused_by_protoc_too(construct) {
-        (format!("protoc and the registry refuse {what}"), "here")
+    let (message, label, help) = if is_refused_by_protoc_too(construct) {
+        (format!("protoc and the registry refuse {what}"), "here", help.to_owned())
     } else {
-        (format!("the registry refuses {what}"), "protoc accepts this")
+        let help = format!("{help}; with no registry, `profile = \"wire\"` loads it as it is");
+        (format!("the registry refuses {what}"), "protoc accepts this", help)
     };
     Finding::new(rule, unit.source.path.file_name(), message)
         .detail(detail)

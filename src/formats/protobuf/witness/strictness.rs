@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use crate::base::{Both, Budget, limits};
 use crate::formats::protobuf::codec::resolve::{Resolution, defaults_differ};
 use crate::formats::protobuf::compat::Conflict;
-use crate::formats::protobuf::model::{FieldId, FieldRef, FieldType, MessageId, MessageRef};
+use crate::formats::protobuf::model::{FieldId, FieldRef, FieldType, MessageId, MessageRef, Schema};
 use crate::formats::protobuf::syntax::Scalar;
 
 const SKIPPED: &str = "the reader skips the field, like any other that it does not know";
@@ -17,8 +17,13 @@ pub(super) fn reason(resolution: &Resolution<'_>, conflict: &Conflict, counts_dr
     let mut proof = Proof { resolution, counts_dropped, pending: Vec::new(), seen: HashSet::default() };
     match *conflict {
         Conflict::Package => Some("the package is not on the wire, except inside `Any` values"),
-        Conflict::MessageMissing { .. } => {
-            Some("message names are not on the wire, though a consumer may look this one up by name")
+        Conflict::MessageMissing { writer, .. } => {
+            let writer = schemas.writer.message(writer);
+            // What a successor no longer has is dropped on purpose.
+            proof.counts_dropped = false;
+            successor(writer, schemas.reader)
+                .is_none_or(|reader| proof.message(Both { reader, writer }) && proof.pending_fields())
+                .then_some("message names are not on the wire, though a consumer may look this one up by name")
         }
         Conflict::Type(fields)
         | Conflict::NamedType(fields)
@@ -32,6 +37,16 @@ pub(super) fn reason(resolution: &Resolution<'_>, conflict: &Conflict, counts_dr
             None
         }
     }
+}
+
+/// The reader's message that a top-level one of the writer's seems renamed to, and that will be given its bytes:
+/// it stands in the same place, under a new name, with most of the same field names.
+fn successor<'a>(writer: MessageRef<'a>, reader: &'a Schema) -> Option<MessageRef<'a>> {
+    let place = writer.schema.top_level().position(|message| message.id == writer.id)?;
+    let old_names: HashSet<&str> = writer.schema.top_level().map(MessageRef::name).collect();
+    let (fields, in_place) = (writer.by_name(), reader.top_level().nth(place)?);
+    let shared = in_place.fields().filter(|field| fields.contains_key(field.name())).count();
+    (!old_names.contains(in_place.name()) && 2 * shared > fields.len()).then_some(in_place)
 }
 
 struct Proof<'a, 'r> {
@@ -65,8 +80,12 @@ impl<'a> Proof<'a, '_> {
         {
             return false;
         }
-        let mut budget = Budget::new(limits::WITNESS_STEPS, 0);
         self.pending.push(fields);
+        self.pending_fields()
+    }
+
+    fn pending_fields(&mut self) -> bool {
+        let mut budget = Budget::new(limits::WITNESS_STEPS, 0);
         while let Some(fields) = self.pending.pop() {
             if budget.step().is_err() || !self.field(fields) {
                 return false;

@@ -43,18 +43,14 @@ fn json_schema() {
 }
 
 #[test]
-fn a_recorded_hazard_fails_unless_it_only_drops_a_field() {
+fn a_recorded_hazard_fails() {
     assert_each(&load("hazards"), |case| {
         let report = case.compare(wire());
         check_errors(&report)?;
-        let drops_field =
-            backward(&report, Level::Warning).any(|warning| warning.rule.ends_with("/reader-missing-writer-field"));
         match case.hazard {
             // A JSON writer is taken to send nothing undeclared, which is all that some hazards consist of.
             Some(true) if report.passed && case.id.starts_with("json/") => check_no_known_witness(case),
-            Some(true) if report.passed && !drops_field => {
-                Err("a real decoder fails or misreads, and it passes".to_owned())
-            }
+            Some(true) if report.passed => Err("a real decoder fails or misreads, and it passes".to_owned()),
             Some(false) if !report.passed => Err("it is harmless, and it fails".to_owned()),
             _ => Ok(()),
         }
