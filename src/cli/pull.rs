@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::flags::RegistryArgs;
 use super::terminal::{self, Exit, ProgressBars};
-use crate::base::count;
 use crate::base::error::Result;
+use crate::base::{Profile, count};
 use crate::commands::pull::{self, Pulled, Unregistered};
 
 const EXAMPLES: &str = "\
@@ -25,6 +25,9 @@ pub(super) struct Args {
     /// Save every subject of the registry, not only the repository's
     #[arg(long, alias = "all")]
     all_subjects: bool,
+    /// Whose rules the schemas load by: confluent-8.3, confluent-7.9 or wire; beats the config
+    #[arg(long, value_name = "NAME")]
+    profile: Option<Profile>,
     #[command(flatten)]
     registry: RegistryArgs,
 }
@@ -34,6 +37,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         paths: args.paths,
         snapshot: args.snapshot,
         all_subjects: args.all_subjects,
+        profile: args.profile,
         registry: args.registry.connection(),
     };
     let Pulled { registry, snapshot, unregistered, found_nothing } = pull::run(&options, &ProgressBars)?;

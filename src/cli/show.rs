@@ -4,7 +4,7 @@ use std::io;
 
 use super::terminal::{self, Exit, ProgressBars};
 use crate::base::error::Result;
-use crate::base::{is_control_or_bidi, printable};
+use crate::base::{Profile, is_control_or_bidi, printable};
 use crate::commands::show::{self, Shown};
 use crate::render::{self, OutputFormat};
 
@@ -12,10 +12,13 @@ use crate::render::{self, OutputFormat};
 pub(super) struct Args {
     /// A name that `list` prints, or a file
     subject_or_file: String,
+    /// Whose rules the schema loads by: confluent-8.3, confluent-7.9 or wire; beats the config
+    #[arg(long, value_name = "NAME")]
+    profile: Option<Profile>,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    match show::run(&args.subject_or_file, &ProgressBars)? {
+    match show::run(&args.subject_or_file, args.profile, &ProgressBars)? {
         Shown::Schema { text, references } => {
             for (name, path) in references {
                 terminal::print_aside(&(printable(&format!("reference {name}: {path}")) + "\n"));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::connection::{self, Connection, Extent};
 use super::progress::Progress;
 use crate::base::error::{Error, Result};
-use crate::base::save;
+use crate::base::{Profile, save};
 use crate::baseline::registry::{Inventory, Matching, RegistryMatch};
 use crate::project::Project;
 use crate::registry::snapshot::Snapshot;
@@ -16,6 +16,8 @@ pub(crate) struct Options {
     /// The file to write.
     pub(crate) snapshot: PathBuf,
     pub(crate) all_subjects: bool,
+    /// Beats the config's. A schema has some of its names only if it loads.
+    pub(crate) profile: Option<Profile>,
     pub(crate) registry: Connection,
 }
 
@@ -43,7 +45,7 @@ pub(crate) fn run(options: &Options, progress: &dyn Progress) -> Result<Pulled> 
     if !options.all_subjects {
         project.require_schemas(&[&world])?;
     }
-    let mut inventory = Inventory::take(&project, world, None);
+    let mut inventory = Inventory::take(&project, world, options.profile);
     let extent = Extent { all_subjects: options.all_subjects, deleted: true };
     let snapshot = connection::pull(&registry, &mut inventory, extent, progress)?;
     let matching = Matching::new(&inventory, &snapshot);

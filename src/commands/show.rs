@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::baseline::run_plan;
 use super::progress::Progress;
 use crate::base::error::{Error, Result};
-use crate::base::{RelPath, nearest};
+use crate::base::{Profile, RelPath, nearest};
 use crate::baseline::{self, Basis, Case, Overrides, Plan};
 use crate::check::Options;
 use crate::check::report::Report;
@@ -22,8 +22,8 @@ pub(crate) enum Shown {
     Invalid(Box<Report>),
 }
 
-/// `wanted` is a subject's name or a file.
-pub(crate) fn run(wanted: &str, progress: &dyn Progress) -> Result<Shown> {
+/// `wanted` is a subject's name or a file. `profile` beats the config's.
+pub(crate) fn run(wanted: &str, profile: Option<Profile>, progress: &dyn Progress) -> Result<Shown> {
     let is_file = Path::new(wanted).is_file();
     let project = Project::open(is_file.then(|| PathBuf::from(wanted)).as_slice())?;
     let (subject, version, storage) = if is_file {
@@ -31,18 +31,19 @@ pub(crate) fn run(wanted: &str, progress: &dyn Progress) -> Result<Shown> {
     } else {
         by_name(&project, wanted)?
     };
+    let flags = Overrides { profile, ..Overrides::default() };
     if let Ok(schema) = version
         .clone()
-        .under(subject.settings.profile().unwrap_or_default())
+        .under(flags.requirements(&subject.settings).profile)
         .load_as_candidate()
         .schema
     {
         return as_registered(&schema);
     }
     // Judged as a new subject, so that its errors read as they do in `check`.
-    let case = Case::new(subject, version, baseline::stored(Vec::new()), Basis::Files, Overrides::default());
+    let case = Case::new(subject, version, baseline::stored(Vec::new()), Basis::Files, flags);
     let plan = Plan { baseline: "nothing".to_owned(), cases: vec![case], ..Plan::default() };
-    Ok(Shown::Invalid(Box::new(run_plan(plan, &storage, Options::default(), progress)?)))
+    Ok(Shown::Invalid(Box::new(run_plan(plan, &storage, Options { profile, ..Options::default() }, progress)?)))
 }
 
 type Chosen = (Subject, Version, std::sync::Arc<Storage>);
