@@ -13,6 +13,7 @@ pub(crate) mod snapshot;
 use self::address::Address;
 use self::client::Client;
 pub(crate) use self::client::{Draft, FirstMode, Receipt};
+pub(crate) use self::confluent::context::prefix as context_of;
 pub(crate) use self::http::Options;
 pub(crate) use self::pull::Wanted;
 use self::snapshot::{Kind, Reference, Snapshot, Version};

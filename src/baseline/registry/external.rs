@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::stored::Files;
-use crate::base::RelPath;
+use crate::base::{RelPath, Source};
 use crate::formats::{Format, Lookup};
 use crate::project::naming::subject_of_reference;
 use crate::registry::snapshot::{self, Reference, Snapshot};
@@ -43,17 +43,24 @@ impl External {
         Self { repository, files: Files::new(format, FOLDER), answers, pins, unanswered }
     }
 
-    /// Answers the `names` that the snapshot knows. `history` is that of the file's own subject.
+    /// Answers the `names` that the snapshot knows. `history` is that of the file's own subject, and `shared` are
+    /// the references of all the repository's subjects.
     pub(super) fn answering(
         mut self,
         names: &BTreeSet<String>,
         snapshot: &Snapshot,
         history: &[snapshot::Version],
+        shared: &[&Reference],
         pick: Pick,
     ) -> Self {
+        // What a file of the repository refers to is among the indirect references.
+        let mut own: Vec<&Reference> = history.iter().rev().flat_map(|version| &version.references).collect();
+        own.extend(history.last().into_iter().flat_map(|latest| snapshot.reached_from(latest)));
         for name in names {
-            let mut references = history.iter().rev().flat_map(|version| &version.references);
-            let registered = references.find(|reference| reference.name == *name);
+            let mut registered = self.reference_for(name, &own, snapshot);
+            if registered.is_none() && !snapshot.subjects.contains_key(subject_of_reference(name)) {
+                registered = self.reference_for(name, shared, snapshot);
+            }
             let subject = registered.map_or(subject_of_reference(name), |reference| &reference.subject);
             let as_registered = registered.and_then(|reference| snapshot.target(reference));
             let latest = snapshot.subjects.get(subject).and_then(|subject| subject.versions.last());
@@ -68,6 +75,26 @@ impl External {
             }
         }
         self
+    }
+
+    /// The first of `references` that has the name. Avro's may have any name, and bring all the types in their text.
+    fn reference_for<'r>(
+        &self,
+        name: &str,
+        references: &[&'r Reference],
+        snapshot: &Snapshot,
+    ) -> Option<&'r Reference> {
+        let defines_it = |reference: &&Reference| {
+            snapshot.target(reference).is_some_and(|version| {
+                let source = Source::new(RelPath::new("reference.avsc"), version.schema.render());
+                Format::Avro.outline(&source).defines.iter().any(|defined| defined == name)
+            })
+        };
+        let mut references = references.iter().copied();
+        match references.clone().find(|reference| reference.name == name) {
+            None if self.files.format == Format::Avro => references.find(defines_it),
+            named => named,
+        }
     }
 
     pub(super) fn pinning(mut self, references: &[&Reference], snapshot: &Snapshot) -> Self {

@@ -3,8 +3,8 @@
 use super::inventory::Local;
 use super::registry_match::Registered;
 use crate::base::finding::Finding;
-use crate::base::listed;
 use crate::base::mode::{JsonPolicy, Mode};
+use crate::base::{Profile, listed};
 use crate::baseline::Overrides;
 use crate::formats::{Feature, Format};
 use crate::registry::snapshot::{Kind, Snapshot};
@@ -62,6 +62,21 @@ pub(super) fn older_version(local: &Local, registered: &Registered<'_>) -> Optio
 pub(super) fn disabled(local: &Local, name: &str) -> Finding {
     about(local, rules::VERSIONS_DISABLED, "", format!("`{name}` has the mode DISABLED, and takes no new version"))
         .help("give it another mode in Glue, or use a new subject")
+}
+
+/// Confluent 7.9 validates Avro defaults as later versions do, but only where it normalizes.
+pub(super) fn refused_by_normalize(local: &Local, registered: &Registered<'_>) -> Vec<Finding> {
+    let is_lax = local.subject.format == Format::Avro && local.version.profile == Profile::Confluent79;
+    if !is_lax || !registered.remote.normalize || local.schema.is_none() {
+        return Vec::new();
+    }
+    let strict = local.version.clone().under(Profile::Confluent83).load_as_candidate();
+    let help = format!("correct the default: `{}` has `normalize`, with which 7.9 validates it too", registered.name);
+    let problems = strict.schema.err().into_iter().flatten();
+    problems
+        .filter(|problem| problem.rule == crate::rules::avro::INVALID_DEFAULT)
+        .map(|problem| problem.help(help.clone()))
+        .collect()
 }
 
 /// Why the registry's verdict on a changed subject may differ from this run's, or be worth little.

@@ -1,5 +1,6 @@
 //! The repository's side: each schema that a registry may hold, loaded and named.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -112,8 +113,13 @@ impl Inventory {
         if !snapshot.registry.has_references() {
             return;
         }
+        let latest = self.locals.iter().filter_map(|local| local.history(snapshot).last());
+        let mut shared: Vec<&Reference> = latest.flat_map(|version| &version.references).collect();
+        // Of several versions under one name, the newest.
+        shared.sort_by_key(|reference| (&reference.name, Reverse(reference.version)));
+        shared.dedup_by_key(|reference| &reference.name);
         for local in &mut self.locals {
-            local.resolve_external(&self.world, snapshot);
+            local.resolve_external(&self.world, snapshot, &shared);
         }
         name_after_references(&mut self.locals);
     }
@@ -155,10 +161,16 @@ impl Local {
         )
     }
 
-    fn resolve_external(&mut self, world: &World, snapshot: &Snapshot) {
-        let names = self.names.tried().iter().cloned().chain(self.identities());
-        let registered = names.into_iter().find_map(|name| snapshot.subjects.get(&name));
-        let history = registered.map_or(&[][..], |subject| &subject.versions);
+    /// The versions of the first subject that may be this file's.
+    fn history<'s>(&self, snapshot: &'s Snapshot) -> &'s [snapshot::Version] {
+        let mut names = self.names.tried().iter().cloned().chain(self.identities());
+        names
+            .find_map(|name| snapshot.subjects.get(&name))
+            .map_or(&[], |subject| &subject.versions)
+    }
+
+    fn resolve_external(&mut self, world: &World, snapshot: &Snapshot, shared: &[&Reference]) {
+        let history = self.history(snapshot);
         let built_in = self.registered_built_ins(snapshot, history);
         if self.external_names.is_empty() && built_in.is_empty() {
             return;
@@ -166,7 +178,7 @@ impl Local {
         let load = |pick| {
             let answer = |external: External| {
                 external
-                    .answering(&self.external_names, snapshot, history, pick)
+                    .answering(&self.external_names, snapshot, history, shared, pick)
                     .pinning(&built_in, snapshot)
             };
             Self::load_with(self.subject.clone(), world.version(&self.subject, "").under(self.version.profile), answer)
@@ -180,7 +192,14 @@ impl Local {
         for reference in history.last().iter().flat_map(|latest| &latest.references) {
             let mut files = resolved.schema.iter().flat_map(Schema::sources);
             let is_used = files.any(|file| external.reference(&reference.name, &file.path).as_ref() == Some(reference));
-            if is_used && resolved.references.iter().all(|(name, _)| *name != reference.name) {
+            // A second name for one Avro text would define its types twice.
+            let is_sent = |(name, referent): &(String, Referent)| match referent {
+                Referent::Registered { subject, .. } if self.subject.format == Format::Avro => {
+                    *name == reference.name || *subject == reference.subject
+                }
+                _ => *name == reference.name,
+            };
+            if is_used && !resolved.references.iter().any(is_sent) {
                 let Reference { name, subject, version } = reference.clone();
                 resolved.references.push((name, Referent::Registered { subject, version }));
             }

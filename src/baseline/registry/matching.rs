@@ -14,6 +14,7 @@ use crate::baseline::{Basis, Case, Earlier, Overrides, Plan, Requirements, Settl
 use crate::formats::Format;
 use crate::project::{Project, Subject};
 use crate::registry::snapshot::{Kind, Snapshot};
+use crate::rules;
 
 pub(crate) struct Matching<'a> {
     inventory: &'a Inventory,
@@ -72,8 +73,9 @@ impl<'a> Matching<'a> {
                 }
                 RegistryMatch::Unregistered => {
                     let mut findings = Vec::from_iter(findings::unmatched(local, self.snapshot));
-                    // A file with no certain name has its own warning.
-                    if must_warn && findings.is_empty() && local.schema.is_some() {
+                    // A snapshot that was pulled without the name says nothing of the registry.
+                    let was_asked = findings.iter().all(|finding| finding.rule != rules::registry::NOT_IN_SNAPSHOT);
+                    if must_warn && was_asked && local.schema.is_some() {
                         findings.push(findings::nothing_found(local, self.snapshot));
                         must_warn = false;
                     }
@@ -178,7 +180,11 @@ fn settle(
     } else if registered.remote.disabled && local.schema.is_some() {
         (Status::Incompatible, vec![findings::disabled(local, registered.name)])
     } else {
-        return None;
+        let refusals = findings::refused_by_normalize(local, registered);
+        if refusals.is_empty() {
+            return None;
+        }
+        (Status::Invalid, refusals)
     };
     Some(Settled { subject: subject.clone(), mode: requirements.mode, status, findings })
 }

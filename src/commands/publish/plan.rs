@@ -9,8 +9,8 @@ use crate::base::{RelPath, Root};
 use crate::baseline::Overrides;
 use crate::baseline::registry::{Local, Matching, Referent, RegistryMatch, subject_of_reference};
 use crate::formats::Schema;
-use crate::registry::Draft;
 use crate::registry::snapshot::Reference;
+use crate::registry::{Draft, context_of};
 
 /// The steps that bring the registry up to date, each after those that it refers to.
 pub(crate) struct Publication {
@@ -136,6 +136,7 @@ impl<'a> Planner<'a> {
         };
         let schema = local.schema.as_ref().ok_or_else(|| self.cannot(local, "it is invalid"))?;
         let (text, references) = self.text_and_references(local, schema)?;
+        self.require_reachable(local, subject, &references)?;
         let target = match self.owners.get(subject) {
             Some((owner, target)) if owner.schema.as_ref().map(Schema::canonical) == Some(schema.canonical()) => {
                 target.clone()
@@ -196,6 +197,22 @@ impl<'a> Planner<'a> {
             references.push((name.clone(), target));
         }
         Ok((schema.registrable().text, references))
+    }
+
+    /// The registry looks for a reference that names no context in that of the subject that holds it.
+    fn require_reachable(&self, local: &Local, subject: &str, references: &[(String, Target)]) -> Result<()> {
+        let context = context_of(subject);
+        let mut subjects = references.iter().map(|(_, target)| &target.subject);
+        match subjects.find(|other| !context.is_empty() && context_of(other).is_empty()) {
+            Some(other) => Err(self
+                .cannot(local, &format!("`{subject}` refers to `{other}`, which is outside its context"))
+                .help(format!(
+                    "give that file `subject = \"{context}{other}\"`, or select the context for all subjects: \
+                     end the registry's address with `/contexts/{}`",
+                    context.trim_matches(':')
+                ))),
+            None => Ok(()),
+        }
     }
 
     /// A subject keeps its first mode, so a flag that loosens one run does not become it.

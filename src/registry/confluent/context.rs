@@ -3,7 +3,7 @@
 use url::Url;
 
 /// The `:.context:` that `subject` starts with, or nothing in the default context.
-pub(super) fn prefix(subject: &str) -> &str {
+pub(crate) fn prefix(subject: &str) -> &str {
     let end = subject.strip_prefix(":.").and_then(|rest| rest.find(':'));
     end.map_or("", |end| &subject[..end + ":.:".len()])
 }

@@ -2,7 +2,7 @@
 
 mod api;
 mod auth;
-mod context;
+pub(super) mod context;
 mod ids;
 mod register;
 mod settings;

@@ -27,6 +27,16 @@ fn finding_nothing_is_no_clean_pass() {
 }
 
 #[test]
+fn finding_nothing_can_fail_a_run_whatever_the_files_are_called() {
+    let fake = Fake::with(&[(":.prod:orders-value", &order(&[ID]))]);
+    for file in ["orders.avsc", "orders-value.avsc"] {
+        let config = "[rules]\n\"registry/nothing-found\" = \"error\"\n";
+        let run = check(&folder(&[(file, &order(&[ID, REGION])), ("schemaward.toml", config)]), &fake.serve().url);
+        assert_eq!(run.rules(), ["error registry/nothing-found", "warning registry/unmatched-subject"]);
+    }
+}
+
+#[test]
 fn a_new_file_alone_is_quiet_where_the_repositorys_other_subjects_are_found() {
     let scratch = orders(&[ID]);
     scratch.write("refunds-value.avsc", record("Refund", &[ID]));
@@ -44,9 +54,9 @@ fn a_new_file_alone_is_quiet_where_the_repositorys_other_subjects_are_found() {
 fn a_forgotten_or_mistyped_context_is_named() {
     let fake = Fake::with(&[(":.prod:orders-value", &order(&[ID]))]);
     assert_eq!(
-        check(&orders(&[ID, REGION]), &fake.serve().url).findings(),
-        ["orders-value.avsc:1 warning registry/unmatched-subject: \
-          `orders-value` is not registered and counts as new, although `:.prod:orders-value` is"]
+        check(&orders(&[ID, REGION]), &fake.serve().url).findings()[0],
+        "orders-value.avsc:1 warning registry/unmatched-subject: \
+         `orders-value` is not registered and counts as new, although `:.prod:orders-value` is"
     );
     let server = Server::start(|request| match request.path().rsplit('/').next().unwrap() {
         "contexts" => Answer::ok(json!([".", ".prod"])),

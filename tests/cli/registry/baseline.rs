@@ -61,18 +61,18 @@ fn several_matches_are_an_error() {
 fn a_name_that_may_be_wrong_does_not_pass_quietly_as_new() {
     let server = Fake::with(&[("purchases-value", &order(&[ID]))]).serve();
     assert_eq!(
-        check(&folder(&[("orders.avsc", &order(&[ID]))]), &server.url).findings(),
-        [format!(
+        check(&folder(&[("orders.avsc", &order(&[ID]))]), &server.url).findings()[0],
+        format!(
             "orders.avsc:1 {UNMATCHED}: no registered subject fits this file, so it counts as new; \
              tried `orders`, `orders-value` and `shop.Order`"
-        )]
+        )
     );
     let certain = check(orders(&[ID]).write("purchases-value.avsc", order(&[ID])), &server.url);
     assert_eq!(certain.statuses(), ["orders-value.avsc: new", "purchases-value.avsc: already-registered"]);
     assert_eq!(certain.rules(), [""; 0]);
 
     let by_record = Fake::with(&[("shop.Order", &order(&[ID]))]).serve();
-    assert_eq!(check(&orders(&[ID]), &by_record.url).rules(), [UNMATCHED]);
+    assert_eq!(check(&orders(&[ID]), &by_record.url).rules(), [UNMATCHED, NOTHING_FOUND]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod groups;
 mod ids;
 mod live;
 mod modes;
+mod older;
 mod publish;
 mod references;
 mod rocketmq;

@@ -176,3 +176,88 @@ fn a_json_reference_of_another_repository_resolves() {
     assert_passed(&publish(&scratch("number"), &fake.serve().url, &[]));
     assert_eq!(registered(&fake)[2..], [format!("orders-value {address}=money@1")]);
 }
+
+#[test]
+fn another_repositorys_import_resolves_through_a_file_of_this_one() {
+    let (fake, line) = (Fake::default(), "import \"common/money.proto\"; message Line { Money price = 1; }");
+    let main = "import \"line.proto\"; message Order { Line line = 1; }";
+    add_proto(&fake, "money", MONEY, json!([]));
+    add_proto(&fake, "line.proto", line, reference("common/money.proto", "money"));
+    add_proto(&fake, "orders-value", main, reference("line.proto", "line.proto"));
+    let scratch = folder(&[("line.proto", &proto(line)), ("orders-value.proto", &proto(main))]);
+    assert_eq!(status(&scratch, &fake, &["orders-value.proto"]), "already-registered");
+
+    scratch.write("refunds-value.proto", proto(main));
+    assert_passed(&publish(&scratch, &fake.serve().url, &[]));
+    assert_eq!(registered(&fake)[3..], ["refunds-value line.proto=line.proto@1"]);
+}
+
+#[test]
+fn an_avro_reference_brings_its_types_whatever_it_is_called() {
+    let money = record("Money", &[CENTS]);
+    let nested = record("Price", &[&format!(r#"{{"name": "net", "type": {money}}}"#)]);
+    for (name, text) in [("money.avsc", money), ("shop.Price", nested)] {
+        let fake = Fake::with(&[("money", &text)]);
+        fake.add("orders-value", json!({"schema": order(&[TOTAL]), "references": reference(name, "money")}));
+        assert_eq!(status(&orders(&[TOTAL]), &fake, &[]), "already-registered");
+        assert_passed(&publish(&orders(&[TOTAL, NOTE]), &fake.serve().url, &[]));
+        assert_eq!(registered(&fake)[2..], ["orders-value shop.Money=money@1"]);
+    }
+}
+
+#[test]
+fn a_nested_json_reference_is_also_named_from_the_main_file() {
+    let to = |file: &str| json!({"type": "object", "properties": {"inner": {"$ref": file}}}).to_string();
+    let scratch = folder(&[
+        ("orders-value.schema.json", &to("common/a.json")),
+        ("common/a.json", &to("m.json")),
+        ("common/m.json", r#"{"type": "integer"}"#),
+    ]);
+    let fake = Fake::default();
+    for _ in 0..2 {
+        assert_passed(&publish(&scratch, &fake.serve().url, &[]));
+    }
+    assert_eq!(
+        registered(&fake),
+        [
+            "m.json",
+            "common/a.json m.json=m.json@1",
+            "orders-value common/a.json=common/a.json@1 common/m.json=m.json@1"
+        ]
+    );
+}
+
+#[test]
+fn publish_sends_no_reference_that_the_subjects_context_lacks() {
+    let entry =
+        |file: &str, subject: &str| format!("[[subjects]]\nfiles = \"{file}\"\nsubject = \":.prod:{subject}\"\n");
+    let (fake, config) = (Fake::default(), entry("orders-value.avsc", "orders-value"));
+    let scratch = orders(&[TOTAL]);
+    scratch
+        .write("money.avsc", record("Money", &[CENTS]))
+        .write("schemaward.toml", &config);
+    let refused = publish(&scratch, &fake.serve().url, &[]);
+    assert_eq!((refused.code, registered(&fake)), (2, vec![]));
+    assert!(refused.stderr.contains("outside its context"), "{}", refused.stderr);
+
+    scratch.write("schemaward.toml", config + &entry("money.avsc", "shop.Money"));
+    assert_passed(&publish(&scratch, &fake.serve().url, &[]));
+    assert_eq!(registered(&fake)[1..], [":.prod:orders-value shop.Money=:.prod:shop.Money@1"]);
+}
+
+#[test]
+fn a_services_full_names_and_normalized_reserved_names_are_the_same_version() {
+    let file = |reserved: &str, name: &str| {
+        format!(
+            "package shop; message Order {{ reserved {reserved}; }} message Tax {{}} \
+             service Orders {{ rpc Get({name}) returns (stream {name}); }}"
+        )
+    };
+    let fake = Fake::default();
+    fake.configure("", json!({"compatibilityLevel": "BACKWARD", "normalize": true}));
+    add_proto(&fake, "orders-value", &file(r#""a", "b""#, ".shop.Order"), json!([]));
+    for (name, expected) in [("Order", "already-registered"), ("Tax", "compatible")] {
+        let scratch = folder(&[("orders-value.proto", &proto(&file(r#""b", "a""#, name)))]);
+        assert_eq!(status(&scratch, &fake, &[]), expected);
+    }
+}

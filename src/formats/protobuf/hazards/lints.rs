@@ -17,7 +17,9 @@ pub(crate) fn lints(schema: &Schema) -> Vec<Found<Cause>> {
             let path = &import.path;
             let finding = Finding::new(IMPORT_NOT_FOUND, path, format!("the import `{path}` was not found"))
                 .at(main.at(import.span), "no field needs it, but protoc does")
-                .help("remove it, or list its root under `import-roots` in schemaward.toml");
+                .help(
+                    "list its root under `import-roots` in schemaward.toml, or remove it if no option needs it either",
+                );
             linter.lints.push(Found { finding, cause: Cause::NoFix });
         }
     }

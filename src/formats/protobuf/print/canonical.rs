@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::formats::protobuf::model::{EnumRef, FieldRef, FieldType, MessageId, MessageRef, Schema, Unit};
+use crate::base::Span;
+use crate::formats::protobuf::model::{EnumRef, FieldRef, FieldType, MessageId, MessageRef, Schema, Target, Unit};
 use crate::formats::protobuf::syntax::lexer::{Kind, Lexer};
 use crate::formats::protobuf::syntax::{Form, Numbers, Reserved, Setting, literal};
 
@@ -120,12 +121,31 @@ impl<'a> Printer<'a> {
                 self.words(["service", unit.slice(service.name), "{"]);
                 self.options(unit, &service.options);
                 for method in &service.methods {
-                    self.words(["rpc", unit.slice(method.name), &tokens(unit.slice(method.signature))]);
+                    self.words(["rpc", unit.slice(method.name), &self.signature(unit, method.signature)]);
                     self.options(unit, &method.options);
                 }
                 self.words(["}"]);
             }
         }
+    }
+
+    /// A method's request and response.
+    fn signature(&self, unit: &Unit, span: Span) -> String {
+        if self.spelling == Spelling::AsWritten {
+            return tokens(unit.slice(span));
+        }
+        let (mut text, mut from) = (String::new(), span.start());
+        // Type names are listed in the order in which they stand.
+        let first = unit.file.type_names.partition_point(|used| used.name.span.start() < from);
+        for index in [first, first + 1] {
+            if let Some(Target::Message(id)) = unit.target(index) {
+                let written = unit.file.type_names[index].name.span;
+                text += unit.slice(Span::new(from, written.start()));
+                text += &format!(" {} ", self.schema.message(id).full_name());
+                from = written.end();
+            }
+        }
+        tokens(&(text + unit.slice(Span::new(from, span.end()))))
     }
 
     fn blocks(&mut self, mut blocks: Vec<MessageRef<'a>>) {
@@ -213,7 +233,11 @@ impl<'a> Printer<'a> {
 
     fn reserved(&mut self, reserved: &Reserved) {
         self.numbers("reserved", &reserved.numbers);
-        for name in &reserved.names {
+        let mut names: Vec<&String> = reserved.names.iter().collect();
+        if self.spelling == Spelling::Normalized {
+            names.sort();
+        }
+        for name in names {
             self.words(["reserved", &format!("\"{}\"", name.as_bytes().escape_ascii())]);
         }
     }
