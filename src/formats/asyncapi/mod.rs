@@ -40,8 +40,13 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
     };
     match (payload.format, pointer) {
         (Format::Protobuf, Some(pointer)) => {
-            let main = &embedded_text(&source, pointer);
-            Format::Protobuf.load_plain(&Request { main, member: None, ..*request })
+            let load = |main: &Arc<Source>| Format::Protobuf.load_plain(&Request { main, member: None, ..*request });
+            let written = embedded_text(&source, pointer);
+            // Authors leave `syntax` to the `schemaFormat`, which says version 3 even of proto2's labels.
+            load(&written).or_else(|problems| {
+                let as_proto3 = Source::new(written.path.clone(), format!("syntax = \"proto3\";{}", written.text));
+                load(&as_proto3).map_err(|_| problems)
+            })
         }
         (format, _) => format.load_plain(&Request { main: &source, member: pointer.as_deref(), ..*request }),
     }

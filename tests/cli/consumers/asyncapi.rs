@@ -229,3 +229,37 @@ fn the_inferred_direction_is_shown_and_can_be_flipped() {
     assert!(operations().starts_with("Billing receives orders (`subscribe` at billing.yaml:4, flipped by the config)"));
     assert_eq!(breaks(&super::check(&repo)), ["Billing amount"]);
 }
+
+#[test]
+fn references_inside_inline_avro_are_followed() {
+    let fields = "[{name: net, type: {$ref: '#/components/schemas/Money'}}, \
+                  {name: gross, type: ['null', {$ref: '#/components/schemas/Money'}]}, {name: order, type: {$ref: 'types/o.avsc'}}]";
+    let payload =
+        format!("{{payload: {{schemaFormat: avro, schema: {{type: record, name: Bill, fields: {fields}}}}}}}");
+    let api = document(&payload)
+        + "components:\n  schemas:\n    Money: {type: record, name: Money, fields: [{name: cents, type: long}]}\n";
+    let repo =
+        Scratch::repo_with(&[("api.yaml", &api), ("types/o.avsc", AVRO), ("schemaward.toml", "exclude = [\"types\"]")]);
+    assert_eq!(
+        places(edit(&repo, "types/o.avsc", &[("\"long\"", "\"int\"")])),
+        ["types/o.avsc:3 error avro/type-mismatch"]
+    );
+    repo.commit();
+    assert_eq!(places(edit(&repo, "api.yaml", &[("long", "int")])), ["api.yaml:8 error avro/type-mismatch"]);
+    let circle = edited(
+        &api,
+        &[("{type: record, name: Money, fields: [{name: cents, type: long}]}", "{$ref: '#/components/schemas/Money'}")],
+    );
+    assert_eq!(places(repo.write("api.yaml", circle)), ["api.yaml:8 error avro/syntax-error"]);
+}
+
+#[test]
+fn inline_protobuf_needs_no_syntax_line() {
+    let message =
+        "{payload: {schemaFormat: 'application/vnd.google.protobuf;version=3', schema: 'message O { int64 a = 1; }'}}";
+    let repo = Scratch::repo_with(&[("api.yaml", &document(message))]);
+    assert_eq!(
+        places(edit(&repo, "api.yaml", &[("int64", "string")])),
+        ["api.yaml:5 error protobuf/field-type-changed"]
+    );
+}

@@ -11,6 +11,7 @@ use crate::base::finding::Finding;
 use crate::base::{Name, RelPath, Source, limits, shorten, width};
 use crate::formats::avro::compat::quirks;
 use crate::formats::avro::model::name;
+use crate::formats::avro::syntax::embedded::embedded;
 use crate::formats::avro::syntax::names::{Document, Names, Need};
 use crate::formats::document::json::{self, Dialect};
 use crate::formats::traits::Request;
@@ -59,7 +60,7 @@ impl Files {
     pub(super) fn reached_from(request: &Request<'_>) -> Result<Self, Vec<Finding>> {
         let source = Arc::clone(request.main);
         let document = match request.member.filter(|member| member.is_empty() || member.starts_with('/')) {
-            Some(pointer) => Document::embedded(&source, pointer),
+            Some(pointer) => embedded(&source, pointer, request.lookup).map(Arc::new),
             None => Document::parse(&source),
         };
         let document = document.map_err(|error| vec![error.into_finding(&source, rules::SYNTAX)])?;
@@ -97,7 +98,7 @@ impl Search<'_> {
         }
         self.waiting.enter(user);
         let unmet = user.document.names.needed.iter().filter(|need| self.definer(need).is_none());
-        let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(&user.source, need))).collect();
+        let mut choices: Vec<(&Need, Choice)> = unmet.map(|need| (need, self.choose(user, need))).collect();
         // Larger files first: one may hold a nested type that then needs no file of its own, or ends a doubt.
         choices.sort_by_key(|(_, choice)| match choice {
             Ok(Some(chosen)) => Reverse(chosen.document.names.defined.len()),
@@ -125,9 +126,10 @@ impl Search<'_> {
         need.spellings().find_map(|name| Some((name, *self.definers.get(name)?)))
     }
 
-    fn choose(&self, user: &Arc<Source>, need: &Need) -> Choice {
+    fn choose(&self, File { source: user, document }: &File, need: &Need) -> Choice {
         let lookup = self.request.lookup;
-        let pinned = need.spellings().find_map(|name| lookup.pinned(&user.path, name));
+        let pin = |name| document.files.get(name).cloned().or_else(|| lookup.pinned(&user.path, name));
+        let pinned = need.spellings().find_map(pin);
         for name in need.spellings() {
             let chosen = match &pinned {
                 Some(path) => self.nearest(user, need, name, vec![path.clone()])?,

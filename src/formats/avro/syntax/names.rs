@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::base::{Name, Source, Span};
+use crate::base::{Name, RelPath, Source, Span};
 use crate::formats::avro::model::{Primitive, name};
 use crate::formats::document::json::{self, Dialect};
-use crate::formats::document::{Node, SyntaxError, Value, pointer};
+use crate::formats::document::{Node, SyntaxError, Value};
 
 /// A parsed `.avsc` file.
 pub(crate) struct Document {
     pub(crate) root: Node,
     pub(crate) names: Names,
+    /// The files that its `$ref`s name, by the full names of their types.
+    pub(crate) files: HashMap<String, RelPath>,
 }
 
 #[derive(Default)]
@@ -57,14 +59,7 @@ impl Need {
 impl Document {
     pub(crate) fn parse(source: &Source) -> Result<Arc<Self>, SyntaxError> {
         let root = json::parse(&source.text, Dialect::Avro)?;
-        Ok(Arc::new(Self { names: Names::of(&root, ""), root }))
-    }
-
-    /// The schema at a JSON pointer into a JSON or YAML file, such as an AsyncAPI payload.
-    pub(crate) fn embedded(source: &Source, pointer: &str) -> Result<Arc<Self>, SyntaxError> {
-        let missing = || SyntaxError::Malformed { span: Span::default(), message: format!("no schema at `{pointer}`") };
-        let root = pointer::find(&*pointer::root_of(source)?, pointer).ok_or_else(missing)?.clone();
-        Ok(Arc::new(Self { names: Names::of(&root, ""), root }))
+        Ok(Arc::new(Self { names: Names::of(&root, ""), root, files: HashMap::default() }))
     }
 
     /// Parsed once, for files that many subjects may refer to.
