@@ -44,6 +44,7 @@ const UNITS: &[(Dimension, &str, &str)] = &[
     (Length, "inches", "inches |"),
     (Length, "feet", "feet | ft"),
     (Length, "miles", "miles mph | mi"),
+    (Length, "nautical miles", "knots |"),
     (Mass, "milligrams", "milligrams mg |"),
     (Mass, "grams", "grams | gram g"),
     (Mass, "kilograms", "kilograms kilogram kilos kg |"),
@@ -55,9 +56,9 @@ const UNITS: &[(Dimension, &str, &str)] = &[
     (Volume, "gallons", "gallons |"),
     (Angle, "radians", "radians radian | rad"),
     (Angle, "degrees", "degrees | degree deg °"),
-    (Temperature, "Celsius", "celsius centigrade °c |"),
-    (Temperature, "Fahrenheit", "fahrenheit °f |"),
-    (Temperature, "kelvins", "kelvin kelvins |"),
+    (Temperature, "Celsius", "celsius centigrade °c | c"),
+    (Temperature, "Fahrenheit", "fahrenheit °f | f"),
+    (Temperature, "kelvins", "kelvin kelvins | k"),
     (Data, "bits", "| bits"),
     (Data, "bytes", "| bytes"),
     (Data, "kilobytes", "kilobytes kb kib |"),
@@ -76,6 +77,7 @@ const UNITS: &[(Dimension, &str, &str)] = &[
     (Pressure, "pascals", "pascals | pa"),
     (Pressure, "hectopascals", "hectopascals hpa mbar millibars |"),
     (Pressure, "kilopascals", "kilopascals kpa |"),
+    (Pressure, "bars", "| bar"),
     (Pressure, "psi", "psi |"),
     (Voltage, "volts", "volts | v"),
     (Voltage, "millivolts", "millivolts mv |"),
@@ -90,6 +92,16 @@ const UNITS: &[(Dimension, &str, &str)] = &[
     (Currency, "euros", "euros eur | euro"),
     (Currency, "pounds sterling", "pounds gbp sterling |"),
     (Currency, "yen", "yen jpy |"),
+    (Currency, "francs", "francs chf |"),
+];
+
+/// What follows one of these, to the end of its clause, is not what the field holds.
+const DISOWNING: [&str; 7] = ["not", "previously", "formerly", "instead", "rather", "used-to", "no-longer"];
+
+/// They make a quantity of a unit, as a digit does.
+const COUNTS: [&str; 16] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "fifteen", "twenty",
+    "thirty", "few", "several",
 ];
 
 const WHOLE_UNITS: &str = "whole units";
@@ -133,16 +145,28 @@ pub(super) fn are_synonyms(old: &str, new: &str) -> bool {
 fn stated(text: &str) -> Stated {
     let words = words(text);
     let word = |index: Option<usize>| index.and_then(|index| words.get(index)).map_or("", String::as_str);
-    let mut stated = Stated::new();
+    let (mut stated, mut is_disowned) = (Stated::new(), false);
     for (index, current) in words.iter().enumerate() {
         let (before, after) = (word(index.checked_sub(1)), word(Some(index + 1)));
+        let opens_clause = before.starts_with(|first: char| first.is_ascii_punctuation());
+        is_disowned = (is_disowned && !opens_clause)
+            || (current == "was" && opens_clause)
+            || [current, &format!("{current}-{after}")]
+                .iter()
+                .any(|word| DISOWNING.contains(&word.as_str()));
         // "every 5 minutes" is a quantity, and no unit of the field. "degrees Celsius" is no angle.
-        let is_quantity = before.starts_with(|first: char| first.is_ascii_digit());
-        if is_quantity || spelt(after, false).any(|(dimension, _)| dimension == Temperature) {
+        let is_quantity = before.starts_with(|first: char| first.is_ascii_digit()) || COUNTS.contains(&before);
+        // "dollars and cents" is dollars.
+        let is_fraction = (before, current.as_str()) == ("and", "cents");
+        if is_disowned
+            || is_quantity
+            || is_fraction
+            || spelt(after, false).any(|(dimension, _)| dimension == Temperature)
+        {
             continue;
         }
         let is_rate = before == "per" || (before == "/" && spelt(word(index.checked_sub(2)), true).next().is_some());
-        let ends_phrase = !after.starts_with(char::is_alphabetic) || ["since", "per", "from"].contains(&after);
+        let ends_phrase = !after.starts_with(char::is_alphabetic) || ["since", "per", "from", "of"].contains(&after);
         let is_expected = is_rate
             || (after == "/" && spelt(word(Some(index + 2)), true).next().is_some())
             || (["in", "unit", "units"].contains(&before) && ends_phrase)
@@ -205,6 +229,9 @@ mod tests {
             ("Turn rate (rad/s).", "Turn rate (deg/s).", "radians", "degrees"),
             ("Requests per second", "Requests per minute", "per second", "per minute"),
             ("In degrees Celsius", "In degrees Fahrenheit", "Celsius", "Fahrenheit"),
+            ("In cents", "In dollars (was cents)", "cents", "dollars"),
+            ("In cents", "In dollars, not cents", "cents", "dollars"),
+            ("Size in bytes of the file", "Size in KB", "bytes", "kilobytes"),
             ("Weight in kg", "Weight in pounds", "kilograms", "pounds"),
         ];
         for (old, new, from, to) in swaps {
@@ -223,6 +250,9 @@ mod tests {
             ("Sampled every 5 minutes", "Sampled every 2 hours"),
             ("The second attempt, in ms", "The second attempt"),
             ("The item(s) of the day", "The items of the hour"),
+            ("In dollars (previously cents)", "In dollars"),
+            ("In dollars", "In dollars and cents"),
+            ("Updated every five minutes", "Updated every two hours"),
             ("Price in US dollars", "Price in USD"),
         ];
         for (old, new) in rewordings {
