@@ -2,8 +2,8 @@
 
 use crate::base::RelPath;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::baseline::Overrides;
-use crate::baseline::git::{Options as GitOptions, Worlds};
+use crate::baseline::git::{Options as GitOptions, Worlds, plan};
+use crate::baseline::{Basis, Earlier, Overrides, stored};
 use crate::check::log::{Log, judge_versions};
 use crate::project::{Directory, Loaded, Project, Subject, World, working_folder};
 use crate::vfs::git::{Git, HistoryKind, short};
@@ -29,7 +29,10 @@ pub(crate) fn run(options: &Options) -> Result<Log> {
     let versions = match (project.git(), &worlds) {
         _ if subject.settings.series.is_some() => judge_versions(version_files(&world, &subject), requirements),
         (Some(git), Some(worlds)) => {
-            let mut versions = judge_versions(commits(git, worlds, &subject)?, requirements);
+            let mut versions = judge_versions(
+                commits(git, worlds, &subject, earlier(&project, git, worlds, &in_git, &subject)?)?,
+                requirements,
+            );
             let labels: Vec<&str> = versions
                 .iter()
                 .map(|version| &*version.label)
@@ -68,11 +71,26 @@ pub(super) fn find_subject(project: &Project, world: &World, name: &str) -> Resu
     subject.map_err(|error| Error { kind: ErrorKind::Usage, ..error })
 }
 
-fn commits(git: &Git, worlds: &Worlds, subject: &Subject) -> Result<Vec<Loaded>> {
-    let mut versions = vec![worlds.new.version(subject, WORK_TREE).load_as_stored()];
+/// Only the gate's plan knows the past of a subject that the work tree has moved or brought back.
+fn earlier(
+    project: &Project,
+    git: &Git,
+    worlds: &Worlds,
+    options: &GitOptions<'_>,
+    subject: &Subject,
+) -> Result<Earlier> {
     let committed = worlds.old.classify(&subject.path, Some(subject.format)).unwrap_or_default();
-    let Some(committed) = committed.into_iter().find(|old| old.member == subject.member) else { return Ok(versions) };
-    for loaded in worlds.past.versions(committed, None) {
+    if let Some(committed) = committed.into_iter().find(|old| old.member == subject.member) {
+        return Ok(worlds.past.versions(committed, None));
+    }
+    let mut cases = plan(project, git, options)?.cases.into_iter();
+    let case = cases.find(|case| case.basis == Basis::Git && case.subject.key() == subject.key());
+    Ok(case.map_or_else(|| stored(Vec::new()), |case| case.earlier))
+}
+
+fn commits(git: &Git, worlds: &Worlds, subject: &Subject, earlier: Earlier) -> Result<Vec<Loaded>> {
+    let mut versions = vec![worlds.new.version(subject, WORK_TREE).load_as_stored()];
+    for loaded in earlier {
         versions.push(loaded?);
     }
     if versions

@@ -66,3 +66,13 @@ fn version_files_need_no_git_and_an_invalid_one_is_named() {
         ]
     );
 }
+
+#[test]
+fn it_follows_a_move_that_is_not_committed() {
+    let repo = Scratch::repo_with(&[("order.avsc", super::AVRO)]);
+    repo.remove("order.avsc")
+        .write("shop/order.avsc", super::AVRO.replace("\"int\"", "\"long\""));
+    let log = repo.report(&["log", "order"]).json();
+    assert_eq!(log["versions"].as_array().unwrap().len(), 2);
+    assert_eq!(log["versions"][0]["modes"]["FORWARD"], false);
+}
