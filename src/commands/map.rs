@@ -39,7 +39,11 @@ pub(crate) fn run(options: &Options) -> Result<Diagram> {
         .transpose()?;
     let applications = world.applications();
     let mut contracts = contracts::declared(&world);
-    contracts.extend(contracts::inferred(&world));
+    contracts.extend(
+        contracts::inferred(&applications)
+            .into_iter()
+            .filter(|contract| !contract.is_guess),
+    );
 
     let field = options.field.as_deref().map(field_path);
     let mut drawing = Drawing { world: &world, field, diagram: Diagram::default(), subjects: HashMap::default() };
@@ -48,7 +52,8 @@ pub(crate) fn run(options: &Options) -> Result<Diagram> {
         .iter()
         .filter_map(|contract| Some(contract.subject.as_ref().ok()?.key()))
         .collect();
-    let copies = receivers_copies(&contracts);
+    // A receiver's copy of another application's payload is drawn as its consumer.
+    let copies: HashSet<SubjectKey> = contracts.iter().filter_map(Contract::copy).collect();
     let subjects = subjects
         .into_iter()
         .filter(|subject| read.contains(&subject.key()) || !copies.contains(&subject.key()));
@@ -57,7 +62,7 @@ pub(crate) fn run(options: &Options) -> Result<Diagram> {
         let whose = options
             .subject
             .as_ref()
-            .map_or("no subject has a".to_owned(), |name| format!("`{name}` has no"));
+            .map_or("no subject has a".to_owned(), |name| format!("no subject that is or uses `{name}` has a"));
         return Err(Error::usage(format!("{whose} field `{field}`")).help("give its whole path, such as `lines.price`"));
     }
     drawing.operations(&applications, &copies);
@@ -92,15 +97,6 @@ fn newest_of_each(mut subjects: Vec<Subject>) -> Vec<Subject> {
     });
     subjects.sort_by_key(Subject::key);
     subjects
-}
-
-/// The payloads that are a receiver's copy of another application's, and so are drawn as its consumer.
-fn receivers_copies(contracts: &[Contract]) -> HashSet<SubjectKey> {
-    let copy = |contract: &Contract| match &contract.consumer.declaration {
-        Declaration::Schema { file, member } if contract.is_inferred => Some((file.value.clone(), member.clone())),
-        _ => None,
-    };
-    contracts.iter().filter_map(copy).collect()
 }
 
 impl Drawing<'_> {

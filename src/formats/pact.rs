@@ -15,6 +15,8 @@ use crate::rules;
 /// The keys of a message's free-form metadata under which people put its topic.
 const TOPIC_KEYS: [&str; 5] = ["kafka_topic", "kafkaTopic", "topic", "destination", "queue"];
 
+const ANY_KEY: &str = "*";
+
 pub(crate) struct Pact {
     pub(crate) provider: Option<String>,
     pub(crate) structure: Structure,
@@ -41,7 +43,8 @@ impl Allowed {
 struct Message<'a> {
     example: &'a Node,
     topic: Option<&'a str>,
-    matchers: HashMap<Vec<Name>, Vec<&'a Node>>,
+    /// By their paths, in which `*` stands for any key.
+    matchers: Vec<(Vec<Name>, &'a Node)>,
 }
 
 /// The values that the examples have at one place: a message's position, and a value's in [`Examples::nodes`].
@@ -131,22 +134,31 @@ impl<'a> Message<'a> {
         let rules = message
             .get("matchingRules")
             .and_then(|rules| rules.get("body").or(rules.get("content")));
-        let mut matchers = HashMap::<_, Vec<_>>::default();
+        let mut matchers = Vec::new();
         for Member { key, node, .. } in rules.and_then(Node::as_object).unwrap_or_default() {
             let listed = node.get("matchers").and_then(Node::as_array).unwrap_or_default();
-            matchers.entry(fields_of(key)).or_default().extend(listed);
+            matchers.extend(listed.iter().map(|matcher| (fields_of(key), matcher)));
         }
         Ok(Self { example, topic: TOPIC_KEYS.iter().find_map(|key| metadata?.get(key)?.as_str()), matchers })
     }
 
     fn matcher(&self, path: &[Name], kinds: &[&str]) -> Option<&'a Node> {
-        let is_of_kind = |matcher: &&Node| {
-            matcher
-                .get("match")
-                .and_then(Node::as_str)
-                .is_some_and(|kind| kinds.contains(&kind))
+        let fits = |(written, matcher): &&(Vec<Name>, &Node)| {
+            // Older writers leave `match` out beside a regex.
+            let kind = || {
+                matcher
+                    .get("match")
+                    .and_then(Node::as_str)
+                    .or(matcher.get("regex").map(|_| "regex"))
+            };
+            written.len() == path.len()
+                && written
+                    .iter()
+                    .zip(path)
+                    .all(|(written, name)| written == name || &**written == ANY_KEY)
+                && kind().is_some_and(|kind| kinds.contains(&kind))
         };
-        self.matchers.get(path)?.iter().copied().find(is_of_kind)
+        Some(self.matchers.iter().find(fits)?.1)
     }
 }
 
@@ -195,13 +207,14 @@ impl<'a> Examples<'a> {
             Value::String(_) => Form::Scalar(Scalar::Text),
             Value::Array(_) => Form::List(numbering.id(self.items(key))),
             Value::Object(_) if has_matcher(&["values", "eachKey", "eachValue"]) => {
-                Form::Map(numbering.id(Key { path: key.path.clone(), values: Vec::new() }))
+                Form::Map(numbering.id(self.entries(key)))
             }
             Value::Object(_) => Form::Record(self.fields(key, numbering)),
         };
         if let Form::Scalar(_) = form {
             let allowed = self.allowed(key);
-            self.allowed.extend(allowed.map(|allowed| (key.path.clone(), allowed)));
+            let field = key.path.iter().filter(|name| &***name != ANY_KEY).cloned().collect();
+            self.allowed.extend(allowed.map(|allowed| (field, allowed)));
         }
         Part::new(form, self.source.at(node.span))
     }
@@ -219,6 +232,16 @@ impl<'a> Examples<'a> {
             }
         }
         Key { path: key.path.clone(), values }
+    }
+
+    fn entries(&mut self, key: &Key) -> Key {
+        let mut values = Vec::new();
+        for &(message, index) in &key.values {
+            for member in self.nodes[index].as_object().unwrap_or_default() {
+                values.push((message, self.add(&member.node)));
+            }
+        }
+        Key { path: [&key.path[..], &[ANY_KEY.into()]].concat(), values }
     }
 
     fn fields(&mut self, key: &Key, numbering: &mut Numbering<Key>) -> Vec<Field> {

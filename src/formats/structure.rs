@@ -103,6 +103,16 @@ impl Part {
     pub(crate) fn is_record(&self) -> bool {
         matches!(self.form, Form::Record(_))
     }
+
+    /// Whether it is the whole of a JSON Schema, or a reference to that.
+    pub(crate) fn is_json_root(&self) -> bool {
+        self.domain.subschemas.first() == Some(&0)
+    }
+
+    /// A JSON definition is a part of its own behind each reference to it.
+    pub(crate) fn shares_definition(&self, other: &Self) -> bool {
+        self.domain.subschemas.iter().any(|id| other.domain.subschemas.contains(id))
+    }
 }
 
 impl Structure {

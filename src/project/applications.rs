@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
+
 use super::config::{Consumer, Declaration, Located};
 use super::subject::Subject;
 use super::world::World;
@@ -10,10 +12,23 @@ use crate::formats::Format;
 use crate::formats::asyncapi::{self, Kind, Role};
 use crate::vfs::possible_formats;
 
+/// Beyond so many pairs of messages without a namesake on one topic, none is tried.
+const GUESSES: usize = 256;
+
 pub(crate) struct Application {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) operations: Vec<Operation>,
+    /// False if it does not parse or is of another version, so that its operations are unknown.
+    pub(crate) is_read: bool,
+}
+
+/// One message that an application receives, and a payload that another sends on that topic.
+pub(crate) struct Receiver {
+    pub(crate) consumer: Consumer,
+    pub(crate) sent: Subject,
+    /// The names do not show that the two are one message.
+    pub(crate) is_guess: bool,
 }
 
 pub(crate) struct Operation {
@@ -27,6 +42,13 @@ pub(crate) struct Operation {
     pub(crate) at: Location,
     /// Each with its message's name.
     pub(crate) payloads: Vec<(String, Subject)>,
+}
+
+impl Application {
+    /// Whether it has other topics, and nothing to do with this one.
+    pub(crate) fn has_left(&self, topic: &str) -> bool {
+        !self.operations.is_empty() && self.operations.iter().all(|operation| operation.topic != topic)
+    }
 }
 
 impl World {
@@ -63,13 +85,17 @@ impl World {
                 .collect(),
         });
         let name = api.title.clone().unwrap_or_else(|| path.to_string());
-        Some(Application { name, path: path.clone(), operations: operations.collect() })
+        Some(Application {
+            name,
+            path: path.clone(),
+            operations: operations.collect(),
+            is_read: first.member.is_some(),
+        })
     }
 }
 
-/// Each receiver's message as a consumer, with the payload that another application sends on that topic. Where a
-/// topic carries several messages, they pair by name.
-pub(crate) fn receivers(applications: &[Application]) -> Vec<(Consumer, Subject)> {
+/// Where a topic carries several messages, they pair by name.
+pub(crate) fn receivers(applications: &[Application]) -> Vec<Receiver> {
     let mut sent = BTreeMap::<&str, BTreeMap<&RelPath, Vec<&(String, Subject)>>>::new();
     let mut received = BTreeMap::<(&str, &RelPath), Vec<_>>::new();
     for application in applications {
@@ -89,22 +115,45 @@ pub(crate) fn receivers(applications: &[Application]) -> Vec<(Consumer, Subject)
             }
         }
     }
-    let mut consumers = Vec::new();
+    let mut receivers = Vec::new();
     for ((topic, path), mut readers) in received {
-        readers.dedup_by_key(|(.., (_, reader))| reader.key());
-        for (_, payloads) in sent.get(topic).into_iter().flatten().filter(|(sender, _)| **sender != path) {
-            let is_sole = readers.len() == 1 && payloads.iter().all(|(_, writer)| writer.key() == payloads[0].1.key());
+        let mut seen = HashSet::default();
+        readers.retain(|(.., (_, reader))| seen.insert(reader.key()));
+        let senders = || sent.get(topic).into_iter().flatten().filter(|(sender, _)| **sender != path);
+        let wanted: HashSet<String> = readers.iter().map(|(.., (name, _))| name.to_lowercase()).collect();
+        let offered: HashSet<String> = senders()
+            .flat_map(|(_, payloads)| payloads)
+            .map(|(name, _)| name.to_lowercase())
+            .collect();
+        for (_, payloads) in senders() {
+            let by_name: HashMap<String, &Subject> = payloads
+                .iter()
+                .rev()
+                .map(|(name, writer)| (name.to_lowercase(), writer))
+                .collect();
+            let mut unclaimed: Vec<&Subject> = by_name
+                .iter()
+                .filter(|(name, _)| !wanted.contains(*name))
+                .map(|(_, writer)| *writer)
+                .collect();
+            unclaimed.sort_by_key(|writer| writer.key());
+            let is_sole = readers.len() == 1 && by_name.len() == 1;
             for (application, operation, (message, reader)) in &readers {
-                if let Some((_, writer)) =
-                    payloads.iter().find(|(name, _)| is_sole || name.eq_ignore_ascii_case(message))
-                {
-                    let identity = if readers.len() == 1 { topic.to_owned() } else { format!("{topic}/{message}") };
-                    consumers.push((receiver(application, operation, identity, reader), writer.clone()));
-                }
+                let name = message.to_lowercase();
+                let (writers, is_guess) = match (by_name.get(&name), offered.contains(&name)) {
+                    (Some(namesake), _) => (std::slice::from_ref(namesake), false),
+                    (None, is_offered) if is_sole => (&unclaimed[..], is_offered),
+                    (None, false) if readers.len() * unclaimed.len() <= GUESSES => (&unclaimed[..], true),
+                    (None, _) => continue,
+                };
+                let identity = if readers.len() == 1 { topic.to_owned() } else { format!("{topic}/{message}") };
+                let consumer = receiver(application, operation, identity, reader);
+                let pair = |&sent: &&Subject| Receiver { consumer: consumer.clone(), sent: sent.clone(), is_guess };
+                receivers.extend(writers.iter().map(pair));
             }
         }
     }
-    consumers
+    receivers
 }
 
 fn receiver(application: &Application, operation: &Operation, subject: String, reader: &Subject) -> Consumer {

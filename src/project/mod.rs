@@ -14,7 +14,7 @@ mod world;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::applications::{Application, receivers};
+pub(crate) use self::applications::{Application, Receiver, receivers};
 pub(crate) use self::configs::is_settings_file;
 pub(crate) use self::directory::Directory;
 pub(crate) use self::sniff::{Skip, recognise};

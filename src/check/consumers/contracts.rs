@@ -1,9 +1,11 @@
 //! Who the consumers of one world are: those in its configs, and the receivers in its AsyncAPI documents.
 
+use foldhash::HashMap;
+
 use crate::base::error::Result;
 use crate::formats::asyncapi::Role;
 use crate::project::config::{Consumer, Declaration};
-use crate::project::{Directory, Subject, World, receivers};
+use crate::project::{Application, Directory, Receiver, Subject, SubjectKey, World, receivers};
 
 pub(crate) struct Contract {
     pub(crate) consumer: Consumer,
@@ -11,6 +13,18 @@ pub(crate) struct Contract {
     pub(crate) subject: Result<Subject>,
     /// An AsyncAPI document implies it, and no config declares it.
     pub(crate) is_inferred: bool,
+    /// It is inferred, and holds only if the receiver could read this payload before the change.
+    pub(crate) is_guess: bool,
+}
+
+impl Contract {
+    /// A receiver's own payload.
+    pub(crate) fn copy(&self) -> Option<SubjectKey> {
+        match &self.consumer.declaration {
+            Declaration::Schema { file, member } if self.is_inferred => Some((file.value.clone(), member.clone())),
+            _ => None,
+        }
+    }
 }
 
 pub(crate) fn declared(world: &World) -> Vec<Contract> {
@@ -34,25 +48,28 @@ pub(crate) fn declared(world: &World) -> Vec<Contract> {
             consumer: consumer.clone(),
             subject: subject.map_err(|error| error.at(name.at.clone())),
             is_inferred: false,
+            is_guess: false,
         }
     });
     contracts.collect()
 }
 
-pub(crate) fn inferred(world: &World) -> Vec<Contract> {
-    let contract = |(consumer, subject)| Contract { consumer, subject: Ok(subject), is_inferred: true };
-    receivers(&world.applications()).into_iter().map(contract).collect()
+pub(crate) fn inferred(applications: &[Application]) -> Vec<Contract> {
+    let contract =
+        |Receiver { consumer, sent, is_guess }| Contract { consumer, subject: Ok(sent), is_inferred: true, is_guess };
+    receivers(applications).into_iter().map(contract).collect()
 }
 
-/// Whether the document of an earlier receiver still has it receive that message.
-pub(super) fn still_receives(receiver: &Consumer, world: &World) -> bool {
-    let Declaration::Schema { file, member } = &receiver.declaration else { return false };
-    let operations = world
-        .application(&file.value)
-        .into_iter()
-        .flat_map(|application| application.operations);
-    let mut received = operations
+/// The topic on which each payload is received.
+pub(super) fn received(applications: &[Application]) -> HashMap<SubjectKey, &str> {
+    let operations = applications.iter().flat_map(|application| &application.operations);
+    operations
         .filter(|operation| operation.role == Role::Receives)
-        .flat_map(|operation| operation.payloads);
-    received.any(|(_, payload)| payload.member == *member)
+        .flat_map(|operation| {
+            operation
+                .payloads
+                .iter()
+                .map(|(_, payload)| (payload.key(), operation.topic.as_str()))
+        })
+        .collect()
 }

@@ -6,12 +6,14 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::breaks::{Break, Harm};
+use super::pairing::{Sent, Step};
 use super::reader::Reader;
 use super::witness::Example;
 use super::{expectations, renamed};
-use crate::base::finding::{Effect, Mark, Side};
-use crate::base::{Both, Name, PathStep, SchemaPath};
+use crate::base::finding::{Effect, Finding, Mark, Side};
+use crate::base::{Both, Name, PathStep};
 use crate::formats::structure::{Field, Form, PartId, Structure};
+use crate::rules::Class;
 
 type Way = Vec<Name>;
 
@@ -29,12 +31,6 @@ pub(super) struct Followed<'a> {
     pub(super) read: Vec<Way>,
 }
 
-/// The types that the two sides have at one place.
-struct Step {
-    parts: Both<Vec<PartId>>,
-    ways: Both<Way>,
-}
-
 struct Walk<'a> {
     reader: &'a Reader,
     writer: &'a Structure,
@@ -46,7 +42,7 @@ pub(super) fn follow<'a>(reader: &'a Reader, writer: &'a Structure) -> Followed<
     let structures = Both { reader: &reader.structure, writer };
     let places =
         structures.map(|structure| Places { structure, parts: HashMap::default(), fields: HashMap::default() });
-    let start = Step { parts: structures.map(|_| vec![Structure::ROOT]), ways: Both::default() };
+    let start = reader.first_step(writer);
     let followed = Followed { breaks: Vec::new(), places, read: Vec::new() };
     let mut walk = Walk { reader, writer, pending: VecDeque::from([start]), followed };
     let mut seen = HashSet::default();
@@ -60,50 +56,6 @@ pub(super) fn follow<'a>(reader: &'a Reader, writer: &'a Structure) -> Followed<
     walk.followed
 }
 
-/// The writer's fields by what a reader's field can know them by.
-#[derive(Default)]
-pub(super) struct Sent<'a> {
-    by_name: HashMap<&'a str, Vec<(PartId, &'a Field)>>,
-    by_number: HashMap<i32, Vec<(PartId, &'a Field)>>,
-}
-
-impl<'a> Sent<'a> {
-    pub(super) fn of(writer: &'a Structure, records: &[PartId]) -> Self {
-        let mut sent = Self::default();
-        for &record in records {
-            for field in writer.part(record).fields() {
-                sent.by_name.entry(&field.name).or_default().push((record, field));
-                let Some(number) = field.number else { continue };
-                sent.by_number.entry(number).or_default().push((record, field));
-                for json_name in field.aliases.iter().filter(|alias| **alias != field.name) {
-                    sent.by_name.entry(json_name).or_default().push((record, field));
-                }
-            }
-        }
-        sent
-    }
-
-    pub(super) fn named(&self, name: &str) -> Vec<(PartId, &'a Field)> {
-        self.by_name.get(name).cloned().unwrap_or_default()
-    }
-
-    /// Those that give the reader's `field` its value, each with its record.
-    pub(super) fn sources_of(&self, field: &Field) -> Vec<(PartId, &'a Field)> {
-        let Some(number) = field.number else {
-            return std::iter::once(&field.name)
-                .chain(&field.aliases)
-                .flat_map(|name| self.named(name))
-                .collect();
-        };
-        let mut sources = self.by_number.get(&number).cloned().unwrap_or_default();
-        // Where its name has moved to another number, what has its number now is another field.
-        let namesakes = self.named(&field.name);
-        sources
-            .retain(|(record, source)| source.name == field.name || namesakes.iter().all(|(other, _)| other != record));
-        sources
-    }
-}
-
 impl Walk<'_> {
     fn arrive(&mut self, Step { parts, ways }: &Step) {
         let Both { reader, writer } = &mut self.followed.places;
@@ -113,10 +65,6 @@ impl Walk<'_> {
                     places.parts.entry(id).or_default().push(ways.reader.clone());
                 }
             }
-        }
-        if self.reader.schema.is_none() {
-            let structures = Both { reader: &self.reader.structure, writer: self.writer };
-            self.followed.breaks.extend(expectations::other_types(structures, parts, ways));
         }
     }
 
@@ -157,27 +105,33 @@ impl Walk<'_> {
             is_read = true;
             self.followed.read.push(way.clone());
             self.followed.places.reader.add_field(record, field, &way);
-            let sources = sent.sources_of(field);
+            let sources = sent.sources_of(field, reader.alignment.name_of(record, field));
             let Some(&(holder, first)) = sources.first() else {
-                let lost = self.lost(field, &way, counterparts, step);
-                self.followed.breaks.extend(lost);
+                let entries = self.entries_shown_as_fields(step);
+                if entries.is_empty() {
+                    let lost = self.lost(field, &way, counterparts, step);
+                    self.followed.breaks.extend(lost);
+                } else {
+                    let parts = Both { reader: vec![field.part], writer: entries };
+                    self.pending
+                        .push_back(Step { parts, ways: Both { reader: way, writer: ways.writer.clone() } });
+                }
                 continue;
             };
             for &(record, source) in &sources {
                 self.followed.places.writer.add_field(record, source, &way);
             }
-            if field.number.is_some() && reader.structure.part(record).names != self.writer.part(holder).names {
-                let structures = Both { reader: &reader.structure, writer: self.writer };
-                self.followed.breaks.extend(renamed::other_type(
-                    structures,
-                    Both { reader: field, writer: first },
-                    &way,
-                ));
-            }
-            if reader.schema.is_none() && field.is_needed && !first.is_always_sent {
-                self.followed
-                    .breaks
-                    .push(expectations::may_be_absent((holder, first), &way, &ways.writer));
+            let (structures, fields) =
+                (Both { reader: &reader.structure, writer: self.writer }, Both { reader: field, writer: first });
+            if field.number.is_none() {
+                self.followed.breaks.extend(renamed::other_scale(structures, fields, &way));
+            } else if reader.structure.part(record).names != self.writer.part(holder).names {
+                self.followed.breaks.extend(renamed::other_type(structures, fields, &way));
+                if field.is_needed && !first.is_needed {
+                    self.followed
+                        .breaks
+                        .push(expectations::may_be_absent((holder, first), &way, &ways.writer));
+                }
             }
             self.pending.push_back(Step {
                 parts: Both {
@@ -196,14 +150,26 @@ impl Walk<'_> {
         }
     }
 
+    /// The values of the writer's maps, where a pact's example has a plain object in their place.
+    fn entries_shown_as_fields(&self, step: &Step) -> Vec<PartId> {
+        let values = Both { reader: &self.reader.structure, writer: self.writer }
+            .zip(step.parts.as_ref())
+            .map(|(structure, parts)| {
+                let parts = structure.contents(parts).into_iter();
+                parts
+                    .filter_map(|id| expectations::entries(structure.part(id)))
+                    .collect::<Vec<_>>()
+            });
+        if self.reader.schema.is_none() && values.reader.is_empty() {
+            values.writer
+        } else {
+            Vec::new()
+        }
+    }
+
     fn lost(&self, field: &Field, way: &[Name], counterparts: &[PartId], step: &Step) -> Option<Break> {
         let contents = self.writer.contents(&step.parts.writer);
-        let has = |is_form: fn(&Form) -> bool| contents.iter().any(|&id| is_form(&self.writer.part(id).form));
         let is_pact = self.reader.schema.is_none();
-        // In a pact's example, the entries of a map look like fields.
-        if is_pact && has(|form| matches!(form, Form::Map(_))) {
-            return None;
-        }
         let holder = *counterparts.first().or(contents.first())?;
         let name = &field.name;
         let mut lost = Break::new(Harm::LostField, way, "the writer has no such field")
@@ -216,7 +182,7 @@ impl Walk<'_> {
             lost.marks
                 .push(Mark { side: Some(Side::Reader), at: field.at.clone(), label: "has it".to_owned() });
         }
-        let is_described = !has(|form| matches!(form, Form::Any));
+        let is_described = !contents.iter().any(|&id| matches!(self.writer.part(id).form, Form::Any));
         lost.is_tolerable = if is_pact {
             !is_described
         } else {
@@ -239,10 +205,13 @@ impl Places<'_> {
     }
 
     /// The consumer's fields that depend on the place of a finding. `None` if this structure has no such place.
-    pub(super) fn dependants(&self, path: &SchemaPath) -> Option<Vec<&Way>> {
+    pub(super) fn dependants(&self, finding: &Finding) -> Option<Vec<&Way>> {
         let structure = self.structure;
-        let (mut parts, mut fields) = (structure.contents(&[Structure::ROOT]), None);
-        for step in path.steps() {
+        // A JSON Schema may refer to its own root, which has no name.
+        let roots = structure.parts().filter(|(_, part)| part.is_json_root()).map(|(id, _)| id);
+        let roots: Vec<PartId> = std::iter::once(Structure::ROOT).chain(roots).collect();
+        let (mut parts, mut fields) = (structure.contents(&roots), None);
+        for step in finding.schema_path.steps() {
             match step {
                 // A type has one definition, whichever way the finding took to it.
                 PathStep::Named(name) => {
@@ -262,9 +231,10 @@ impl Places<'_> {
                     parts = structure.contents(&holders.iter().map(|(_, field)| field.part).collect::<Vec<_>>());
                     fields = Some(holders.iter().map(|(id, _)| (*id, name.clone())).collect::<Vec<_>>());
                 }
-                // Properties that have no name are no fields, and only a map reads them.
+                // Properties that have no name are no fields, so a closed object that gains one breaks nobody.
                 PathStep::OtherProperties | PathStep::Pattern(_)
-                    if !parts.is_empty()
+                    if finding.rule.class != Class::Rejection
+                        && !parts.is_empty()
                         && !parts.iter().any(|&id| matches!(structure.part(id).form, Form::Map(_))) =>
                 {
                     return Some(Vec::new());

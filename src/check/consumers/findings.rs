@@ -8,6 +8,7 @@ use super::reader::Reader;
 use super::witness::Writer;
 use crate::base::finding::{ConsumerMark, Finding, Side};
 use crate::base::{Location, Name, limits, listed, shorten, width};
+use crate::project::Application;
 use crate::project::config::{Consumer, Declaration};
 use crate::rules;
 
@@ -18,6 +19,8 @@ pub(super) struct Breakage<'a> {
     pub(super) writer: &'a Writer<'a>,
     /// The consumer changed, and its subject did not.
     pub(super) is_consumers_edit: bool,
+    /// The change edits a file that both are made of, and `reader` is the consumer as it was.
+    pub(super) is_shared_edit: bool,
 }
 
 impl Breakage<'_> {
@@ -80,6 +83,9 @@ impl Breakage<'_> {
                 _ => (self.consumer.name.at.clone(), format!("{name} is declared here")),
             };
         let help = match &self.consumer.declaration {
+            _ if self.is_shared_edit => {
+                format!("{name} shares the edited file, and runs with its old version until it is upgraded")
+            }
             Declaration::Schema { member: Some(_), .. } => {
                 format!(
                     "upgrade {name} first; if its document has `send` and `receive` backwards, set `flip-direction`"
@@ -137,6 +143,15 @@ pub(super) fn subject_removed(consumer: &Consumer, last: Option<Location>) -> Fi
         Some(last) => finding.at(last, ""),
         None => finding,
     }
+}
+
+pub(super) fn topic_left(consumer: &Consumer, sender: &Application, topic: &str) -> Finding {
+    let (name, at) = (shown_name(consumer), &consumer.subject.at);
+    let (sender, topic) = (shorten(&sender.name, width::NAME), shorten(topic, width::PATH));
+    breaks_finding(consumer, &[], at, format!("breaks {name}: `{sender}` no longer sends `{topic}`"))
+        .detail(format!("{} {}", consumer.name.value, consumer.subject.value))
+        .at(at.clone(), format!("{name} receives it"))
+        .help(format!("keep sending on that topic until {name} has moved off it"))
 }
 
 /// `at` is the consumer's declaration as it was.

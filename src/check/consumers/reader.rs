@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use super::alignment::Alignment;
+use super::pairing::Step;
+use super::witness::Writer;
 use crate::base::error::{Error, Result};
-use crate::base::{Location, Name, Profile, RelPath, Source};
+use crate::base::{Both, Location, Name, Profile, RelPath, Source};
 use crate::baseline::Before;
 use crate::check::review::top_of;
-use crate::formats::Schema;
 use crate::formats::pact::{Allowed, Pact};
 use crate::formats::structure::Structure;
+use crate::formats::{Format, Schema, asyncapi};
 use crate::project::config::{Consumer, Declaration, Located};
-use crate::project::{Directory, Subject, Version, World, recognise};
+use crate::project::{Directory, Subject, Version, World, recognise, same_texts};
 use crate::vfs::telling_format;
 
 pub(crate) struct Reader {
@@ -22,6 +25,7 @@ pub(crate) struct Reader {
     pub(super) values: Vec<(Vec<Name>, Allowed)>,
     /// The files of its own that declare it.
     pub(super) files: Vec<Arc<Source>>,
+    pub(super) alignment: Alignment,
     /// The producer that a pact names.
     pub(crate) provider: Option<String>,
 }
@@ -52,14 +56,12 @@ impl Reader {
             }
             Declaration::Pact(file) => {
                 let source = read(consumer, file, origin.world)?;
-                let subject = &consumer.subject.value;
-                let is_wanted = |topic: &str| {
-                    subject
-                        .strip_prefix(topic)
-                        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '/']))
-                };
-                let Pact { provider, structure, allowed } = Pact::read(&source, is_wanted)?;
-                Self { schema: None, structure, fields: None, values: allowed, files: vec![source], provider }
+                let certain = origin.world.certain_name(origin.subject);
+                let names = [&consumer.subject.value, certain.as_ref().unwrap_or(&origin.subject.name)];
+                let Pact { provider, structure, allowed } =
+                    Pact::read(&source, |topic| names.iter().any(|name| is_of_topic(name, topic)))?;
+                let (files, alignment) = (vec![source], Alignment::default());
+                Self { schema: None, structure, fields: None, values: allowed, files, alignment, provider }
             }
         };
         for (field, allowed) in &consumer.values {
@@ -87,8 +89,22 @@ impl Reader {
             fields: None,
             values: Vec::new(),
             files: Vec::new(),
+            alignment: Alignment::default(),
             provider: None,
         })
+    }
+
+    /// `baseline` is the subject before the change, or as it is if it has no past.
+    pub(super) fn aligned(self, baseline: &Writer<'_>) -> Self {
+        if baseline.schema.format() != Format::Protobuf {
+            return self;
+        }
+        Self { alignment: Alignment::of(Both { reader: &self.structure, writer: &baseline.structure }), ..self }
+    }
+
+    pub(super) fn first_step(&self, writer: &Structure) -> Step {
+        let parts = Both { reader: vec![Structure::ROOT], writer: self.alignment.starts(writer) };
+        Step { parts, ways: Both::default() }
     }
 
     /// Whether it reads the field at `path`, or something in it.
@@ -140,10 +156,25 @@ impl Reader {
         }
     }
 
-    pub(super) fn has_files_of(&self, other: &Self) -> bool {
-        self.files.len() == other.files.len()
-            && self.files.iter().zip(&other.files).all(|(file, other)| file.same_text(other))
+    /// One document holds many payloads, so an edit of its text need not be one of this.
+    pub(super) fn has_contract_of(&self, other: &Self) -> bool {
+        let canonical = |reader: &Self| reader.schema.as_ref().map(Schema::canonical);
+        same_texts(&self.files, &other.files) || (self.schema.is_some() && canonical(self) == canonical(other))
     }
+
+    /// Whether all that differs from `old` lies in files that `writer` is made of too.
+    pub(super) fn changes_only_with(&self, old: &Self, writer: &Schema) -> bool {
+        let is_kept = |file: &Source| old.files.iter().any(|before| before.same_text(file));
+        let is_shared = |file: &Source| writer.sources().iter().any(|source| source.path == file.path);
+        self.files.iter().all(|file| is_kept(file) || is_shared(file))
+    }
+}
+
+/// As the naming strategies and AsyncAPI name a subject after its topic.
+fn is_of_topic(subject: &str, topic: &str) -> bool {
+    subject
+        .strip_prefix(topic)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '/']))
 }
 
 pub(crate) fn structure_of(schema: &Schema) -> Result<Structure> {
@@ -175,9 +206,13 @@ fn own_version(
 ) -> Result<Version> {
     let (world, path) = (origin.world, &file.value);
     let source = read(consumer, file, world)?;
-    let format = telling_format(path)
-        .or_else(|| recognise(path, &Ok(source)))
-        .unwrap_or(origin.subject.format);
+    // A document says the format of each payload itself, and is not to be searched again for each.
+    let by_content = || {
+        asyncapi::kind_of(&source)
+            .is_none()
+            .then(|| recognise(path, &Ok(Arc::clone(&source))))?
+    };
+    let format = telling_format(path).or_else(by_content).unwrap_or(origin.subject.format);
     let subject = Subject::new(path.clone(), member.clone(), format, world.settings(path));
     Ok(world.version(&subject, ""))
 }

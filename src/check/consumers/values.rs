@@ -1,7 +1,7 @@
 //! The values that a writer declares and a consumer does not handle.
 
 use super::breaks::{Break, Harm};
-use super::fields::Sent;
+use super::pairing::Sent;
 use super::reader::Reader;
 use super::witness::Example;
 use crate::base::finding::Effect;
@@ -11,26 +11,26 @@ use crate::formats::structure::{Form, PartId, Scalar, Structure, Symbol};
 /// A field of the consumer's, as both sides have it.
 pub(super) struct Traced {
     /// All that the field holds, through lists, maps and unions.
-    parts: Both<Vec<PartId>>,
+    pub(super) parts: Both<Vec<PartId>>,
     /// By the writer's names.
     pub(super) way: Vec<Name>,
 }
 
 impl Traced {
-    pub(super) fn of(path: &[Name], structures: Both<&Structure>) -> Self {
-        let (mut parts, mut way) = (structures.map(|_| vec![Structure::ROOT]), Vec::new());
+    pub(super) fn of(path: &[Name], reader: &Reader, writer: &Structure) -> Self {
+        let structures = Both { reader: &reader.structure, writer };
+        let (mut parts, mut way) = (reader.first_step(writer).parts, Vec::new());
         for name in path {
             let records = structures.zip(parts).map(|(structure, parts)| structure.records(&parts));
             let sent = Sent::of(structures.writer, &records.writer);
-            let declared = records.reader.iter().flat_map(|&id| structures.reader.part(id).fields());
-            let read: Vec<_> = declared.filter(|field| field.name == *name).collect();
+            let read = Sent::of(structures.reader, &records.reader).named(name);
             let sources = match read.first() {
-                Some(field) => sent.sources_of(field),
+                Some(&(record, field)) => sent.sources_of(field, reader.alignment.name_of(record, field)),
                 None => sent.named(name),
             };
             way.extend(sources.first().map(|(_, source)| source.name.clone()));
             parts = Both {
-                reader: read.iter().map(|field| field.part).collect(),
+                reader: read.iter().map(|(_, field)| field.part).collect(),
                 writer: sources.iter().map(|(_, source)| source.part).collect(),
             };
         }
@@ -51,7 +51,7 @@ impl Traced {
 pub(super) fn unhandled(reader: &Reader, writer: &Structure) -> Vec<Break> {
     let mut breaks = Vec::new();
     for (path, allowed) in &reader.values {
-        let traced = Traced::of(path, Both { reader: &reader.structure, writer });
+        let traced = Traced::of(path, reader, writer);
         let known: Vec<&Symbol> = traced
             .parts
             .reader
@@ -68,7 +68,10 @@ pub(super) fn unhandled(reader: &Reader, writer: &Structure) -> Vec<Break> {
                 let namesake = symbol
                     .number
                     .and_then(|_| known.iter().find(|known| known.number == symbol.number));
-                if allowed.includes(&symbol.value) || namesake.is_some_and(|known| allowed.includes(&known.value)) {
+                let number = symbol.number.map(|number| Value::Integer(number.into()));
+                let mut spellings =
+                    [Some(&symbol.value), namesake.map(|known| &known.value), number.as_ref()].into_iter();
+                if spellings.any(|value| value.is_some_and(|value| allowed.includes(value))) {
                     continue;
                 }
                 let text = symbol.value.key_text();

@@ -1,12 +1,14 @@
 //! Who breaks: consumers, AsyncAPI, changes of meaning, `map` and `log`.
 
 mod asyncapi;
+mod corners;
 mod declarations;
 mod formats;
 mod history;
 mod map;
 mod meaning;
 mod pact;
+mod succession;
 
 use crate::support::{Run, Scratch, text};
 

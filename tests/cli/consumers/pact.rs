@@ -52,3 +52,25 @@ fn a_changed_pact_is_judged_and_a_malformed_one_refused() {
         "billing.json:14: the pact billing.json cannot be used: a message is encoded, so its fields cannot be seen"
     );
 }
+
+#[test]
+fn wildcards_maps_and_the_configured_topic_are_read() {
+    let schema = r#"{"type": "record", "name": "O", "fields": [{"name": "byShop", "type": {"type": "map", "values":
+      {"type": "record", "name": "Sum", "fields": [{"name": "cents", "type": "int"}]}}}]}"#;
+    let pact = r#"{"messages": [
+      {"contents": {"byShop": {"a": {"cents": 1}}}, "metadata": {"topic": "orders"},
+       "matchingRules": {"body": {"$.byShop.*.cents": {"matchers": [{"match": "integer"}]}}}},
+      {"contents": {"user": "a"}, "metadata": {"topic": "users"}}]}"#;
+    let config = "[[subjects]]\nfiles = \"o.avsc\"\ntopic = \"orders\"\n".to_owned()
+        + &consumer("billing", "pact = \"p.json\"").replace("orders-value", "o.avsc");
+    let repo = Scratch::repo_with(&[("o.avsc", schema)]);
+    assert_eq!(breaks(&check(repo.write("p.json", pact).write("schemaward.toml", config))), [""; 0]);
+    repo.commit();
+    for change in [("\"int\"", "\"double\""), ("cents", "total")] {
+        assert_eq!(breaks(&check(repo.write("o.avsc", edited(schema, &[change])))), ["billing byShop.a.cents"]);
+    }
+    assert_eq!(
+        error(&check(repo.write("p.json", r#"{"messages": [{"contents": "CgFh"}]}"#))),
+        "p.json:1: the pact of `billing` has a string for a message, so its fields cannot be seen"
+    );
+}
