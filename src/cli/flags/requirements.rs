@@ -9,7 +9,7 @@ pub(crate) struct RequirementArgs {
     /// BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE; beats the config. Default: the registry's mode, or BACKWARD
     #[arg(long)]
     mode: Option<Mode>,
-    /// The registry's JSON Schema policy, strict or lenient; beats the config. Default: the registry's, or strict
+    /// The registry's JSON Schema policy, strict or lenient; beats the config. Default: the registry's, or strict; lenient for AsyncAPI
     #[arg(long, value_name = "POLICY")]
     json_policy: Option<JsonPolicy>,
     /// Whose verdict to give: confluent-8.3, confluent-7.9, or wire for a team with no registry; beats the config. Default: confluent-8.3
