@@ -11,7 +11,7 @@ mod series;
 pub(crate) mod waivers;
 mod without_git;
 
-pub(crate) use self::before::Before;
+pub(crate) use self::before::{Before, world_at};
 pub(crate) use self::plan::{Basis, Case, Earlier, Plan, Settled, stored};
 pub(crate) use self::requirements::{Overrides, Requirements};
 pub(crate) use self::without_git::without_git;

@@ -5,14 +5,11 @@ use foldhash::{HashMap, HashSet};
 use super::log::find_subject;
 use crate::base::error::{Error, Result};
 use crate::base::{Name, RelPath, parallel};
-use crate::baseline::git::{Options as GitOptions, Worlds};
-use crate::baseline::{Before, Overrides};
 use crate::check::consumers::contracts::{self, Contract};
 use crate::check::consumers::reader::{Origin, Reader};
 use crate::formats::Schema;
 use crate::formats::asyncapi::Role;
 use crate::formats::structure::field_path;
-use crate::project::config::Declaration;
 use crate::project::{Application, Project, Subject, SubjectKey, World};
 use crate::render::diagram::{Diagram, NodeKind, Relation};
 
@@ -66,21 +63,8 @@ pub(crate) fn run(options: &Options) -> Result<Diagram> {
         return Err(Error::usage(format!("{whose} field `{field}`")).help("give its whole path, such as `lines.price`"));
     }
     drawing.operations(&applications, &copies);
-    let needs_git = |contract: &Contract| matches!(contract.consumer.declaration, Declaration::Revision(_));
-    let before = match project.git().filter(|_| contracts.iter().any(needs_git)) {
-        Some(git) => {
-            let head = GitOptions {
-                against: Some("HEAD"),
-                staged: false,
-                history: Default::default(),
-                flags: Overrides::default(),
-            };
-            Some(Worlds::open(&project, git, &head)?.before(head.flags))
-        }
-        None => None,
-    };
     for contract in &contracts {
-        drawing.consumer(contract, before.as_ref())?;
+        drawing.consumer(contract)?;
     }
     project.storage.require_contents()?;
     Ok(drawing.diagram)
@@ -185,10 +169,10 @@ impl Drawing<'_> {
         }
     }
 
-    fn consumer(&mut self, contract: &Contract, before: Option<&Before>) -> Result<()> {
+    fn consumer(&mut self, contract: &Contract) -> Result<()> {
         let subject = contract.subject.as_ref().map_err(Clone::clone)?;
         let Some(&node) = self.subjects.get(&subject.key()) else { return Ok(()) };
-        let origin = Origin { world: self.world, subject, baseline: &self.world.version(subject, ""), before };
+        let origin = Origin { world: self.world, subject, baseline: &self.world.version(subject, ""), before: None };
         let reader = match Reader::of(&contract.consumer, origin) {
             Ok(reader) => Some(reader),
             Err(_) if contract.is_inferred => None,

@@ -7,7 +7,7 @@ use super::pairing::Step;
 use super::witness::Writer;
 use crate::base::error::{Error, Result};
 use crate::base::{Both, Location, Name, Profile, RelPath, Source};
-use crate::baseline::Before;
+use crate::baseline::{Before, world_at};
 use crate::check::review::top_of;
 use crate::formats::pact::{Allowed, Pact};
 use crate::formats::structure::Structure;
@@ -218,11 +218,7 @@ fn own_version(
 }
 
 fn at_revision(consumer: &Consumer, revision: &Located<String>, origin: Origin<'_>) -> Result<Version> {
-    let Some(before) = origin.before else {
-        let error = Error::config("`revision` needs a git repository with a base commit").at(revision.at.clone());
-        return Err(error.help("declare this consumer with `schema` or `reads`"));
-    };
-    let (world, name) = (before.at_revision(revision)?, &consumer.subject.value);
+    let (world, name) = (world_at(revision, origin.world, origin.before)?, &consumer.subject.value);
     let in_place = || {
         let mut subjects = world.classify(&origin.baseline.path, None).unwrap_or_default().into_iter();
         subjects.find(|subject| subject.member == origin.baseline.member)

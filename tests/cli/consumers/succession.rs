@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{AVRO, breaks, check, consumer, edit, edited, error};
+use crate::registry::fake::Fake;
 use crate::support::Scratch;
 
 const FILE: &str = "orders-value.avsc";
@@ -122,4 +123,17 @@ fn a_document_that_cannot_be_read_is_named() {
     let repo = Scratch::repo_with(&[("shop.yaml", &shop), ("billing.yaml", "asyncapi: 3.0.0\nchannels: [")]);
     let run = edit(&repo, "shop.yaml", &[("amount", "total")]).run(&["check"]);
     assert!(run.stdout.contains("AsyncAPI documents that cannot be read: `billing.yaml`"), "{run:#?}");
+}
+
+#[test]
+fn publish_and_map_find_a_revision_without_a_base_commit() {
+    let repo = Scratch::repo_with(&[(FILE, AVRO)]);
+    repo.git(&["tag", "v1"]);
+    repo.write(CONFIG, consumer("billing", "revision = \"v1\"")).commit();
+    let server = Fake::default().serve();
+    let publish = |repo: &Scratch| repo.report(&["publish", "--registry", &server.url]);
+    assert_eq!(publish(&repo).code, 0);
+    edit(&repo, FILE, &[NO_AMOUNT]).commit();
+    assert_eq!(breaks(&publish(&repo)), ["billing amount"]);
+    assert!(repo.run(&["map"]).stdout.contains("reads id, amount"));
 }
