@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::model::{EnumRef, FieldRef, MessageRef, Schema, Unit};
 use super::print::tokens;
-use super::syntax::{Form, Label, Numbers, Reserved, Service, Setting, comment_of};
+use super::syntax::{Form, Label, Numbers, Reserved, Service, Setting, comment_of, text_around};
 use crate::base::change::{Change, ChangeKind, Element, ElementKind, Property};
 use crate::base::{Location, PathStep, SchemaPath, Value};
 
@@ -271,6 +271,10 @@ impl Changes {
             self.push(&place, ChangeKind::DefaultChanged { from: defaults.old, to: defaults.new });
         }
         self.options(&place, fields.map(|field| (field.unit(), &field.def.options[..])));
+        let texts = fields.map(|field| text_around(field.def, field.unit().text()));
+        if texts.old == texts.new {
+            return;
+        }
         let comments = fields.map(|field| comment_of(field.def, field.unit().text()));
         if comments.old != comments.new {
             self.push(&place, ChangeKind::DocChanged { from: comments.old, to: comments.new });

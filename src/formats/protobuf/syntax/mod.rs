@@ -12,7 +12,7 @@ mod scalar;
 pub(crate) mod sniff;
 mod tree;
 
-pub(crate) use self::comments::comment_of;
+pub(crate) use self::comments::{comment_of, text_around};
 pub(crate) use self::literal::camel_case;
 pub(crate) use self::options::{feature, setting};
 pub(crate) use self::parser::parse_shared;
