@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::judged::{Judged, Raised};
 use super::policy::Entry;
 use crate::base::finding::{Edit, Fix};
-use crate::base::{RelPath, Source};
+use crate::base::{RelPath, Source, parallel};
 use crate::baseline::Basis;
 use crate::formats::{Format, Schema};
 use crate::project::World;
@@ -66,12 +66,8 @@ impl<'a> Fixer<'a> {
         if previous.is_some_and(|previous| previous.canonical() == fixed.canonical()) {
             return None;
         }
-        for dependant in self.users_of(&edited) {
-            if !std::ptr::eq(dependant, judged) {
-                let copy = dependant.without_findings();
-                let raised = copy.findings_of(&load_edited(&copy, &edited)?, copy.versions_reached()).ok()?;
-                harmless(dependant, raised)?;
-            }
+        if !self.spares_dependants(judged, &edited) {
+            return None;
         }
         let candidate = judged.candidate.as_ref()?.schema();
         for old in judged.earlier.iter().take(judged.versions_reached()) {
@@ -84,6 +80,19 @@ impl<'a> Fixer<'a> {
                 .map(|new| new.finding.message.clone());
         }
         Some(fix)
+    }
+
+    fn spares_dependants(&self, judged: &Judged, edited: &[Arc<Source>]) -> bool {
+        let dependants: Vec<&Judged> = self.users_of(edited).filter(|user| !std::ptr::eq(*user, judged)).collect();
+        let recheck = |dependant: &&Judged| {
+            let copy = dependant.without_findings();
+            let raised = copy.findings_of(&load_edited(&copy, edited)?, copy.versions_reached()).ok()?;
+            harmless(dependant, raised).map(drop)
+        };
+        // A few at a time, so that the first to be harmed ends the work.
+        dependants
+            .chunks(4 * parallel::WORTH_A_THREAD)
+            .all(|some| parallel::map_quick(some, recheck).iter().all(Option::is_some))
     }
 
     fn users_of(&self, files: &[Arc<Source>]) -> impl Iterator<Item = &'a Judged> {
@@ -114,7 +123,9 @@ impl<'a> Fixer<'a> {
 pub(super) fn load_edited(judged: &Judged, edited: &[Arc<Source>]) -> Option<Schema> {
     let candidate = judged.candidate.as_ref()?;
     let schema = candidate.version.edited(edited.to_vec()).load_as_candidate().schema.ok()?;
-    (schema.refusals().len() <= candidate.schema().refusals().len()).then_some(schema)
+    // The candidate may have been let go, and is loaded again only if it has to be asked.
+    let refusals = schema.refusals().len();
+    (refusals == 0 || refusals <= candidate.schema().refusals().len()).then_some(schema)
 }
 
 /// What `fixed` raises, if that is harmless and `raised` is gone, in both directions.

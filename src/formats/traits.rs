@@ -208,6 +208,11 @@ pub(crate) trait Lookup: Sync {
     /// as written in `from`. It beats every other way to resolve.
     fn pinned(&self, from: &RelPath, name: &str) -> Option<RelPath>;
 
+    /// False where [`Self::pinned`] is sure to find nothing, which spares trying each spelling of a name.
+    fn has_pins(&self) -> bool {
+        true
+    }
+
     /// The registry's schema for a type name, import path or `$ref` text that no file of the tree answers.
     /// It is asked last.
     fn external(&self, _name: &str) -> Option<RelPath> {

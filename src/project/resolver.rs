@@ -107,6 +107,10 @@ impl Lookup for Resolver {
         self.read(path).map(|_| path.clone())
     }
 
+    fn has_pins(&self) -> bool {
+        self.config.as_ref().is_some_and(|config| !config.references.is_empty())
+    }
+
     fn roots(&self) -> &[RelPath] {
         &self.roots
     }

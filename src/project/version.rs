@@ -172,6 +172,10 @@ impl Lookup for Overlay {
         self.under.pinned(from, name)
     }
 
+    fn has_pins(&self) -> bool {
+        self.under.has_pins()
+    }
+
     fn external(&self, name: &str) -> Option<RelPath> {
         self.under.external(name)
     }

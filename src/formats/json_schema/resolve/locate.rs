@@ -1,9 +1,11 @@
 //! Which local file a `$ref` means. Nothing is ever fetched.
 
+use std::borrow::Cow;
+
 use url::Url;
 
 use crate::base::RelPath;
-use crate::formats::json_schema::syntax::address::{decoded, link_keys};
+use crate::formats::json_schema::syntax::address::{decoded, has_link_key, is_absolute, link_keys};
 use crate::formats::json_schema::syntax::file::File;
 use crate::formats::traits::Lookup;
 
@@ -40,6 +42,9 @@ pub(super) fn is_in_tree(address: &Url) -> bool {
 impl Address<'_> {
     /// A registry may hold the reference under its text, its path from the main file or its absolute URI.
     pub(super) fn pinned(&self, lookup: &dyn Lookup, main: &RelPath) -> Option<RelPath> {
+        if !lookup.has_pins() {
+            return None;
+        }
         let from = &self.from.source.path;
         let names = [
             Some(self.text.to_owned()),
@@ -91,15 +96,15 @@ impl Address<'_> {
     /// Dependants are found by their link keys. A file that is reached without one could change unnoticed, so a
     /// reference leads only to files and pins that share a key with it.
     fn has_key(&self, key: &str) -> bool {
-        link_keys(self.text).iter().any(|known| known == key)
+        has_link_key(self.text, key)
     }
 
     /// The text as a file path. `file://sibling.json` is no proper URI, but is common.
-    fn as_path(&self) -> Option<String> {
+    fn as_path(&self) -> Option<Cow<'_, str>> {
         let local = self.text.strip_prefix("file://").or_else(|| self.text.strip_prefix("file:"));
         match local {
             Some(path) => Some(decoded(path)),
-            None if Url::parse(self.text).is_err() => Some(decoded(self.text)),
+            None if !is_absolute(self.text) => Some(decoded(self.text)),
             None => None,
         }
     }
@@ -118,6 +123,6 @@ impl Address<'_> {
     /// Files are mostly laid out as their ids are, so the way from one id to another leads to the file too.
     fn seen_from_referrer_id(&self) -> Option<String> {
         self.from.id()?;
-        Some(decoded(&base_of(self.from)?.make_relative(self.absolute.as_ref()?)?))
+        Some(decoded(&base_of(self.from)?.make_relative(self.absolute.as_ref()?)?).into_owned())
     }
 }

@@ -150,7 +150,7 @@ impl<'a> Resolver<'a> {
             let from = self.files[file];
             let absolute = match scope {
                 Some(scope) => scope.base.join(text).ok(),
-                None if identifiers.by_uri.is_empty() => Url::parse(text).ok(),
+                None if identifiers.by_uri.is_empty() => address::absolute(text),
                 None => locate::from_file(from, text),
             };
             let address = Address { text, from, absolute };
@@ -219,6 +219,9 @@ impl<'a> Resolver<'a> {
     /// What the part after `#` names in `document`.
     fn inside(&mut self, document: Located<'a>, reference: &Reference<'a>) -> Result<Located<'a>, Option<DeadEnd<'a>>> {
         let (fragment, is_modern) = (reference.fragment(), reference.draft.is_modern());
+        if fragment.is_empty() {
+            return Ok(document);
+        }
         if reference.has_anchor() {
             match self.anchor(&document, fragment, reference.draft) {
                 Some(target) => return Ok(target),

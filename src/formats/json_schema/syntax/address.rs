@@ -1,5 +1,7 @@
 //! The part of a `$ref` or an `$id` that names a document.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -8,30 +10,44 @@ use url::Url;
 ///
 /// The key of a file whose name starts with a dot is empty. A reference within its own file has no key.
 pub(crate) fn link_keys(uri: &str) -> Vec<String> {
-    let address = uri.split('#').next().unwrap_or_default();
-    if address.is_empty() {
-        return Vec::new();
-    }
-    let mut keys = Vec::new();
-    for spelling in [address.to_owned(), decoded(address)] {
-        let segment = spelling.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        // A colon separates the parts of a URN, and may also stand in a file's name.
-        let last_part = segment.rsplit(':').next().unwrap_or_default();
-        for name in [segment, segment.trim_start_matches("file:"), last_part] {
-            keys.push(name.split('.').next().unwrap_or_default().to_owned());
-        }
-    }
+    let Some(address) = address_of(uri) else { return Vec::new() };
+    let mut keys = [keys_in(address), keys_in(&decoded(address))]
+        .as_flattened()
+        .iter()
+        .map(|&key| key.to_owned())
+        .collect::<Vec<_>>();
     keys.sort_unstable();
     keys.dedup();
     keys
 }
 
-pub(crate) fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
+/// Whether `key` is among the [`link_keys`].
+pub(crate) fn has_link_key(uri: &str, key: &str) -> bool {
+    address_of(uri).is_some_and(|address| keys_in(address).contains(&key) || keys_in(&decoded(address)).contains(&key))
+}
+
+fn address_of(uri: &str) -> Option<&str> {
+    uri.split('#').next().filter(|address| !address.is_empty())
+}
+
+fn keys_in(address: &str) -> [&str; 3] {
+    let segment = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    // A colon separates the parts of a URN, and may also stand in a file's name.
+    let last_part = segment.rsplit(':').next().unwrap_or_default();
+    [segment, segment.trim_start_matches("file:"), last_part].map(|name| name.split('.').next().unwrap_or_default())
+}
+
+pub(crate) fn decoded(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
+}
+
+/// `None` for a relative one. Most are, and their lack of a scheme is seen sooner than the parser sees it.
+pub(crate) fn absolute(uri: &str) -> Option<Url> {
+    if uri.contains(':') { Url::parse(uri).ok() } else { None }
 }
 
 pub(crate) fn is_absolute(uri: &str) -> bool {
-    Url::parse(uri).is_ok()
+    absolute(uri).is_some()
 }
 
 /// Where `reference` leads from `base`, as Java resolves it: `base` may be relative, and an empty or opaque one
@@ -40,7 +56,7 @@ pub(crate) fn resolved(base: &str, reference: &str) -> String {
     if base.is_empty() || is_absolute(reference) {
         return reference.to_owned();
     }
-    if let Ok(base) = Url::parse(base) {
+    if let Some(base) = absolute(base) {
         return base.join(reference).map_or_else(|_| reference.to_owned(), String::from);
     }
     let folder = match base.rfind('/') {
