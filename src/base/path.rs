@@ -35,8 +35,8 @@ impl RelPath {
     pub(crate) fn on_disk(&self, root: &Path) -> PathBuf {
         let mut path = PathBuf::with_capacity(root.as_os_str().len() + 1 + self.0.len());
         path.push(root);
-        if self.0.is_ascii() {
-            path.extend(self.parts());
+        if cfg!(unix) && self.0.is_ascii() && !self.is_root() {
+            path.push(self.as_str());
         } else {
             path.extend(self.parts().map(name_on_disk));
         }
@@ -56,16 +56,17 @@ impl RelPath {
     }
 
     pub(crate) fn file_name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        split_at_last(&self.0, b'/').map_or(&self.0, |(_, name)| name)
     }
 
     /// The file name up to its first dot: `order` for `order.v2.schema.json`.
     pub(crate) fn file_prefix(&self) -> &str {
-        self.file_name().split('.').next().unwrap_or_default()
+        let name = self.file_name();
+        &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())]
     }
 
     pub(crate) fn extension(&self) -> Option<&str> {
-        self.file_name().rsplit_once('.').map(|(_, extension)| extension)
+        split_at_last(self.file_name(), b'.').map(|(_, extension)| extension)
     }
 
     /// Whether the extension is `extension` in any letter case.
@@ -74,7 +75,7 @@ impl RelPath {
     }
 
     pub(crate) fn folder(&self) -> Self {
-        Self::new(self.0.rsplit_once('/').map_or("", |(folder, _)| folder))
+        Self::new(split_at_last(&self.0, b'/').map_or("", |(folder, _)| folder))
     }
 
     /// The folders above this path, nearest first, ending with the root.
@@ -135,6 +136,12 @@ impl RelPath {
             .take_while(|(left, right)| left == right)
             .count()
     }
+}
+
+/// Every path of a repository is asked several times, and on texts this short `rsplit_once` is far slower.
+fn split_at_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 #[cfg(unix)]

@@ -49,11 +49,8 @@ pub(crate) struct WaiverReview {
 impl Judgement {
     pub(crate) fn into_report(self, storage: &Storage, options: Options) -> Result<Report> {
         let report = self.report(storage, options);
-        // Freeing thousands of schemas takes longer than printing the report.
-        if self.judged.iter().map(|judged| judged.earlier.len()).sum::<usize>() >= parallel::WORTH_A_THREAD {
-            let judged = self.judged;
-            parallel::in_background(move || drop(judged));
-        }
+        // Freeing thousands of schemas, or of paths, takes longer than printing the report.
+        parallel::in_background(move || drop(self));
         report
     }
 

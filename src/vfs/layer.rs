@@ -1,5 +1,6 @@
 //! What stands at each path of a tree, as changes over the layer beneath.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
@@ -12,6 +13,9 @@ use super::storage::Storage;
 use crate::base::RelPath;
 use crate::base::error::Result;
 use crate::formats::Format;
+
+/// Going through all paths so many times costs less than indexing them, and most runs ask for fewer names.
+const SCANS_FOR_NAMES: usize = 16;
 
 pub(super) enum Slot {
     Absent,
@@ -36,6 +40,7 @@ pub(super) struct Layer {
     pub(super) steps: usize,
     /// The paths that are a link or a submodule at some step.
     pub(super) indirect: Vec<RelPath>,
+    names_asked: AtomicUsize,
     by_file_prefix: OnceLock<HashMap<Box<str>, Vec<RelPath>>>,
     other_extensions: OnceLock<HashSet<Box<str>>>,
     links: [OnceLock<LinkIndex>; Format::ALL.len()],
@@ -86,6 +91,7 @@ impl Layer {
             slots,
             steps: count,
             indirect,
+            names_asked: AtomicUsize::new(0),
             by_file_prefix: OnceLock::new(),
             other_extensions: OnceLock::new(),
             links: Default::default(),
@@ -111,7 +117,16 @@ impl Layer {
         self.slots.keys()
     }
 
-    pub(super) fn named(&self, prefix: &str, folder: &RelPath) -> &[RelPath] {
+    pub(super) fn named(&self, prefix: &str, folder: &RelPath) -> Vec<&RelPath> {
+        let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
+        let is_below = |path: &&RelPath| path.as_str().starts_with(&start);
+        if self.names_asked.fetch_add(1, Ordering::Relaxed) < SCANS_FOR_NAMES {
+            return self
+                .paths()
+                .filter(|path| path.file_prefix() == prefix)
+                .filter(is_below)
+                .collect();
+        }
         let index = self.by_file_prefix.get_or_init(|| {
             let mut index = HashMap::<_, Vec<_>>::default();
             for path in self.paths() {
@@ -123,9 +138,8 @@ impl Layer {
             index
         });
         let paths = index.get(prefix).map_or(&[][..], Vec::as_slice);
-        let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
         let from_start = &paths[paths.partition_point(|path| path.as_str() < start.as_str())..];
-        &from_start[..from_start.partition_point(|path| path.as_str().starts_with(&start))]
+        from_start.iter().take_while(is_below).collect()
     }
 
     /// The extensions that no format has, among the `paths` of this layer and those beneath it.

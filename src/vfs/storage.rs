@@ -70,10 +70,8 @@ impl Storage {
             bytes.clear();
             let on_disk = std::fs::File::open(self.root.on_disk(&file.path)).ok()?;
             let length = on_disk.take(limits::FILE_BYTES).read_to_end(bytes).ok()?;
-            let text = std::str::from_utf8(bytes)
-                .ok()
-                .filter(|_| (length as u64) < limits::FILE_BYTES)?;
-            Some(look(text))
+            let text = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(bytes)?;
+            ((length as u64) < limits::FILE_BYTES).then(|| look(&text))
         })
     }
 

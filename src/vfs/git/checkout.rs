@@ -70,13 +70,15 @@ impl Git {
                 None,
             )
         });
-        let (index, on_disk) = (printed("ls-files", listing.index)?, printed("diff-files", listing.on_disk)?);
+        // The longest answer is parsed while git works on the others.
+        let index = printed("ls-files", listing.index)?;
+        let index = Index::parse(&index);
+        let on_disk = printed("diff-files", listing.on_disk)?;
         let since_base = match since_base {
             Some(answer) => answer().map_err(|error| self.lacking_trees(error))?,
             None => String::new(),
         };
-        let (index, on_disk, since_base) =
-            (Index::parse(&index), Difference::all(&on_disk), Difference::all(&since_base));
+        let (on_disk, since_base) = (Difference::all(&on_disk), Difference::all(&since_base));
         if staged && let Some(conflict) = on_disk.iter().find(|difference| difference.status == "U") {
             return Err(
                 Error::new(format!("{} has a merge conflict", conflict.path)).help("resolve it and stage the result")
@@ -213,13 +215,14 @@ impl<'a> Index<'a> {
 impl<'a> Tracked<'a> {
     fn parse(record: &'a str) -> Option<Self> {
         let (details, path) = record.split_once('\t')?;
-        let mut fields = details.split(' ');
-        let watch = match fields.next()? {
+        // Only the id varies in width, with the repository's kind of hash.
+        let (tag, mode, id) = (details.get(..1)?, details.get(2..8)?, details.get(9..details.len() - 2)?);
+        let watch = match tag {
             "S" | "s" => Watch::Skipped,
             "h" => Watch::AssumedUnchanged,
             _ => Watch::Watched,
         };
-        Some(Self { path, object: Object { mode: fields.next()?, id: fields.next()? }, watch })
+        Some(Self { path, object: Object { mode, id }, watch })
     }
 }
 
