@@ -73,8 +73,18 @@ impl Judged {
             raised.extend(raised_forward);
             Ok((raised, PairResult { backward, forward }))
         };
-        let (raised, results) = newest_of_each(self.earlier.len().min(versions), compare)?;
-        Ok((self.with_lints(candidate, raised), results))
+        let (raised, mut results) = newest_of_each(self.earlier.len().min(versions), compare)?;
+        let raised = self.with_lints(candidate, raised);
+        // Under `wire`, what only the history shows fails its pair like any other hazard.
+        let hazards = raised
+            .iter()
+            .filter(|raised| raised.finding.rule == rules::protobuf::NUMBER_REUSED);
+        for reused in hazards.filter(|raised| raised.default_level == Level::Error) {
+            if let Some(result) = reused.age.and_then(|age| results.get_mut(age)) {
+                *result = PairResult { backward: false, forward: false };
+            }
+        }
+        Ok((raised, results))
     }
 
     /// What [`Self::review`] raises, without the comparisons that only other modes' verdicts need.
@@ -157,7 +167,13 @@ impl Judged {
                 earlier.iter().position(holds_mark)
             });
             let direction = (lint.finding.rule.class == Class::Hazard).then_some(Direction::Backward);
-            raised.push(Raised::new(lint, direction, Some(age.unwrap_or(0))));
+            let age = age.unwrap_or(0);
+            let mut lint = Raised::new(lint, direction, Some(age));
+            let is_reached = Direction::BOTH.into_iter().any(|way| self.requirements.reaches(way, age));
+            if self.requirements.profile == Profile::Wire && is_reached {
+                lint.default_level = wire::hazard_level(&lint.finding);
+            }
+            raised.push(lint);
         }
         raised
     }

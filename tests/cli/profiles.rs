@@ -203,3 +203,14 @@ fn the_help_names_wire_where_wire_passes() {
         assert_eq!(compare(file, &[&old, &new], &WIRE).code == 0, passes, "{new}");
     }
 }
+
+#[test]
+fn a_reused_number_fails_where_the_mode_reaches_its_earlier_use() {
+    let versions = [order(), proto("shop", "int64 net = 1;"), proto("shop", "int64 net = 1; int64 discount = 2;")];
+    let versions = versions.each_ref().map(String::as_str);
+    let wire = |mode| compare("order.proto", &versions, &["--profile", "wire", "--mode", mode]);
+    assert_eq!(outcome(&wire("BACKWARD")), (0, vec!["warning protobuf/number-reused".to_owned()]));
+    let run = wire("BACKWARD_TRANSITIVE");
+    assert_eq!((run.code, &*run.rules()[0]), (1, "error protobuf/number-reused"));
+    assert_eq!([&run.subject()["modes"]["BACKWARD"], &run.subject()["modes"]["BACKWARD_TRANSITIVE"]], [true, false]);
+}
