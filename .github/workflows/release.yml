@@ -73,3 +73,19 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
+
+  # Users name the Action by `vX` or `vX.Y`. A patch for an older line does not take `vX` from a newer one.
+  short-tags:
+    needs: release
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+      - run: |
+          for short in "${GITHUB_REF_NAME%.*}" "${GITHUB_REF_NAME%%.*}"; do
+            newest=$(git tag --list "$short.*" --sort=version:refname | grep -Ex 'v[0-9]+\.[0-9]+\.[0-9]+' | tail -n 1)
+            if [[ $newest == "$GITHUB_REF_NAME" ]]; then git push --force origin "HEAD:refs/tags/$short"; fi
+          done
