@@ -35,7 +35,7 @@ impl SampleHits {
     }
 
     /// "48 of 1,000 sampled messages fail".
-    pub(super) fn share(&self) -> String {
+    pub(crate) fn share(&self) -> String {
         let outcome = match (self.fail, self.count) {
             (true, 1) => "fails",
             (true, _) => "fail",

@@ -7,6 +7,7 @@ use super::{entry, one_line};
 use crate::base::Root;
 use crate::check::report::{Diagnostic, Report};
 use crate::rules::Level;
+use crate::rules::samples::{MISREAD, REJECTED};
 
 pub(super) fn render(report: &Report) -> String {
     let root = entry::repository_view(report);
@@ -27,10 +28,15 @@ fn issue(finding: &Diagnostic, fingerprint: &str, root: &Root) -> Value {
         .as_ref()
         .map(|waived| format!(" (waived: {})", waived.reason))
         .unwrap_or_default();
+    // A finding that only samples raise has their count in its message.
+    let sampled = match &finding.samples {
+        Some(hits) if ![REJECTED, MISREAD].contains(&finding.rule) => format!("; {}", hits.share()),
+        _ => String::new(),
+    };
     json!({
         "type": "issue",
         "check_name": finding.rule.id,
-        "description": one_line(&format!("{}{waived}", finding.message)),
+        "description": one_line(&format!("{}{sampled}{waived}", finding.message)),
         "categories": ["Compatibility"],
         "severity": severity,
         "fingerprint": fingerprint,

@@ -80,6 +80,8 @@ fn a_finding_gives_count_and_place_and_values_only_on_request() {
     let human = scratch.run(&arguments).stdout;
     assert!(human.contains("48 of 1,000 sampled messages fail; first at partition 0, offset 3"), "{human}");
     assert!(human.contains("is a guess, from what fits: v1.avsc for id 1, v2.avsc for id 2"), "{human}");
+    let gitlab = scratch.run(&[&arguments[..], &["--output", "gitlab"]].concat()).stdout;
+    assert!(gitlab.contains("; 48 of 1,000 sampled messages fail\""), "{gitlab}");
     assert!(!human.contains("O3") && !run.stdout.contains("O3"));
     assert!(
         scratch
