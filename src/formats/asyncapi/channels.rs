@@ -148,7 +148,13 @@ impl<'a> Walk<'a, '_> {
                     }
                 }
                 _ => {
-                    let name = message.text("name").or(message.text("messageId")).unwrap_or(&fallback);
+                    // A position among several is a poor name, since a new message can take it.
+                    let of_schema = || message.get("payload")?.text("$ref")?.rsplit('/').next().filter(|_| depth > 0);
+                    let name = message
+                        .text("name")
+                        .or(message.text("messageId"))
+                        .or_else(of_schema)
+                        .unwrap_or(&fallback);
                     payloads.extend(self.message(message.clone(), Some(topic), name).map(|(_, position)| position));
                 }
             }

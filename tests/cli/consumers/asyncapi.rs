@@ -263,3 +263,14 @@ fn inline_protobuf_needs_no_syntax_line() {
         ["api.yaml:5 error protobuf/field-type-changed"]
     );
 }
+
+#[test]
+fn a_new_message_may_come_first_in_a_choice() {
+    let api = "asyncapi: 2.6.0\nchannels:\n  orders:\n    subscribe:\n      message:\n        oneOf:\n        \
+               - payload: {$ref: '#/components/schemas/Placed'}\n\
+               components:\n  schemas:\n    Placed: {type: object}\n    Seen: {type: string}\n";
+    let repo = Scratch::repo_with(&[("api.yaml", api)]);
+    edit(&repo, "api.yaml", &[("- payload", "- payload: {$ref: '#/components/schemas/Seen'}\n        - payload")]);
+    let run = repo.report(&["check"]);
+    assert_eq!((run.code, text(&run.subject()["subject"])), (0, "orders/Seen"));
+}
