@@ -78,6 +78,8 @@ fn best(candidates: impl Iterator<Item = usize>, removed: &[Features], subject: 
             earlier.text == subject.text,
             shared_ending(&earlier.path, &subject.path),
             earlier.stem == subject.stem,
+            earlier.closely_resembles(subject),
+            earlier.stem.contains(&subject.stem) || subject.stem.contains(&earlier.stem),
             earlier.path.folder() == subject.path.folder(),
             earlier.likeness(subject),
         )

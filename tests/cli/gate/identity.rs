@@ -188,3 +188,17 @@ fn the_versions_of_one_subject_may_lie_in_different_folders() {
     let repo = Scratch::repo_with(&[(CONFIG, &config), ("s/spring/order.v1.avsc", &order(&["id:string"]))]);
     assert_eq!(rules(repo.write("s/autumn/order.v2.avsc", order(&["id:long"]))), [RETYPED]);
 }
+
+#[test]
+fn a_renamed_file_is_not_taken_for_a_similar_one_that_was_deleted() {
+    let session = object(&["id:string", "user:string", "start:integer"]);
+    for (deleted, properties) in [
+        ("new/badge.json", &["id:integer", "user:string"][..]),
+        ("old/badge.json", &["id:integer", "user:string", "start:integer"]),
+    ] {
+        let repo = Scratch::repo_with(&[("old/session.json", &session), (deleted, &object(properties))]);
+        repo.remove("old/session.json").remove(deleted);
+        repo.write("new/session-started.json", session.replace(", ", ",\n"));
+        assert_eq!(rules(&repo), [RETIRED], "{deleted}");
+    }
+}
