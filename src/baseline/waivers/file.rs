@@ -72,7 +72,15 @@ pub(super) fn home_folder(file: &RelPath) -> RelPath {
 /// It lies beside the schema's config, or else at the root.
 pub(crate) fn place_for(root: &Root, subject: &str, schema: &RelPath) -> (RelPath, String) {
     let is_configured = |folder: &RelPath| root.on_disk(folder).join(config::FILE_NAME).is_file();
-    let home = schema.ancestors().find(is_configured).unwrap_or_default();
+    // A linked config may lie in a submodule, whose waivers are not read.
+    let is_repository = |folder: &RelPath| !folder.is_root() && root.on_disk(folder).join(".git").exists();
+    let outermost = schema.ancestors().filter(is_repository).last();
+    let home = outermost
+        .as_ref()
+        .unwrap_or(schema)
+        .ancestors()
+        .find(is_configured)
+        .unwrap_or_default();
     let schema = schema.seen_from(&home);
     let name = if root.on_disk(&home).join(FOLDER_NAME).is_dir() {
         format!("{FOLDER_NAME}/{}", file_name_for(subject, &schema))

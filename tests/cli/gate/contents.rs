@@ -150,3 +150,17 @@ fn a_submodules_changed_schemas_that_nothing_uses_are_not_checked() {
         .report(&["check", "--against", "HEAD~1"]);
     assert_eq!(run.rules(), NOTHING);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_config_in_a_submodule_can_weaken_the_gate_and_is_waived_outside_it() {
+    let (library, repo) = (Scratch::repo_with(&[(CONFIG, "mode = \"FULL\"\n")]), order_repo());
+    repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", library.root().to_str().unwrap(), "third"]);
+    link(&repo, CONFIG, "third/schemaward.toml");
+    repo.commit();
+    repo.write("third/schemaward.toml", "mode = \"NONE\"\n");
+    repo.git(&["-C", "third", "commit", "--all", "--message=relax"]);
+    assert_eq!(rules(&repo), [WEAKENED]);
+    repo.run(&["accept", "--reason", "Intended", "--deny-warnings"]);
+    assert_eq!(rules(&repo), ["note gate/weakened"]);
+}
