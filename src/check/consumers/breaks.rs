@@ -12,6 +12,7 @@ pub(super) enum Harm {
     Unreadable,
     OtherType,
     MayBeAbsent,
+    UndeclaredField,
     UnhandledValue,
     UnboundedValues,
 }
@@ -41,6 +42,7 @@ impl Harm {
             Self::Unreadable => "unreadable",
             Self::OtherType => "type",
             Self::MayBeAbsent => "optional",
+            Self::UndeclaredField => "undeclared",
             Self::UnhandledValue => "value",
             Self::UnboundedValues => "unbounded",
         }

@@ -1,4 +1,4 @@
-//! What a consumer that reads JSON expects of each place: a type, and that a value is there.
+//! What a consumer that reads JSON expects of each place: a type, that a value is there, and no undeclared one.
 //!
 //! A pact has nothing else. For a JSON Schema, this holds however the two sides spread an object over `allOf`, unions
 //! and references, where their comparison sees only that they differ.
@@ -42,6 +42,7 @@ pub(super) fn unmet(reader: &Reader, writer: &Structure) -> Vec<Break> {
             walk.types(&step);
             walk.collections(&step);
             walk.fields(&step);
+            walk.undeclared(&step);
         }
     }
     walk.breaks
@@ -79,6 +80,37 @@ impl Walk<'_> {
                 .zip(parts.as_ref())
                 .map(|(structure, ids)| ids.iter().filter_map(|&id| inner(structure.part(id))).collect());
             self.pending.push_back(Step { parts, ways: ways.clone() });
+        }
+    }
+
+    /// The comparison tells of only one property that a closed object refuses, which may have been there before.
+    fn undeclared(&mut self, Step { parts, ways }: &Step) {
+        let reader = &self.reader.structure;
+        let takes_objects = |id: &PartId| matches!(reader.part(*id).form, Form::Record(_) | Form::Map(_));
+        let objects: Vec<PartId> = parts.reader.iter().copied().filter(takes_objects).collect();
+        let is_closed = |&id: &PartId| reader.part(id).is_record() && !reader.part(id).domain.is_open;
+        let validates = self.reader.schema.is_some() && self.reader.fields.is_none();
+        if !validates || objects.is_empty() || !objects.iter().all(is_closed) {
+            return;
+        }
+        let declared = Sent::of(reader, &objects);
+        for field in parts.writer.iter().flat_map(|&id| self.writer.part(id).fields()) {
+            if !declared.named(&field.name).is_empty() {
+                continue;
+            }
+            let ways = ways.as_ref().map(|way| [way, std::slice::from_ref(&field.name)].concat());
+            let outcome = format!("allows no `{}`", field.name);
+            let problem = format!("the writer can send `{}`, and the reader's object is closed", field.name);
+            self.breaks.push(Break {
+                example: Some(Example {
+                    way: ways.writer,
+                    part: field.part,
+                    value: None,
+                    effect: Effect::Rejected,
+                    outcome,
+                }),
+                ..Break::new(Harm::UndeclaredField, &ways.reader, problem).in_writer(&field.at, "declares it")
+            });
         }
     }
 

@@ -123,3 +123,19 @@ fn a_shared_type_breaks_whichever_way_the_consumer_reaches_it() {
     let repo = Scratch::repo_with(&[("orders-value.avsc", order), ("schemaward.toml", &config)]);
     assert_eq!(breaks(&check(edit(&repo, "orders-value.avsc", &[("\"int\"", "\"string\"")]))), ["shipping to.zip"]);
 }
+
+#[test]
+fn a_closed_reader_breaks_on_each_further_property() {
+    let object = |properties: &str| {
+        format!(r#"{{"type": "object", "additionalProperties": false, "properties": {{"a": {{}}{properties}}}}}"#)
+    };
+    let repo = Scratch::repo_with(&[
+        ("orders-value.json", &object(r#", "b": {"type": "string"}, "c": {"type": "string"}"#)),
+        ("search/order.json", &object("")),
+        ("schemaward.toml", &consumer("search", "schema = \"search/order.json\"")),
+    ]);
+    let breaks_with = |properties: &str| breaks(&check(repo.write("orders-value.json", object(properties))));
+    assert_eq!(breaks_with(r#", "b": {"type": "string"}, "c": {"type": "string"}, "d": {}"#), ["search d"]);
+    assert_eq!(breaks_with(r#", "b": {"type": "string"}, "c": {"type": "string"}, "d": false"#), [""; 0]);
+    assert_eq!(breaks_with(r#", "c": {"type": "string"}"#), [""; 0]);
+}
