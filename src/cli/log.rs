@@ -1,6 +1,6 @@
 //! The arguments and output of `log`.
 
-use super::flags::RequirementArgs;
+use super::flags::VerdictArgs;
 use super::output::PlainFormat;
 use super::terminal::{self, Exit};
 use crate::base::error::Result;
@@ -16,15 +16,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "KIND", default_value = "first-parent")]
     history: HistoryKind,
     #[command(flatten)]
-    requirements: RequirementArgs,
+    verdict: VerdictArgs,
     /// How to print the versions
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     output: PlainFormat,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let options =
-        log::Options { subject: args.subject, history: args.history, overrides: args.requirements.overrides() };
+    let options = log::Options { subject: args.subject, history: args.history, overrides: args.verdict.overrides() };
     let log = log::run(&options)?;
     terminal::print(&match args.output {
         PlainFormat::Human => render::log::human(&log),

@@ -12,5 +12,5 @@ pub(super) use self::baseline::BaselineArgs;
 pub(super) use self::capture::CaptureArgs;
 pub(super) use self::registry::{RegistryArgs, RegistryBaselineArgs, refuse_stray_password};
 pub(super) use self::report::ReportArgs;
-pub(super) use self::requirements::RequirementArgs;
+pub(super) use self::requirements::{RequirementArgs, VerdictArgs};
 pub(super) use self::samples::SampleArgs;

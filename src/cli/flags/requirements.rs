@@ -9,6 +9,12 @@ pub(crate) struct RequirementArgs {
     /// BACKWARD, FORWARD or FULL, each also with _TRANSITIVE, or NONE; beats the config. Default: the registry's mode, or BACKWARD
     #[arg(long)]
     mode: Option<Mode>,
+    #[command(flatten)]
+    verdict: VerdictArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct VerdictArgs {
     /// The registry's JSON Schema policy, strict or lenient; beats the config. Default: the registry's, or strict; lenient for AsyncAPI
     #[arg(long, value_name = "POLICY")]
     json_policy: Option<JsonPolicy>,
@@ -19,6 +25,12 @@ pub(crate) struct RequirementArgs {
 
 impl RequirementArgs {
     pub(crate) fn overrides(&self) -> Overrides {
-        Overrides { mode: self.mode, json_policy: self.json_policy, profile: self.profile }
+        Overrides { mode: self.mode, ..self.verdict.overrides() }
+    }
+}
+
+impl VerdictArgs {
+    pub(crate) fn overrides(&self) -> Overrides {
+        Overrides { mode: None, json_policy: self.json_policy, profile: self.profile }
     }
 }
