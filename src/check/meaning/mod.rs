@@ -17,8 +17,8 @@ use crate::rules::{self, Class};
 /// Attributes and options that name a unit, in lower case and without punctuation.
 const UNIT_KEYS: [&str; 6] = ["unit", "units", "xunit", "xunits", "uom", "unitofmeasure"];
 
-/// Keywords that hold prose, besides those that are told as a doc.
-const PROSE_KEYS: [&str; 2] = ["$comment", "title"];
+/// Keywords and options that hold prose, besides those that are told as a doc.
+const PROSE_KEYS: [&str; 4] = ["$comment", "title", "(confluent.field_meta)", "(confluent.field_meta).doc"];
 
 /// Kafka Connect's and Debezium's names for what an integer counts.
 const CONNECT_TYPES: [(&str, &str); 12] = [

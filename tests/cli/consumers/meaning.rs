@@ -23,6 +23,7 @@ fn another_unit_is_a_warning_and_another_spelling_is_not() {
         ("job.avsc", AVRO, r#""type": "long", "unit": "@""#, "1", "Job.wait"),
         ("job.proto", PROTO, "// The wait, in @.\nint64 wait = 1;", "4", "Job.wait"),
         ("job.proto", PROTO, "int64 wait = 1 [(units.unit) = \"@\"];", "3", "Job.wait"),
+        ("job.proto", PROTO, "int64 wait = 1 [(confluent.field_meta) = {doc: \"In @.\"}];", "3", "Job.wait"),
         ("job.json", JSON, r#""description": "The wait (@)""#, "1", "wait"),
         ("job.json", JSON, r#""x-unit": "@""#, "1", "wait"),
     ];
