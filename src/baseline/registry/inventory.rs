@@ -14,6 +14,7 @@ use crate::project::naming::{Names, may_be_registered, subject_of_reference};
 use crate::project::{Project, Subject, Version, World};
 use crate::registry::Wanted;
 use crate::registry::snapshot::{self, Kind, Metadata, Reference, Snapshot};
+use crate::vfs::may_hold_members;
 
 pub(crate) struct Local {
     pub(crate) subject: Subject,
@@ -189,7 +190,9 @@ impl Local {
             (resolved, external) = load(Pick::Latest);
         }
         // The registered version may name a schema that this one reaches only through another.
-        for reference in history.last().iter().flat_map(|latest| &latest.references) {
+        // IDL is registered as one text, which holds them all.
+        let latest = history.last().filter(|_| !may_hold_members(&self.subject.path));
+        for reference in latest.iter().flat_map(|latest| &latest.references) {
             let mut files = resolved.schema.iter().flat_map(Schema::sources);
             let is_used = files.any(|file| external.reference(&reference.name, &file.path).as_ref() == Some(reference));
             // A second name for one Avro text would define its types twice.

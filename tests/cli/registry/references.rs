@@ -261,3 +261,27 @@ fn a_services_full_names_and_normalized_reserved_names_are_the_same_version() {
         assert_eq!(status(&scratch, &fake, &[]), expected);
     }
 }
+
+#[test]
+fn idl_takes_a_type_from_the_registry_and_is_published_with_it() {
+    let fake = Fake::default();
+    let unit = json!({"type": "enum", "name": "shop.Unit", "symbols": ["EUR"]});
+    let money = json!({"type": "record", "name": "shop.Money", "fields": [{"name": "unit", "type": "Unit"}]});
+    let order = json!({"type": "record", "name": "shop.Order", "fields": [{"name": "total", "type": "Money"}]});
+    fake.add("units", json!({"schema": unit.to_string()}));
+    fake.add("money", json!({"schema": money.to_string(), "references": reference("shop.Unit", "units")}));
+    fake.add("orders-value", json!({"schema": order.to_string(), "references": reference("shop.Money", "money")}));
+    let idl = |field: &str| format!("@namespace(\"shop\") protocol P {{ record Order {{ Money total; {field} }} }}");
+    let scratch = folder(&[("orders-value.avdl", &idl("int id;"))]);
+    assert_eq!(status(&scratch, &fake, &[]), "incompatible");
+
+    scratch.write("orders-value.avdl", idl("int id = 0;"));
+    assert_passed(&publish(&scratch, &fake.serve().url, &[]));
+    assert_eq!(registered(&fake)[3..], ["orders-value"]);
+    assert!(fake.rows()[3]["schema"].as_str().unwrap().contains("EUR"));
+    assert_eq!(status(&scratch, &fake, &[]), "already-registered");
+
+    // The repository's own type is not passed over for want of an import.
+    scratch.write("money.avsc", json!({"type": "record", "name": "shop.Money", "fields": []}).to_string());
+    assert_eq!(status(&scratch, &fake, &[]), "invalid");
+}

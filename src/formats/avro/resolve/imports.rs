@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::build::{Builder, Order};
+use super::build::{Builder, Order, Pending};
 use super::errors;
 use crate::base::finding::Finding;
 use crate::base::{RelPath, Source, Span, limits, shorten, width};
@@ -39,9 +39,26 @@ pub(super) fn load(request: &Request<'_>) -> Result<Schema, Vec<Finding>> {
         (None, Some(declared)) => declared.clone(),
         (None, None) => imports.union_of_all(),
     };
-    let mut builder = Builder::new(&imports.sources, request, Order::Any);
-    let root_slot = builder.read(0, &root.node, &root.namespace);
-    imports.build_pending(&mut builder);
+    let own_files = imports.sources.len();
+    let (mut builder, root_slot) = loop {
+        let mut builder = Builder::new(&imports.sources, request, Order::Any);
+        let root_slot = builder.read(0, &root.node, &root.namespace);
+        let unknown = imports.build_pending(&mut builder);
+        let held = unknown.iter().filter_map(|&position| {
+            let pending = &builder.pending[position];
+            imports.in_registry(request.lookup, pending, pending.slot.place.file >= own_files)
+        });
+        let held: Vec<Arc<Source>> = held.collect();
+        if held.is_empty() {
+            break (builder, root_slot);
+        }
+        for source in held {
+            imports.add(request.lookup, source, Syntax::Schema, 0);
+        }
+        if !imports.errors.is_empty() {
+            return Err(imports.errors);
+        }
+    };
     let Slot { id, mut place } = builder.settle(root_slot)?;
     let types = builder.into_types();
     if named_member.is_some() {
@@ -79,8 +96,10 @@ impl Imports {
         self.order.push(file);
     }
 
-    /// Reads the definition of each name that the builder has met, and of each that those bring in.
-    fn build_pending<'a>(&'a self, builder: &mut Builder<'a>) {
+    /// Reads the definition of each name that the builder has met, and of each that those bring in. Gives the
+    /// positions of the pending uses that no file defines.
+    fn build_pending<'a>(&'a self, builder: &mut Builder<'a>) -> Vec<usize> {
+        let mut unknown = Vec::new();
         let mut asked = HashSet::default();
         let mut built = HashSet::default();
         let mut next = 0;
@@ -93,6 +112,9 @@ impl Imports {
             if definitions.is_empty() {
                 definitions = self.definitions_of(&pending.written);
             }
+            if definitions.is_empty() {
+                unknown.push(next - 1);
+            }
             for (file, position) in definitions {
                 if built.insert((file, position)) {
                     let item = &self.indexes[file].unit.items[position];
@@ -100,6 +122,20 @@ impl Imports {
                 }
             }
         }
+        unknown
+    }
+
+    /// The registry's schema for a name, if it is not read yet. A type of the repository needs its import instead.
+    fn in_registry(&self, lookup: &dyn Lookup, pending: &Pending, is_used_by_registry: bool) -> Option<Arc<Source>> {
+        let mut names = [&pending.full, &pending.written].into_iter();
+        let path = if is_used_by_registry {
+            names.find_map(|name| lookup.pinned(&self.sources[pending.slot.place.file].path, name))
+        } else if lookup.defining(&pending.full).is_empty() {
+            names.find_map(|name| lookup.external(name))
+        } else {
+            None
+        };
+        lookup.read(&path.filter(|path| !self.seen.contains(path))?)?.ok()
     }
 
     /// The file and the position of each item that defines `name`.
