@@ -13,6 +13,8 @@ fn each_profile_loads_what_its_parser_takes() {
         ("edition = \"2023\"; message M {}".to_owned(), [1, 1, 0]),
         (m2("optional double a = 1 [default = 1e+3];"), [1, 1, 0]),
         (m3("oneof o { bool a = 1;; }"), [1, 1, 1]),
+        (proto3("message M {} service S { rpc A(stream.M) returns (stream.M); }"), [1, 1, 0]),
+        (proto3("message M {} service S { rpc A(stream stream.M) returns (M); }"), [1, 1, 1]),
         (proto3("import weak \"google/protobuf/any.proto\"; message M {}"), [0, 1, 0]),
         (proto3("import \"confluent/type/variant.proto\"; message M { confluent.type.Variant v = 1; }"), [0, 1, 0]),
     ] {

@@ -22,6 +22,9 @@ const LACKS_VARIANT: Quirk = Quirk::of(&[Profile::Confluent79]);
 /// A built-in type beats a copy of it that is imported by another path (corpus: `minimal-vendored-builtin`).
 pub(super) const BEATS_COPIES: Quirk = Quirk::of(&[Profile::Confluent83, Profile::Confluent79]);
 
+/// `stream.p.M` in a method is one name, where protoc reads the keyword and `.p.M`.
+pub(super) const STREAM_JOINS_NAME: Quirk = Quirk::of(&[Profile::Confluent83, Profile::Confluent79]);
+
 struct Builtin {
     path: &'static str,
     text: &'static str,

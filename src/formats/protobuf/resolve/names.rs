@@ -140,7 +140,11 @@ struct Linker<'a, 'p> {
 impl Linker<'_, '_> {
     fn find(&self, used: &TypeName) -> Option<Hit> {
         let (packages, name) = (self.packages, used.name.text(self.unit.text()));
-        if let Some(absolute) = name.strip_prefix('.') {
+        let may_be_stream = used.opens_method_type && !packages.profile.has(builtin::STREAM_JOINS_NAME);
+        if let Some(absolute) = name
+            .strip_prefix('.')
+            .or(name.strip_prefix("stream.").filter(|_| may_be_stream))
+        {
             return self.find_below(0, absolute);
         }
         let mut blocks = std::iter::successors(used.scope, |&block| self.unit.file.messages[block].parent);

@@ -173,7 +173,7 @@ impl Parser<'_> {
         if name.text(self.text) == "map" {
             self.unsupported(Construct::TypeNamedMap, name.span);
         }
-        self.file.type_names.push(TypeName { name, scope });
+        self.file.type_names.push(TypeName { name, scope, opens_method_type: false });
         self.file.type_names.len() - 1
     }
 
@@ -336,9 +336,10 @@ impl Parser<'_> {
 
     fn method_type(&mut self) -> Parsed<Span> {
         self.require(b'(')?;
-        self.eat_word("stream");
+        let is_stream = self.eat_word("stream");
         let name = self.name("a message's name")?;
-        self.use_type(name, None);
+        let position = self.use_type(name, None);
+        self.file.type_names[position].opens_method_type = !is_stream;
         self.require(b')')
     }
 }

@@ -54,6 +54,8 @@ pub(crate) struct TypeName {
     pub(crate) name: Name,
     /// The block in which it stands.
     pub(crate) scope: Option<usize>,
+    /// It is the first word of a method's request or response, where `stream` is a keyword.
+    pub(crate) opens_method_type: bool,
 }
 
 #[derive(Debug)]
