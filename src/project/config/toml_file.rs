@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::base::error::{Error, Result};
 use crate::base::{Source, Span, nearest};
@@ -10,7 +10,10 @@ use crate::base::{Source, Span, nearest};
 pub(crate) fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
     toml::from_str(&source.text).map_err(|error| {
         let span = error.span().map(|range| Span::new(range.start, range.end)).unwrap_or_default();
-        let error = explain(error.message().trim());
+        let mut error = explain(error.message().trim());
+        if toml::from_str::<IgnoredAny>(&source.text).is_err() {
+            error.help = slip(&source.text[source.line(source.line_of(span.start())).range()]).or(error.help);
+        }
         Error { message: format!("{}: {}", source.path.file_name(), error.message), ..error }.at(source.at(span))
     })
 }
@@ -20,6 +23,24 @@ pub(super) fn unknown(kind: &str, name: &str, known: &[&str], otherwise: &str) -
     let help =
         nearest(name, known.iter().copied()).map_or(otherwise.to_owned(), |near| format!("did you mean `{near}`?"));
     Error::config(format!("unknown {kind} `{name}`")).help(help)
+}
+
+/// The way out for a line that is not TOML, where the parser's words hide the cause.
+fn slip(line: &str) -> Option<String> {
+    let is_invisible =
+        |character: &char| !character.is_ascii() && character.is_whitespace() || *character == '\u{200B}';
+    let help = if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
+        "resolve the merge conflict"
+    } else if let Some(blank) = line.chars().find(is_invisible) {
+        return Some(format!("the line holds the invisible character U+{:04X}; write a plain space", u32::from(blank)));
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "write straight quotes, not curly ones"
+    } else if line.contains('\\') {
+        "write a path with `/`; in double quotes a backslash starts an escape"
+    } else {
+        return None;
+    };
+    Some(help.to_owned())
 }
 
 /// serde words it as "unknown field `x`, expected one of `a`, `b`".

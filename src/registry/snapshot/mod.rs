@@ -142,7 +142,7 @@ impl Snapshot {
             Error::io(format!("cannot read the snapshot {}: {error}", path.display()))
                 .help("make it with `schemaward pull --registry URL --snapshot FILE`")
         })?;
-        Self::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|error| Error {
+        Self::parse(&bytes).map_err(|error| Error {
             message: format!("cannot use the snapshot {}: {error}", path.display()),
             help: error.help.or_else(|| Some("make it again with `schemaward pull`".to_owned())),
             ..error
@@ -247,15 +247,19 @@ impl Snapshot {
             snapshot_format: u64,
         }
 
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        if is_malformed {
+            return Err(Error::io("it holds bytes that are neither UTF-8 nor UTF-16 text"));
+        }
         let damaged = |error: serde_json::Error| Error::io(error.to_string());
-        let Header { snapshot_format } = serde_json::from_slice(bytes).map_err(damaged)?;
+        let Header { snapshot_format } = serde_json::from_str(&text).map_err(damaged)?;
         if !(1..=FORMAT).contains(&snapshot_format) {
             return Err(Error::io(format!(
                 "it has format {snapshot_format}, and this release reads formats 1 to {FORMAT}"
             ))
             .help("upgrade schemaward, or pull the snapshot again with this release"));
         }
-        let mut snapshot: Self = serde_json::from_slice(bytes).map_err(damaged)?;
+        let mut snapshot: Self = serde_json::from_str(&text).map_err(damaged)?;
         for (name, subject) in &mut snapshot.subjects {
             // Format 1 only names this setting. It lacks the metadata that `compatibilityGroup` would need.
             subject.normalize |= subject.unmodelled.remove("normalize").is_some();

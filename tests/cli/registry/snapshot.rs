@@ -26,6 +26,14 @@ fn a_snapshot_of_each_format_is_read() {
 }
 
 #[test]
+fn a_snapshot_is_read_as_windows_saves_it() {
+    let text = format!("\u{feff}{}", FORMAT_2.replace('\n', "\r\n"));
+    for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
+        assert_eq!(offline(karapace_candidates().write("registry.json", bytes)).statuses(), KARAPACE_VERDICTS);
+    }
+}
+
+#[test]
 fn a_pull_saves_guids_metadata_and_deleted_versions_but_nothing_sensitive() {
     let fake = Fake::default();
     let metadata = json!({"properties": {"major": "1", "token": "s3cret"}, "sensitive": ["token"]});

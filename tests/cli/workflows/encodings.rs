@@ -104,3 +104,17 @@ fn a_lone_cr_ends_a_line_in_every_format() {
         assert_eq!(repo.write(name, retyped.replace('\n', "\r")).report(&["check"]).findings(), clean);
     }
 }
+
+#[test]
+fn a_slip_in_a_config_is_named() {
+    for (line, help) in [
+        ("mode =\u{a0}\"FULL\"", "invisible character U+00A0"),
+        ("mode = “FULL”", "straight quotes"),
+        (r#"exclude = ["old\schemas"]"#, "write a path with `/`"),
+        ("<<<<<<< HEAD", "merge conflict"),
+        ("mode = \"“FULL”\"", "correct this line"),
+    ] {
+        let run = Scratch::repo_with(&[("a.avsc", "\"int\""), ("schemaward.toml", line)]).run(&["list"]);
+        assert!(run.code == 2 && run.stderr.contains(help), "{run:#?}");
+    }
+}
