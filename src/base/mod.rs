@@ -39,5 +39,5 @@ pub(crate) use schema_path::{PathStep, SchemaPath};
 pub(crate) use source::{Location, Source, Span, Unreadable};
 pub(crate) use value::{Name, Value};
 pub(crate) use wording::{
-    count, defuse_log_commands, digest, grouped, is_control_or_bidi, listed, nearest, printable, shorten, width,
+    count, defuse_log_commands, digest, grouped, inert, is_control_or_bidi, listed, nearest, printable, shorten, width,
 };

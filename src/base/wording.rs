@@ -98,6 +98,18 @@ pub(crate) fn printable(text: &str) -> String {
     }
 }
 
+/// JSON or TOML with a final newline, in whose strings what could steer a terminal or a log is written as an escape.
+pub(crate) fn inert(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len() + 1);
+    for character in defuse_log_commands(text, "\\u005b").chars() {
+        match character != '\n' && is_control_or_bidi(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    escaped + "\n"
+}
+
 pub(crate) fn is_control_or_bidi(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::Value;
+use crate::base::{NameIndex, Value};
 
 #[derive(Clone, Default)]
 pub(crate) struct Domain {
@@ -20,6 +20,8 @@ pub(crate) struct Domain {
     pub(crate) is_open: bool,
     /// What a reader takes for a symbol that it lacks.
     pub(crate) fallback: Option<Value>,
+    /// Over an enum's symbols.
+    pub(crate) symbols_by_text: NameIndex,
     /// The type of a map's keys, unless they are text.
     pub(crate) keys: Option<&'static str>,
     /// In JSON Schema, those that apply to the value.

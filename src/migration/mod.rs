@@ -16,6 +16,7 @@ mod place;
 pub(crate) mod problem;
 pub(crate) mod propose;
 mod recipe;
+mod respell;
 mod scalar;
 pub(crate) mod sink;
 mod steps;

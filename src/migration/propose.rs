@@ -7,10 +7,10 @@ use super::file::{Action, Step, VERSION};
 use super::gap::{Gap, GapKind, Target};
 use super::model::Model;
 use super::place::called;
-use super::scalar::is_same;
+use super::respell::AddedSymbols;
 use crate::base::change::ChangeKind;
 use crate::base::error::Result;
-use crate::base::{Name, Value, limits, printable};
+use crate::base::{Name, Value, inert, limits, printable};
 use crate::formats::document::quoted;
 use crate::formats::structure::{Form, PartId, Scalar};
 use crate::project::config::Located;
@@ -64,7 +64,7 @@ impl Proposal {
                 text += &format!("  # {answer},\n");
             }
         }
-        text + "]\n"
+        inert(&(text + "]"))
     }
 }
 
@@ -101,7 +101,8 @@ impl Migration<'_> {
             GapKind::Mismatch { is_convertible, .. } => *is_convertible,
             GapKind::Unit { factor, .. } => factor.is_some(),
             GapKind::Symbols { missing, to, .. } => {
-                missing.iter().all(|symbol| self.respelling(gap, symbol, *to).is_some())
+                let added = self.added_symbols(gap, *to);
+                missing.iter().all(|symbol| added.respelling(symbol).is_some())
             }
             _ => false,
         }
@@ -181,9 +182,11 @@ impl Migration<'_> {
                 Action::Scale(factor.clone())
             }
             GapKind::Symbols { missing, to, .. } => {
+                let added = self.added_symbols(gap, *to);
                 let entry = |symbol: &Value| {
-                    let replacement = self
-                        .respelling(gap, symbol, *to)
+                    let replacement = added
+                        .respelling(symbol)
+                        .cloned()
                         .unwrap_or_else(|| placeholder(self.new, *to, 1));
                     (symbol.key_text(), replacement)
                 };
@@ -194,21 +197,9 @@ impl Migration<'_> {
         Some(Step { path: gap.path.clone(), action })
     }
 
-    /// The one new symbol that is `symbol` but for its case or a letter or two, as `CANCELLED` is `CANCELED`.
-    fn respelling(&self, gap: &Gap, symbol: &Value, to: PartId) -> Option<Value> {
-        let (Form::Symbols(old), Form::Symbols(new)) =
-            (&self.old.part(gap.source.as_ref()?.part).form, &self.new.part(to).form)
-        else {
-            return None;
-        };
-        let word = symbol.key_text().to_lowercase();
-        let mut alike = new.iter().map(|added| &added.value).filter(|added| {
-            let other = added.key_text().to_lowercase();
-            let is_near =
-                other == word || word.len() > 5 && other.len() != word.len() && strsim::levenshtein(&word, &other) == 1;
-            is_near && !old.iter().any(|known| is_same(&known.value, added))
-        });
-        alike.next().filter(|_| alike.next().is_none()).cloned()
+    fn added_symbols(&self, gap: &Gap, to: PartId) -> AddedSymbols<'_> {
+        let old = gap.source.as_ref().map(|leaf| self.old.part(leaf.part));
+        old.map(|old| AddedSymbols::between(old, self.new.part(to))).unwrap_or_default()
     }
 }
 

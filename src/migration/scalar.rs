@@ -6,7 +6,7 @@ use super::number::{Number, power_of_ten};
 use super::place::{Leaf, Operation};
 use crate::base::{Value, limits};
 use crate::formats::domain::Numbers;
-use crate::formats::structure::{Form, Part, Scalar};
+use crate::formats::structure::{Form, Part, Scalar, Symbol};
 
 /// Why a value does not go on. It follows the field's name, and holds no data.
 pub(super) type Reason = String;
@@ -56,6 +56,20 @@ pub(super) fn is_same(left: &Value, right: &Value) -> bool {
     }
 }
 
+/// The symbol of the enum `part` that `value` is.
+pub(super) fn symbol_of<'a>(part: &'a Part, value: &Value) -> Option<&'a Symbol> {
+    let Form::Symbols(symbols) = &part.form else { return None };
+    // A symbol that is no text is indexed as the empty one.
+    let Some(text) = text_of(value).filter(|text| !text.is_empty()) else {
+        return symbols.iter().find(|symbol| is_same(&symbol.value, value));
+    };
+    let position =
+        part.domain
+            .symbols_by_text
+            .find(symbols, |symbol| text_of(&symbol.value).unwrap_or_default(), text)?;
+    symbols.get(position)
+}
+
 fn text_of(value: &Value) -> Option<&str> {
     match value {
         Value::String(text) => Some(text),
@@ -78,11 +92,7 @@ pub(super) fn cast(value: &Value, part: &Part, may_round: bool) -> Result<Value,
         (Form::Symbols(_), Value::Integer(number)) if domain.is_open => {
             i32::try_from(*number).ok().map(|_| value.clone())
         }
-        (Form::Symbols(symbols), _) => symbols
-            .iter()
-            .map(|symbol| &symbol.value)
-            .find(|known| is_same(known, value))
-            .cloned(),
+        (Form::Symbols(_), _) => symbol_of(part, value).map(|symbol| symbol.value.clone()),
         (Form::Scalar(Scalar::Text), Value::Bytes(bytes)) => str::from_utf8(bytes).ok().map(Value::from),
         (Form::Scalar(Scalar::Text), _) => text_of(value).map(Value::from),
         (Form::Scalar(Scalar::Bytes), Value::Bytes(_)) => Some(value.clone()),

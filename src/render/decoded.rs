@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::json::inert;
-use crate::base::{count, listed, printable};
+use crate::base::{count, inert, listed, printable};
 use crate::messages::decoded::{Decoded, Outcome, Summary};
 use crate::messages::{Diagnosis, SchemaName};
 

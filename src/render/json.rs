@@ -10,7 +10,7 @@ use crate::base::error::Fetch;
 use crate::base::finding::{Edit, Effect, Evidence, Fix, Safety, Witness};
 use crate::base::mode::{Direction, Mode};
 use crate::base::verdict::{Rollout, Verdicts};
-use crate::base::{Profile, Root, defuse_log_commands, is_control_or_bidi};
+use crate::base::{Profile, Root, inert};
 use crate::check::report::{Diagnostic, Report, Status, SubjectReport};
 use crate::check::{SampleHits, SampleTally};
 use crate::formats::Format;
@@ -213,17 +213,6 @@ fn report_json(report: &Report) -> JsonReport<'_> {
 /// Indented JSON with a final newline. What could steer a terminal or a log is written as a JSON escape.
 pub(crate) fn pretty(value: &impl Serialize) -> String {
     inert(&serde_json::to_string_pretty(value).expect("reports have only string keys"))
-}
-
-pub(super) fn inert(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len() + 1);
-    for character in defuse_log_commands(json, "\\u005b").chars() {
-        match character != '\n' && is_control_or_bidi(character) {
-            true => escaped += &format!("\\u{:04x}", u32::from(character)),
-            false => escaped.push(character),
-        }
-    }
-    escaped + "\n"
 }
 
 fn subject_json<'a>(subject: &'a SubjectReport, root: &Root) -> JsonSubject<'a> {

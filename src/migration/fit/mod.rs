@@ -11,11 +11,12 @@ mod scalars;
 use foldhash::{HashMap, HashSet};
 
 pub(super) use self::identical::Identity;
-use super::draft::{Draft, Record};
+use super::draft::{Draft, Member, Record};
 use super::gap::{Gap, GapKind, Target};
 use super::model::Model;
 use super::place::{Condition, Leaf};
 use super::recipe::{Program, Recipe, Routine};
+use super::scalar::symbol_of;
 use crate::base::error::{Error, Result};
 use crate::base::{Budget, Location, Name, Value, limits};
 use crate::formats::Format;
@@ -51,6 +52,7 @@ pub(super) fn fit<'a>(old: &'a Model<'a>, new: &'a Model<'a>, draft: &Draft) -> 
         routines: Vec::new(),
         reusable: HashMap::default(),
         copies: HashSet::default(),
+        has_keyword: HashMap::default(),
         is_implied: false,
     };
     let main = fitter.fit(draft, new.root);
@@ -82,6 +84,8 @@ struct Fitter<'a> {
     reusable: HashMap<(PartId, PartId), usize>,
     /// The JSON parts whose values are valid new ones and lose nothing.
     copies: HashSet<(PartId, PartId)>,
+    /// Whether a new JSON part has a keyword beyond its form. Each branch of a union is tried for each old one.
+    has_keyword: HashMap<PartId, bool>,
     /// The draft lies in a JSON value that is known to be a valid new one, so only what it loses is of interest.
     is_implied: bool,
 }
@@ -221,6 +225,12 @@ impl Fitter<'_> {
         if matches!(draft, Draft::Constant { value, .. } if *value != Value::Null) {
             positions.retain(|&position| !self.new.is_null(branches[position]));
         }
+        if let (Draft::Record(record), Format::Json) = (draft, self.new.format()) {
+            let tags: Vec<_> = branches.iter().map(|&branch| self.has_tags_of(record, branch)).collect();
+            if tags.contains(&Some(true)) {
+                positions.retain(|&position| tags[position] != Some(false));
+            }
+        }
         let Some(source) = source.filter(|_| self.new.format() == Format::Avro) else { return positions };
         let name_at = |position: usize| &*self.new.part(branches[position]).domain.full_name;
         let name = &*source.domain.full_name;
@@ -238,6 +248,19 @@ impl Fitter<'_> {
                 positions
             }
         }
+    }
+
+    /// Whether `branch` takes the values of the members that have only one. `None` if it lists values for none.
+    fn has_tags_of(&self, record: &Record, branch: PartId) -> Option<bool> {
+        let takes = |member: &Member| {
+            let Draft::Old(leaf) = &member.draft else { return None };
+            let Form::Symbols(symbols) = &self.old.part(leaf.part).form else { return None };
+            let [tag] = &symbols[..] else { return None };
+            let field = self.new.part(branch).fields().iter().find(|field| field.name == member.name)?;
+            let part = self.new.part(field.part);
+            matches!(part.form, Form::Symbols(_)).then(|| symbol_of(part, &tag.value).is_some())
+        };
+        record.members.iter().filter_map(takes).reduce(|all, one| all && one)
     }
 
     /// How much a gap speaks against a branch.
@@ -270,7 +293,13 @@ impl Fitter<'_> {
             return;
         }
         let (old, new) = (source.and_then(|leaf| self.old.constraints(leaf.part)), self.new.constraints(to));
-        let keyword = new.as_ref().and_then(|new| new.keyword_beyond_form(old.as_ref()));
+        let keyword = new.as_ref().and_then(|new| {
+            let has_keyword = *self
+                .has_keyword
+                .entry(to)
+                .or_insert_with(|| new.keyword_beyond_form(None).is_some());
+            has_keyword.then(|| new.keyword_beyond_form(old.as_ref()))?
+        });
         if keyword.is_some() || old.as_ref().is_some_and(|old| old.has_hidden_members()) {
             let probes = old.zip(new).map(|(old, new)| old.counterexamples(&new)).unwrap_or_default();
             self.report(GapKind::Unproved { keyword }, Level::Warning, source, probes);

@@ -1,5 +1,7 @@
 //! Whether every value of an old scalar, and a value that a step gives, fits its new type.
 
+use foldhash::HashMap;
+
 use super::Fitter;
 use super::probes::{Probes, probes};
 use crate::base::Value;
@@ -10,7 +12,7 @@ use crate::migration::gap::GapKind;
 use crate::migration::number::Number;
 use crate::migration::place::{Condition, Leaf, Operation};
 use crate::migration::recipe::Recipe;
-use crate::migration::scalar::{Reason, cast, is_same};
+use crate::migration::scalar::{Reason, cast, is_same, symbol_of};
 use crate::rules::Level;
 
 /// The kinds of scalar. A value crosses from one to another only by a step.
@@ -36,8 +38,8 @@ fn kind_of(part: &Part) -> Option<Kind> {
 impl<'a> Fitter<'a> {
     pub(super) fn scalar(&mut self, leaf: &Leaf, to: PartId) -> Recipe {
         let (source, target) = (self.old.part(leaf.part), self.new.part(to));
-        if let (Form::Symbols(old), Form::Symbols(new)) = (&source.form, &target.form) {
-            return self.symbols(leaf, old, to, new);
+        if let (Form::Symbols(_), Form::Symbols(new)) = (&source.form, &target.form) {
+            return self.symbols(leaf, to, new);
         }
         let Probes { ordinary, extreme } = self.probes_of(leaf, to);
         let is_mismatch = match (self.kind_after_operations(leaf), kind_of(target)) {
@@ -133,16 +135,16 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    fn symbols(&mut self, leaf: &Leaf, old: &[Symbol], to: PartId, new: &[Symbol]) -> Recipe {
+    fn symbols(&mut self, leaf: &Leaf, to: PartId, new: &[Symbol]) -> Recipe {
         let Probes { ordinary, extreme } = self.probes_of(leaf, to);
         let fallback = self.new.part(to).domain.fallback.clone();
         let (mut cases, mut missing) = (Vec::new(), Vec::new());
+        let old = self.old.part(leaf.part);
+        // Backwards, so that the first of two aliases stays.
+        let added = new.iter().rev().filter(|symbol| symbol_of(old, &symbol.value).is_none());
+        let added: HashMap<i32, &Value> = added.filter_map(|symbol| Some((symbol.number?, &symbol.value))).collect();
         for sent in ordinary.into_iter().filter(|sent| self.attempt(leaf, sent, to).is_err()) {
-            let number = old.iter().find(|symbol| symbol.value == sent).and_then(|symbol| symbol.number);
-            let is_renamed = |symbol: &&Symbol| {
-                number.is_some() && symbol.number == number && old.iter().all(|known| known.value != symbol.value)
-            };
-            let renamed = new.iter().find(is_renamed).map(|symbol| symbol.value.clone());
+            let renamed = symbol_of(old, &sent).and_then(|symbol| added.get(&symbol.number?).copied().cloned());
             if renamed.is_none() {
                 missing.push(sent.clone());
             }

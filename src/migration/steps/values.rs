@@ -8,7 +8,7 @@ use crate::migration::draft::Draft;
 use crate::migration::file::Action;
 use crate::migration::number::Number;
 use crate::migration::place::{Condition, Hop, Leaf, Operation};
-use crate::migration::scalar::is_same;
+use crate::migration::scalar::{is_same, symbol_of};
 
 impl Editor<'_> {
     pub(super) fn fill(&mut self, draft: &mut Draft, value: &Value) -> Result<()> {
@@ -71,11 +71,13 @@ impl Editor<'_> {
     fn value_called(&self, leaf: &Leaf, key: &str) -> Option<Value> {
         let value = match (self.is_number(leaf), &self.old.part(leaf.part).form) {
             (Some(true), _) => Number::parse(key)?.to_value(),
-            (_, Form::Symbols(symbols)) if leaf.operations.is_empty() => symbols
-                .iter()
-                .map(|symbol| &symbol.value)
-                .find(|symbol| symbol.key_text() == key)?
-                .clone(),
+            (_, Form::Symbols(symbols)) if leaf.operations.is_empty() => {
+                let other_than_text = || symbols.iter().find(|symbol| symbol.value.key_text() == key);
+                symbol_of(self.old.part(leaf.part), &key.into())
+                    .or_else(other_than_text)?
+                    .value
+                    .clone()
+            }
             (Some(false), _) => key.into(),
             (None, Form::Scalar(Scalar::Boolean)) => Value::Bool(key.parse().ok()?),
             (None, _) => return None,

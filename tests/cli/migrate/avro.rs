@@ -260,3 +260,21 @@ fn a_constant_keeps_more_digits_than_a_float_has() {
     case.steps(r#"{ set = "rate", value = 0.12345678901234567891 }"#);
     assert_eq!(case.values(&[long(1)]), [r#"{"n":1,"rate":"0.12345678901234567891"}"#]);
 }
+
+#[test]
+fn respellings_are_found_among_many_symbols() {
+    let with = |last: [&str; 3]| {
+        let symbols: Vec<String> = (0..5_000)
+            .map(|number| format!("CODE_{number}"))
+            .chain(last.map(String::from))
+            .collect();
+        [("status", json!({"type": "enum", "name": "Status", "symbols": symbols}))]
+    };
+    let case = Case::avro(&with(["CANCELED", "SHIPPPED", "Paid"]), &with(["PAID", "SHIPPED", "CANCELLED"]));
+    let values = r#"{ CANCELED = "CANCELLED", SHIPPPED = "SHIPPED", Paid = "PAID" }"#;
+    assert_eq!(case.init(), [format!(r#"{{ map = "status", values = {values} }},"#)]);
+    assert_eq!(
+        case.assert_proved().values(&[long(4_999), long(5_000)]),
+        [r#"{"status":"CODE_4999"}"#, r#"{"status":"CANCELLED"}"#]
+    );
+}

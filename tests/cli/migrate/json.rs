@@ -140,3 +140,17 @@ fn a_property_with_a_dot_in_its_name_can_be_moved() {
     assert_eq!(case.init(), [r#"{ move = "http\\.status", to = "http_status" },"#]);
     assert_eq!(case.assert_proved().values(&[br#"{"http.status": 1}"#.to_vec()]), [r#"{"http_status":1}"#]);
 }
+
+#[test]
+fn only_an_overlap_with_the_branch_that_a_message_takes_leaves_it_unproved() {
+    let event =
+        |kind: &str, field: &str| closed(json!({"kind": {"const": kind}, field: {"type": "integer"}}), &["kind"]);
+    let findings = |twice: &str| {
+        let new = json!({"oneOf": [event("paid", "cents"), event(twice, "a"), event(twice, "b")]});
+        between(event("paid", "amount"), new)
+            .steps(r#"{ move = "amount", to = "cents" }"#)
+            .findings()
+    };
+    assert_eq!(findings("sent"), [""; 0]);
+    assert!(findings("paid").iter().any(|finding| finding.contains("unproved")), "{:?}", findings("paid"));
+}

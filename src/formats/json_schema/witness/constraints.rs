@@ -146,7 +146,7 @@ impl<'a> Constraints<'a> {
         is_size && self.subs.iter().any(|sub| sub.limit(keyword) >= other.limit(keyword))
     }
 
-    /// Whether no value fits two of the branches, by its type or by a property that tells them apart.
+    /// Whether no value of this part fits two of the branches, by its type or by a property that tells them apart.
     fn are_disjoint(&self, branches: &[SubschemaRef<'a>]) -> bool {
         let flat: Vec<_> = branches.iter().map(|&branch| flattened(&[branch])).collect();
         let differ = |left: &[SubschemaRef<'a>], right: &[SubschemaRef<'a>]| {
@@ -159,6 +159,13 @@ impl<'a> Constraints<'a> {
                     !Types::common(&left).meets(Types::common(&right)) || lists_other_values(&left, &right)
                 })
         };
+        // The values of a part that took one branch all fit that one.
+        if let Some(taken) = branches.iter().position(|branch| self.subs.contains(branch)) {
+            return flat
+                .iter()
+                .enumerate()
+                .all(|(index, other)| index == taken || differ(&flat[taken], other) || differ(other, &flat[taken]));
+        }
         flat.iter()
             .enumerate()
             .all(|(index, left)| flat[..index].iter().all(|right| differ(left, right)))
