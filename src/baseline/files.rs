@@ -17,7 +17,7 @@ use crate::vfs::{Content, Link, Storage, Tree, may_hold_members, read_file, tell
 
 /// `paths` come oldest first, and the last is the candidate.
 pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) -> Result<(Plan, Root)> {
-    let files = NamedFiles::open(paths, format)?;
+    let files = NamedFiles::open(paths, format, "pass `--format avro`, `--format protobuf` or `--format json`")?;
     let [.., previous, newest] = &files.mains[..] else { return Err(Error::usage("two files are needed")) };
     let older = &files.mains[..files.mains.len() - 1];
     let subject = |main: &Main, member| Subject::new(main.path.clone(), member, main.format, files.settings.clone());
@@ -57,7 +57,8 @@ pub(crate) fn plan(paths: &[PathBuf], format: Option<Format>, flags: Overrides) 
 
 /// One file on its own, with its references resolved as `compare` would.
 pub(crate) fn single(path: &Path) -> Result<Option<(Version, Root)>> {
-    let files = NamedFiles::open(&[path.to_owned()], None)?;
+    let files =
+        NamedFiles::open(&[path.to_owned()], None, "name a schema file that ends in .avsc, .avdl, .proto or .json")?;
     Ok(files
         .mains
         .first()
@@ -120,7 +121,8 @@ impl Main {
 }
 
 impl NamedFiles {
-    fn open(paths: &[PathBuf], format: Option<Format>) -> Result<Self> {
+    /// `help` is for a file whose format nothing tells.
+    fn open(paths: &[PathBuf], format: Option<Format>, help: &str) -> Result<Self> {
         let working_folder = working_folder()?;
         // The file itself may be a link or a pipe, so only its folder is resolved.
         let locate = |path: &PathBuf| {
@@ -160,10 +162,9 @@ impl NamedFiles {
                 .or_else(configured)
                 .or_else(|| recognise(&path, &content));
             let is_json = ["json", "yaml", "yml"].iter().any(|extension| path.has_extension(extension));
-            let format = format.or(is_json.then_some(Format::Json)).ok_or_else(|| {
-                Error::usage(format!("cannot tell the format of {}", root.show(&path)))
-                    .help("pass `--format avro`, `--format protobuf` or `--format json`")
-            })?;
+            let format = format
+                .or(is_json.then_some(Format::Json))
+                .ok_or_else(|| Error::usage(format!("cannot tell the format of {}", root.show(&path))).help(help))?;
             let idl = content.as_ref().ok().filter(|_| may_hold_members(&path));
             let members = idl.map(|source| format.outline(source).members).unwrap_or_default();
             Ok(Main { path, content, format, members })

@@ -7,7 +7,7 @@ use super::terminal::{self, Exit, ProgressBars};
 use crate::base::error::Result;
 use crate::base::{count, printable};
 use crate::commands::infer::{self, Inferred, Skipped};
-use crate::messages::Input;
+use crate::messages::{Captures, Input};
 use crate::render::pretty_json;
 
 const EXAMPLES: &str = "\
@@ -35,7 +35,11 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let captures = args
         .capture
         .captures(args.captures.iter().map(|path| Input::named(path)).collect());
-    let options = infer::Options { captures, title: args.title, closed: args.closed };
+    let options = infer::Options {
+        captures: Captures { expects_json: true, ..captures },
+        title: args.title,
+        closed: args.closed,
+    };
     let Inferred { schema, messages, skipped, notes } = infer::run(&options, &ProgressBars)?;
     terminal::print(&pretty_json(&schema))?;
     let mut asides: Vec<String> = notes.iter().map(|note| format!("note: {note}")).collect();

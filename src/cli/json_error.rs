@@ -10,6 +10,14 @@ use crate::render::{self, OutputFormat};
 
 pub(super) fn emit(error: &Error, args: &[OsString]) {
     let json = render::json_error::render(error);
+    let command: Vec<&str> = args.iter().skip(1).take(2).filter_map(|arg| arg.to_str()).collect();
+    let json = match command[..] {
+        // Its output is messages, which an error must neither replace nor pass for.
+        ["migrate", "run"] => return,
+        // It prints one object a line.
+        ["decode", ..] => json.lines().map(str::trim_start).chain(["\n"]).collect(),
+        _ => json,
+    };
     let mut outputs = outputs_in(args);
     outputs.retain(|output| output.format == OutputFormat::Json);
     // The error is on standard error already, and a failure to write here would only hide it.

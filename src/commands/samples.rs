@@ -28,8 +28,12 @@ impl SampleOptions {
     /// Fails on a file that is not there. It reads none.
     pub(super) fn captures(&self) -> Result<Captures> {
         let inputs = self.files.iter().map(|path| Input::named(path)).collect();
-        let captures =
-            Captures { inputs, kind: self.kind, part: if self.takes_keys { Part::Key } else { Part::Value } };
+        let captures = Captures {
+            inputs,
+            kind: self.kind,
+            part: if self.takes_keys { Part::Key } else { Part::Value },
+            expects_json: false,
+        };
         captures.require_readable()?;
         Ok(captures)
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::diagnose::Reason;
 use super::library::{Fit, Library, Misfit, SchemaKey, WriterKey};
-use super::prefix::{Framing, Framings};
+use super::prefix::{self, Framing, Framings};
 use super::text::parse_json;
 use super::type_mark::TypeMark;
 use crate::base::SchemaId;
@@ -56,7 +56,7 @@ pub(super) fn best_fit<'m>(
     let mut nearest: Option<(SchemaKey, Misfit)> = None;
     let id = framing.map(|framing| framing.id);
     for &schema in schemas {
-        if matches!(id, Some(SchemaId::Confluent(_) | SchemaId::Guid(_)))
+        if id.is_some_and(prefix::omits_length)
             && let Some((writer, body)) = library.encode_raw(schema, &bytes)
         {
             return Ok(Message { writer, body: body.into(), id, is_guess, has_unknown_fields: false });

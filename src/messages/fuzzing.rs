@@ -51,7 +51,7 @@ fn with_batch_checksum(data: &[u8]) -> Option<Vec<u8>> {
 /// Decodes and infers from every message, and gives their number.
 fn read(data: &[u8], kind: Option<CaptureKind>) -> Result<usize> {
     let input = Input::Bytes { bytes: data.to_vec(), name: "capture".to_owned() };
-    let captures = Captures { inputs: vec![input], kind, part: Part::Value };
+    let captures = Captures { inputs: vec![input], kind, part: Part::Value, expects_json: false };
     let store = Store::default();
     let known = SCHEMAS.iter().map(|schema| (SchemaName::default(), schema));
     let mut writers = Writers::new(&store, &captures, None, known);

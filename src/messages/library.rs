@@ -7,11 +7,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::prefix;
 use super::type_mark::{MessageType, TypeMark};
 use crate::base::error::Result;
 use crate::base::{Both, SchemaId, Value, limits};
 use crate::formats::codec::{Codec, DecodeError, EncodeError, LossKind, NoCodec, Resolver};
-use crate::formats::structure::{Form, Scalar, Structure};
 use crate::formats::{Format, Schema};
 
 /// A registry, or a snapshot of one.
@@ -184,7 +184,7 @@ impl<'a> Library<'a> {
         self.with_any_type(schema, encode, |_| true)
     }
 
-    /// Confluent's serializers write a schema that is just `bytes` without the length.
+    /// Gives `bytes` their length back, if that is all that the schema is.
     pub(super) fn encode_raw(&mut self, schema: SchemaKey, bytes: &[u8]) -> Option<(WriterKey, Vec<u8>)> {
         let writer = self
             .plan(schema, MessageType::Main)
@@ -252,7 +252,7 @@ impl<'a> Library<'a> {
         let checker =
             Schema::resolver(Both { reader: schema, writer: schema }, message_type.as_root()).map_err(no_codec)?;
         let writer = WriterKey(self.writers.len());
-        let is_bytes = schema.format() == Format::Avro && codec.type_name().is_none() && is_bytes(schema);
+        let is_bytes = prefix::is_avro_bytes(schema, &*codec);
         self.writers
             .push(Writer { name, schema, message_type, codec, checker, is_bytes });
         self.by_type.insert(wanted, writer);
@@ -267,11 +267,6 @@ impl<'a> Library<'a> {
     fn stored(&self, schema: Arc<Schema>) -> &'a Schema {
         self.store.0.alloc(schema)
     }
-}
-
-fn is_bytes(schema: &Schema) -> bool {
-    let structure = schema.structure();
-    structure.is_some_and(|structure| matches!(structure.part(Structure::ROOT).form, Form::Scalar(Scalar::Bytes)))
 }
 
 impl Misfit {

@@ -7,8 +7,9 @@ use super::cursor::Cursor;
 use super::type_mark::{self, TypeMark};
 use super::{Origin, Part, Record};
 use crate::base::{SchemaId, limits};
-use crate::formats::Format;
-use crate::formats::codec::TypePosition;
+use crate::formats::codec::{Codec, TypePosition};
+use crate::formats::structure::{Form, Scalar, Structure};
+use crate::formats::{Format, Schema};
 
 const CONFLUENT_ID: u8 = 0;
 const CONFLUENT_GUID: u8 = 1;
@@ -180,4 +181,15 @@ pub(crate) fn write(id: SchemaId, format: Format, position: Option<&TypePosition
         (_, Some(position)) => type_mark::write_indexes(&position.indexes, &mut prefix),
     }
     Some(prefix)
+}
+
+/// Confluent's serializers write a message of [`is_avro_bytes`] without its length.
+pub(crate) fn omits_length(id: SchemaId) -> bool {
+    matches!(id, SchemaId::Confluent(_) | SchemaId::Guid(_))
+}
+
+/// Whether the whole message is one value of Avro's `bytes`.
+pub(crate) fn is_avro_bytes(schema: &Schema, codec: &dyn Codec) -> bool {
+    let is_bytes = |structure: Structure| matches!(structure.part(Structure::ROOT).form, Form::Scalar(Scalar::Bytes));
+    schema.format() == Format::Avro && codec.type_name().is_none() && schema.structure().is_some_and(is_bytes)
 }

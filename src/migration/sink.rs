@@ -9,7 +9,7 @@ use sha2::Digest;
 use super::model::Model;
 use super::stream::Migrated;
 use crate::base::error::{Error, Result};
-use crate::base::{SchemaId, Value};
+use crate::base::{SchemaId, Value, inert};
 use crate::formats::Format;
 use crate::messages::{Part, prefix};
 
@@ -50,6 +50,8 @@ pub(crate) struct Sink<'a> {
     part: Part,
     /// That of the new schema.
     id: Option<SchemaId>,
+    /// The new schema is Avro's `bytes`.
+    is_bytes: bool,
     /// Whole messages, or a whole block, that are yet to be written.
     ready: Vec<u8>,
     block: Vec<u8>,
@@ -61,7 +63,8 @@ pub(crate) struct Sink<'a> {
 impl<'a> Sink<'a> {
     pub(crate) fn new(kind: SinkKind, new: &'a Model<'a>, part: Part, id: Option<SchemaId>) -> Result<Self> {
         let (ready, block, block_messages, sync_marker, left_out) = Default::default();
-        let mut sink = Self { kind, new, part, id, ready, block, block_messages, sync_marker, left_out };
+        let is_bytes = prefix::is_avro_bytes(new.schema, &*new.codec);
+        let mut sink = Self { kind, new, part, id, is_bytes, ready, block, block_messages, sync_marker, left_out };
         if kind == SinkKind::Avro {
             sink.start_container()?;
         }
@@ -109,7 +112,7 @@ impl<'a> Sink<'a> {
 
     fn add_delimited(&mut self, message: &Migrated<'_>) -> Result<(), String> {
         let migrated = match &message.body {
-            Some(body) => Some([&self.prefix(message.id)?, &body[..]].concat()),
+            Some(body) => Some(self.with_prefix(message.id, body)?),
             None => None,
         };
         let halves = match self.part {
@@ -133,11 +136,11 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    fn prefix(&mut self, old: Option<SchemaId>) -> Result<Vec<u8>, String> {
+    fn with_prefix(&mut self, old: Option<SchemaId>, body: &[u8]) -> Result<Vec<u8>, String> {
         let id = match (self.id, old) {
             (None, _) => {
                 self.left_out.prefixes += usize::from(old.is_some());
-                return Ok(Vec::new());
+                return Ok(body.to_vec());
             }
             // A number does not say whose it is, so the old message's framing is kept.
             (Some(SchemaId::Confluent(number)), Some(SchemaId::Rocketmq(_))) => SchemaId::Rocketmq(number),
@@ -145,8 +148,13 @@ impl<'a> Sink<'a> {
             (Some(SchemaId::Glue(uuid)), Some(SchemaId::Guid(_))) => SchemaId::Guid(uuid),
             (Some(id), _) => id,
         };
-        prefix::write(id, self.new.format(), self.new.codec.position().as_ref())
-            .ok_or_else(|| format!("the id {id} is too large for its prefix"))
+        let prefix = prefix::write(id, self.new.format(), self.new.codec.position().as_ref())
+            .ok_or_else(|| format!("the id {id} is too large for its prefix"))?;
+        let length_end = body
+            .iter()
+            .position(|byte| *byte < 0x80)
+            .filter(|_| self.is_bytes && prefix::omits_length(id));
+        Ok([&prefix, &body[length_end.map_or(0, |last| last + 1)..]].concat())
     }
 
     fn add_line(&mut self, message: &Migrated<'_>) -> Result<(), String> {
@@ -172,7 +180,7 @@ impl<'a> Sink<'a> {
         if matches!(text, Some(Err(_))) {
             line.push((format!("{other_name}_encoding").into(), "base64".into()));
         }
-        self.ready.extend(format!("{}\n", Value::Record(line)).bytes());
+        self.ready.extend(inert(&Value::Record(line).to_string()).bytes());
         Ok(())
     }
 

@@ -14,6 +14,11 @@ pub(crate) struct CaptureArgs {
 
 impl CaptureArgs {
     pub(crate) fn captures(&self, inputs: Vec<Input>) -> Captures {
-        Captures { inputs, kind: self.capture, part: if self.key { Part::Key } else { Part::Value } }
+        Captures {
+            inputs,
+            kind: self.capture,
+            part: if self.key { Part::Key } else { Part::Value },
+            expects_json: false,
+        }
     }
 }

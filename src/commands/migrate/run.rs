@@ -1,7 +1,7 @@
 //! `migrate run`: turns a capture into messages of the new schema.
 
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::with_migration;
 use crate::base::error::{Error, Result};
@@ -10,10 +10,11 @@ use crate::baseline::registry::Archive;
 use crate::commands::baseline::RegistrySource;
 use crate::commands::progress::Progress;
 use crate::commands::writer_schemas::open_archive;
-use crate::messages::{Captures, Registered};
+use crate::messages::{Captures, Input, Registered};
 use crate::migration::sink::{LeftOut, Sink, SinkKind};
 use crate::migration::stream::{Miss, Tally};
 use crate::migration::{Migration, Model};
+use crate::project::canonical;
 
 pub(crate) struct Options {
     pub(crate) migration: PathBuf,
@@ -44,6 +45,7 @@ pub(crate) fn run(
     options.captures.require_readable()?;
     with_migration(&options.migration, |migration| {
         let Some(file) = &options.file else { return copy(migration, options, progress, out, report) };
+        require_other_than_inputs(file, options)?;
         save::require_writable(file)?;
         let mut spool = tempfile::tempfile().map_err(cannot_write)?;
         let summary = copy(migration, options, progress, &mut spool, report)?;
@@ -53,6 +55,23 @@ pub(crate) fn run(
         }
         Ok(summary)
     })
+}
+
+/// The capture may be the only copy of what the migration drops.
+fn require_other_than_inputs(file: &Path, options: &Options) -> Result<()> {
+    let captures = options.captures.inputs.iter().filter_map(|input| match input {
+        Input::Path { path, .. } => Some(path),
+        _ => None,
+    });
+    if file.is_file()
+        && captures
+            .chain([&options.migration])
+            .any(|input| canonical(input) == canonical(file))
+    {
+        return Err(Error::usage(format!("the output would overwrite {}, which this run reads", file.display()))
+            .help("name another file with `--output`"));
+    }
+    Ok(())
 }
 
 fn copy(
@@ -105,10 +124,10 @@ fn parse_id(text: &str) -> Result<SchemaId> {
 }
 
 fn registered_id(archive: &Archive, new: &Model<'_>) -> Result<SchemaId> {
-    let canonical = new.schema.canonical();
+    let text = new.schema.canonical();
     let versions = archive.all(&[])?.into_iter();
     let mut ids: Vec<String> = versions
-        .filter(|version| version.schema.canonical() == canonical)
+        .filter(|version| version.schema.canonical() == text)
         .map(|version| version.id)
         .collect();
     ids.sort();

@@ -86,9 +86,8 @@ impl Opened {
         let (file, revision) = if folder.join(name).exists() { (name, None) } else { split_revision(name) };
         let path = folder.join(file);
         if revision.is_none() && !path.is_file() {
-            return Err(
-                Error::io(format!("{} is no file", path.display())).help("a migration's paths start at its own folder")
-            );
+            return Err(Error::io(format!("`{}` is no file", path.display()))
+                .help("a migration's paths start at its own folder"));
         }
         let project = Project::open(&[PathBuf::from(&path)])?;
         let (commit, world) = match revision {

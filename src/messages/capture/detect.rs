@@ -19,7 +19,7 @@ const WINDOW: usize = 4 << 10;
 /// The names of one JSON object's members.
 struct Keys(BTreeMap<String, IgnoredAny>);
 
-pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureKind> {
+pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool, expects_json: bool) -> Result<CaptureKind> {
     match stream.peek(4)? {
         container::MAGIC => return Ok(CaptureKind::Container),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
@@ -27,11 +27,10 @@ pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureK
                         or save text as UTF-8";
             return Err(stream.refuse("is saved as UTF-16").help(help));
         }
-        [0x1F, 0x8B, 0x08, _] => {
-            return Err(stream
-                .refuse("is compressed with gzip")
-                .help("pipe it through `gzip -dc`, and name `-`"));
-        }
+        [0x1F, 0x8B, 0x08, _] => return Err(compressed(stream, "gzip")),
+        [0x28, 0xB5, 0x2F, 0xFD] => return Err(compressed(stream, "zstd")),
+        b"\xFD7zX" => return Err(compressed(stream, "xz")),
+        b"PK\x03\x04" => return Err(stream.refuse("is a zip archive").help("unpack it, and name the folder")),
         _ => {}
     }
     // A length prefix of -1 is a tombstone.
@@ -49,7 +48,13 @@ pub(super) fn kind(stream: &mut Stream<'_>, is_example: bool) -> Result<CaptureK
         return binary_kind(stream, is_example);
     }
     stream.take(mark)?;
-    text_kind(stream, first_line_end - mark, is_example)
+    text_kind(stream, first_line_end - mark, is_example, expects_json)
+}
+
+fn compressed(stream: &Stream<'_>, tool: &str) -> Error {
+    stream
+        .refuse(format!("is compressed with {tool}"))
+        .help(format!("pipe it through `{tool} -dc`, and name `-`"))
 }
 
 fn window<'a>(stream: &'a Stream<'_>) -> &'a [u8] {
@@ -86,7 +91,12 @@ fn unframed(stream: &Stream<'_>) -> Error {
         .help(format!("capture them with `{SAFE_CAPTURE}`\nif the file is one message, pass `--capture raw`"))
 }
 
-fn text_kind(stream: &mut Stream<'_>, first_line_end: usize, is_example: bool) -> Result<CaptureKind> {
+fn text_kind(
+    stream: &mut Stream<'_>,
+    first_line_end: usize,
+    is_example: bool,
+    expects_json: bool,
+) -> Result<CaptureKind> {
     let start = json::after_blanks(stream, 0)?;
     if stream.buffered().get(start) == Some(&b'[') {
         return array_kind(stream, start, is_example);
@@ -113,9 +123,16 @@ fn text_kind(stream: &mut Stream<'_>, first_line_end: usize, is_example: bool) -
     if let Some((keys, line)) = lines.iter().find_map(|line| Some((Keys::of(line)?, line))) {
         return object_kind(&keys, line, stream);
     }
+    let is_json = |line: &&[u8]| serde_json::from_slice::<IgnoredAny>(line).is_ok();
+    let is_hex = |line: &&[u8]| Spelling::Hex.parse(line).is_some();
     match lines.first() {
         Some([b'%', b' ', ..]) => Ok(CaptureKind::Kcat),
+        Some(line) if line.starts_with(b"version https://git-lfs") => Err(stream
+            .refuse("is a Git LFS pointer, not the capture")
+            .help("fetch it with `git lfs pull`")),
         None | Some([b'{' | b'"', ..]) => Ok(CaptureKind::Json),
+        // Numbers or booleans.
+        Some(_) if lines.iter().all(is_json) && (expects_json || !lines.iter().all(is_hex)) => Ok(CaptureKind::Json),
         Some(_) => spelled_kind(&lines, stream),
     }
 }

@@ -66,6 +66,8 @@ pub(crate) struct Captures {
     /// `None` leaves it to each file's content.
     pub(crate) kind: Option<CaptureKind>,
     pub(crate) part: Part,
+    /// Lines of digits that could be hexadecimal are numbers.
+    pub(crate) expects_json: bool,
 }
 
 /// Gets each entry in turn. An error ends the reading.
@@ -181,7 +183,9 @@ impl Captures {
         let mut stream = Stream::new(reader, input.name());
         let kind = match self.kind {
             Some(kind) => kind,
-            None => detect::kind(&mut stream, matches!(input, Input::Path { is_example: true, .. }))?,
+            None => {
+                detect::kind(&mut stream, matches!(input, Input::Path { is_example: true, .. }), self.expects_json)?
+            }
         };
         if self.part == Part::Key && matches!(kind, CaptureKind::Container | CaptureKind::LengthPrefixed) {
             return Err(stream

@@ -177,3 +177,16 @@ fn lossy_and_ambiguous_text_is_refused_with_the_way_out() {
     assert_refused(&decode_registered(b"\xff\xfe{\0}\0", &[]), &["UTF-16"]);
     assert_refused(&decode(&Scratch::folder(), &["absent.jsonl"]), &["cannot read absent.jsonl"]);
 }
+
+#[test]
+fn a_capture_that_is_packed_or_not_fetched_is_refused_with_the_way_out() {
+    for (start, advice) in [
+        (&b"\x1f\x8b\x08\0"[..], "`gzip -dc`"),
+        (b"\x28\xb5\x2f\xfd\x04", "`zstd -dc`"),
+        (b"\xfd7zXZ\0", "`xz -dc`"),
+        (b"PK\x03\x04\x14\0", "unpack it"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "`git lfs pull`"),
+    ] {
+        assert_refused(&decode_registered(start, &[]), &[advice]);
+    }
+}

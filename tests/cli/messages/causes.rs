@@ -132,3 +132,20 @@ fn a_message_cannot_steer_a_terminal_or_a_log() {
         assert!(output == "human" || run.json()["value"] == value);
     }
 }
+
+#[test]
+fn a_schema_of_no_known_format_is_refused_with_advice_that_decode_can_follow() {
+    let run = Scratch::folder()
+        .write("a.txt", "text")
+        .run(&["decode", "--schema", "a.txt", "--hex", "00"]);
+    assert!(run.code == 2 && run.stderr.contains("ends in .avsc") && !run.stderr.contains("--format"), "{run:#?}");
+}
+
+#[test]
+fn an_error_is_one_more_line_of_json() {
+    let scratch = Scratch::folder();
+    scratch.write_all(&[("a.avsc", "\"int\""), ("a.txt", "Ag==\n"), ("b.txt", "no capture!\n")]);
+    let run = scratch.report(&["decode", "--schema", "a.avsc", "a.txt", "b.txt"]);
+    assert_eq!(run.code, 2);
+    assert!(text(&json_lines(&run.stdout).last().unwrap()["error"]["message"]).contains("b.txt"), "{run:#?}");
+}

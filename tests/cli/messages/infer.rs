@@ -140,3 +140,11 @@ fn an_outside_validator_accepts_every_sample() {
         assert!(!validator.is_valid(&json!({})));
     }
 }
+
+#[test]
+fn lines_of_numbers_or_booleans_are_json() {
+    for (lines, kind) in [("10\n20\n", "integer"), ("1.5\n-2\nnull\n", "number"), ("true\ntrue\n", "boolean")] {
+        assert_eq!(infer(lines, &[]).json()["type"], kind, "{lines}");
+    }
+    assert_eq!(infer("7b7d\n", &[]).json()["type"], "object");
+}

@@ -148,3 +148,45 @@ fn a_key_whose_id_was_in_a_header_is_warned_of() {
         "{run:#?}"
     );
 }
+
+#[test]
+fn a_schema_that_is_bytes_has_no_length_after_confluents_prefix() {
+    let case = Case::new("avsc", r#""string""#, r#""bytes""#);
+    let text = "a".repeat(100);
+    assert_eq!(
+        case.run(&[string(&text)], &["--id", "7"]).stdout,
+        format!("<schemaward:key>\0\0\0\0\x07{text}<schemaward:end>")
+    );
+    assert_eq!(case.run(&[string("a")], &[]).stdout, "<schemaward:key>\x02a<schemaward:end>");
+}
+
+#[test]
+fn names_and_values_cannot_steer_a_terminal_or_a_log() {
+    let (name, escaped) = ("##[error]\u{9b}\u{202e}", r"##\u005berror]\u009b\u202e");
+    let schema = |kind: &str| json!({"type": "object", "properties": {name: {"type": kind}}}).to_string();
+    let case = Case::new("json", &schema("integer"), &schema("string"));
+    assert_eq!(case.init(), [format!(r#"{{ convert = "{escaped}" }},"#)]);
+    assert_eq!(case.values(&[json!({name: 1}).to_string().into()]), [format!(r#"{{"{escaped}":"1"}}"#)]);
+}
+
+#[test]
+fn the_output_never_replaces_what_the_run_reads() {
+    let case = case();
+    capture(&case, &SOUND);
+    for file in ["./old.jsonl", "m.toml"] {
+        let before = case.scratch.read(file);
+        let refused = run(&case, &["--output", &format!("json={file}")]);
+        assert!(refused.code == 2 && refused.stderr.contains("would overwrite"), "{refused:#?}");
+        assert_eq!(case.scratch.read(file), before);
+    }
+}
+
+#[test]
+fn an_error_is_never_written_among_the_messages() {
+    let case = case();
+    case.scratch.write("new.jsonl", "earlier");
+    for output in ["json", "json=new.jsonl"] {
+        let failed = run(&case, &["--output", output]);
+        assert_eq!((failed.code, &*failed.stdout, &*case.scratch.read("new.jsonl")), (2, "", "earlier"));
+    }
+}
