@@ -136,3 +136,12 @@ fn a_constant_respelled_as_an_enum_is_told_to_keep_its_keyword() {
         "the registry takes `const` and `enum` for different types: keep the keyword that the earlier version has";
     assert_eq!(each(&run, "/help"), json!([format!("{help}; with no registry, `--profile wire` lets this pass")]));
 }
+
+#[test]
+fn a_new_type_beside_a_keyword_of_the_old_one_is_told_as_a_new_type() {
+    let id = |kind: &str| closed(json!({"id": {"type": kind, "maxLength": 8}}));
+    assert_eq!(
+        messages(&change(&id("string"), &id("integer"), &[])),
+        ["json/constraint-added: reader type `integer` cannot read writer type `string` at `id`"]
+    );
+}

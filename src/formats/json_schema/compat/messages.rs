@@ -181,6 +181,14 @@ impl Words<'_> {
 
     fn part_added(&self, keyword: Keyword) -> Finding {
         let name = self.reader.sub().spelling(keyword);
+        // A keyword of the old type was left behind, and the registry takes the new type for the addition.
+        if keyword == Keyword::Type
+            && self.writer.sub().has(Keyword::Type)
+            && let Some(typed) = self.reader.members().find(|member| member.with(Keyword::Type).is_some())
+        {
+            let retyped = Words { reader: typed, path: self.path.clone(), name: self.name.clone(), ..*self };
+            return Finding { rule: rules::CONSTRAINT_ADDED, ..retyped.type_changed().detail(name) };
+        }
         self.about(rules::CONSTRAINT_ADDED, &format!("reader has a constraint under `{name}` that the writer lacks"))
             .detail(name)
             .reader(self.reader.sub().keyword_at(keyword), "one more constraint")
