@@ -1,6 +1,9 @@
 //! The units that a description names.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Dimension {
@@ -111,7 +114,8 @@ type Stated = BTreeMap<(Dimension, bool), BTreeSet<&'static str>>;
 
 /// The units of one dimension that the two texts name, if they have none in common.
 pub(super) fn swapped(old: &str, new: &str) -> Option<(String, String)> {
-    let (old, new) = (stated(old), stated(new));
+    let old = Some(stated(old)).filter(|old| !old.is_empty())?;
+    let new = stated(new);
     let (key, _) = old
         .iter()
         .find(|(key, units)| new.get(key).is_some_and(|others| units.is_disjoint(others)))?;
@@ -186,14 +190,31 @@ fn stated(text: &str) -> Stated {
     stated
 }
 
-fn spelt(word: &str, is_expected: bool) -> impl Iterator<Item = (Dimension, &'static str)> {
-    UNITS.iter().filter_map(move |&(dimension, unit, spellings)| {
-        let counted = if is_expected { spellings } else { spellings.split('|').next()? };
-        counted
-            .split([' ', '|'])
-            .any(|spelling| !word.is_empty() && spelling == word)
-            .then_some((dimension, unit))
-    })
+fn spelt(word: &str, is_expected: bool) -> impl Iterator<Item = (Dimension, &'static str)> + use<> {
+    struct Reading {
+        dimension: Dimension,
+        unit: &'static str,
+        is_ordinary_word: bool,
+    }
+    // Every word of every changed description is looked up, once for each subject that reaches it.
+    static READINGS: LazyLock<HashMap<&str, Vec<Reading>>> = LazyLock::new(|| {
+        let mut readings = HashMap::<_, Vec<_>>::default();
+        for &(dimension, unit, spellings) in UNITS {
+            for (group, is_ordinary_word) in spellings.split('|').zip([false, true]) {
+                for spelling in group.split_whitespace() {
+                    readings
+                        .entry(spelling)
+                        .or_default()
+                        .push(Reading { dimension, unit, is_ordinary_word });
+                }
+            }
+        }
+        readings
+    });
+    let readings = READINGS.get(word).into_iter().flatten();
+    readings
+        .filter(move |reading| is_expected || !reading.is_ordinary_word)
+        .map(|reading| (reading.dimension, reading.unit))
 }
 
 /// In lower case. A slash, a bracket and the end of a clause are words too; the `(s)` of "item(s)" is none.
