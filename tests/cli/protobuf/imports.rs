@@ -182,3 +182,19 @@ fn an_extension_of_an_unchanged_import_is_compared() {
     repo.write("event.proto", event("sint32"));
     assert_eq!(repo.report(&["check"]).rules(), ["warning protobuf/unchecked-type-change"]);
 }
+
+#[test]
+fn a_go_module_imports_its_own_files_by_its_address() {
+    let in_module = |units| format!("{}option go_package = \"example.com/shop/types;money\";\n", money(units));
+    let repo = Scratch::repo_with(&[("types/money.proto", &in_module("int64"))]);
+    repo.write("orders/order.proto", order(&["example.com/other/types/money.proto"]));
+    assert_eq!(repo.report(&["check"]).statuses(), ["orders/order.proto: invalid"]);
+    repo.write("orders/order.proto", order(&["example.com/shop/types/money.proto"]));
+    assert_eq!(repo.report(&["check"]).statuses(), ["orders/order.proto: new"]);
+    repo.commit();
+    let statuses = repo
+        .write("types/money.proto", in_module("double"))
+        .report(&["check"])
+        .statuses();
+    assert_eq!(statuses, ["orders/order.proto: incompatible", "types/money.proto: incompatible"]);
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::builtin;
 use crate::base::{RelPath, Source, Unreadable};
 use crate::formats::protobuf::syntax::Import;
+use crate::formats::protobuf::syntax::outline::go_package;
 use crate::formats::traits::Lookup;
 
 pub(super) struct Located {
@@ -44,6 +45,7 @@ pub(super) fn locate(lookup: &dyn Lookup, from: &RelPath, root: Option<&RelPath>
     folders
         .find_map(|folder| below(lookup, &folder, path, from))
         .or_else(|| elsewhere(lookup, from, path))
+        .or_else(|| in_go_module(lookup, from, path))
 }
 
 /// The registry's file for an import that is neither in the tree nor built in.
@@ -74,6 +76,20 @@ fn elsewhere(lookup: &dyn Lookup, from: &RelPath, path: &str) -> Option<Located>
         }
     }
     None
+}
+
+/// Go projects import their own files by the module's address, as in `github.com/acme/shop/types/money.proto`. The
+/// file's `go_package` tells it from a namesake in another module.
+fn in_go_module(lookup: &dyn Lookup, from: &RelPath, path: &str) -> Option<Located> {
+    let (package, _) = path.rsplit_once('/')?;
+    if !package.split('/').next()?.contains('.') {
+        return None;
+    }
+    let tails = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    let files = tails.flat_map(|tail| from.ancestors().filter_map(move |folder| below(lookup, &folder, tail, from)));
+    let mut sources = files.filter_map(|located| located.source.ok());
+    let source = sources.find(|source| go_package(&source.text).is_some_and(|stated| stated == package))?;
+    Some(Located { source: Ok(source), root: None })
 }
 
 /// What is left of `file` without `tail`, if it ends with that path.

@@ -41,6 +41,13 @@ pub(crate) fn outline(text: &str) -> Outline {
     outline
 }
 
+/// The import path that the option `go_package` gives the file's folder.
+pub(crate) fn go_package(text: &str) -> Option<String> {
+    let mut tokens = Lexer::new(text).skip_while(|(_, token)| *token != "go_package");
+    let (Kind::Text, value) = tokens.nth(2)? else { return None };
+    Some(String::from_utf8_lossy(&literal::bytes(value)).split(';').next()?.to_owned())
+}
+
 /// The key of the file that an import path leads to, once its `.` and `..` parts are followed.
 fn import_key(path: &str) -> String {
     let mut parts = Vec::new();
