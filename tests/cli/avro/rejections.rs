@@ -99,3 +99,12 @@ fn a_break_that_no_message_reaches_has_no_witness() {
     assert_eq!(run.rules(), ["error avro/type-mismatch"]);
     assert!(run.raw_findings()[0]["witness"].is_null());
 }
+
+#[test]
+fn an_alias_is_advised_only_for_a_branch_that_has_a_name() {
+    let field = |branch: &str| order(&[&format!(r#"{{"name": "tag", "type": ["null", {branch}]}}"#)]);
+    for (old, is_advised) in [(r#""string""#, false), (r#"{"type": "fixed", "name": "Tag", "size": 2}"#, true)] {
+        let run = judge(&field(old), &field(r#""int""#), "BACKWARD");
+        assert_eq!(run.raw_findings()[0]["help"].as_str().unwrap().contains("alias"), is_advised, "{old}");
+    }
+}

@@ -77,10 +77,14 @@ impl Context<'_> {
         let mut signatures: Vec<String> = unread.iter().map(|&slot| writer.signature(slot)).collect();
         signatures.sort_unstable();
         let only_null = self.writer.is_union() && matches!(unread, &[only] if writer[only].is(Primitive::Null));
+        let may_be_renamed = unread.iter().any(|&slot| writer[slot].full_name().is_some());
         let help = match self.pair.candidate {
             Side::Reader if only_null => "keep it nullable: messages already written may hold null",
-            Side::Reader if self.writer.is_union() => {
+            Side::Reader if self.writer.is_union() && may_be_renamed => {
                 "keep the branch, or give its successor an alias if it was renamed"
+            }
+            Side::Reader if self.writer.is_union() => {
+                "keep every earlier branch in the union, or put the new type in a new field"
             }
             Side::Reader => "read both types with a union, or put the new type in a new field",
             Side::Writer if only_null => "old readers fail on null: add a new optional field instead",
