@@ -2,7 +2,7 @@
 
 use super::consumer_report::ConsumerReport;
 use super::report::{Status, SubjectReport};
-use crate::base::finding::Evidence;
+use crate::base::finding::{Effect, Evidence};
 use crate::base::listed;
 use crate::base::mode::{Direction, Mode, Reach};
 use crate::base::verdict::{Rollout, Verdicts};
@@ -11,8 +11,8 @@ use crate::rules::{Class, Level};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Advice {
     Order(Rollout),
-    /// The verdicts allow either order, and no order undoes a hazard.
-    HazardFirst,
+    /// The verdicts allow this order, and it does not undo a hazard.
+    HazardFirst(Rollout),
     /// The verdicts are no obstacle, and something else fails the subject.
     ErrorsFirst,
     /// The mode refuses the change, and the other direction alone would not.
@@ -39,13 +39,20 @@ impl SubjectReport {
                 Rollout::Either => Advice::ErrorsFirst,
             });
         }
-        let mut findings = self.findings.iter();
+        let findings = self.findings.iter();
         let has_error = findings.clone().any(|finding| finding.level == Level::Error);
-        let has_hazard = findings.any(|finding| finding.rule.class == Class::Hazard && finding.level == Level::Warning);
+        let mut hazards =
+            findings.filter(|finding| finding.rule.class == Class::Hazard && finding.level == Level::Warning);
+        // An order is the cure for a dropped field, but not for a message on which the upgraded side fails.
+        let has_hazard = hazards.any(|hazard| {
+            let fails =
+                matches!(&hazard.evidence, Some(Evidence::Witness(witness)) if witness.effect == Effect::Rejected);
+            fails || rollout == Rollout::Either
+        });
         Some(match rollout {
             _ if has_error => Advice::ErrorsFirst,
             Rollout::NewSubject => Advice::Unguarded,
-            Rollout::Either if has_hazard => Advice::HazardFirst,
+            _ if has_hazard => Advice::HazardFirst(rollout),
             _ => Advice::Order(rollout),
         })
     }
@@ -73,7 +80,9 @@ impl Advice {
     pub(crate) fn text(self) -> &'static str {
         match self {
             Self::Order(rollout) => rollout.advice(),
-            Self::HazardFirst => "either order, but settle the hazard first",
+            Self::HazardFirst(Rollout::ConsumersFirst) => "upgrade consumers first, once the hazard is settled",
+            Self::HazardFirst(Rollout::ProducersFirst) => "upgrade producers first, once the hazard is settled",
+            Self::HazardFirst(_) => "either order, but settle the hazard first",
             Self::ErrorsFirst => "settle the errors before any upgrade",
             Self::OnlyUnder(Direction::Backward) => "it would pass BACKWARD, where consumers upgrade first",
             Self::OnlyUnder(Direction::Forward) => "it would pass FORWARD, where producers upgrade first",

@@ -111,4 +111,7 @@ fn no_rollout_order_is_called_safe_beside_a_hazard() {
         let shown = repo.run(&[command]).stdout;
         assert!(shown.contains(": either order, but settle the hazard first\n"), "{shown}");
     }
+    let repo = Scratch::repo_with(&[("order.avsc", &record("a.Order", &["id:int"]))]);
+    let shown = repo.write("order.avsc", record("b.Order", &["id:long"])).run(&["check"]).stdout;
+    assert!(shown.contains(": upgrade consumers first, once the hazard is settled\n"), "{shown}");
 }
