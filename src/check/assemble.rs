@@ -77,6 +77,7 @@ impl Judgement {
             subject.samples = self.samples.get(&(subject.path.clone(), subject.name.clone())).copied();
         }
         subjects.extend(self.settled.iter().map(|settled| settled_report(settled, &mut ledger, options)));
+        repeats::mark_removals(&mut subjects);
         for subject in subjects.iter_mut().filter(|_| !self.consumers.is_empty()) {
             let consumers = self.consumers.get(&(subject.path.clone(), subject.name.clone()));
             subject.consumers = consumers.into_iter().flatten().map(|judged| judged.report.clone()).collect();

@@ -6,14 +6,15 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashSet};
 
 use super::policy::Entry;
-use super::report::{Copies, Diagnostic, subject_label};
+use super::report::{Copies, Diagnostic, SubjectReport, subject_label};
 use crate::base::{PathStep, Root, count};
-use crate::rules::Class;
+use crate::rules::{self, Class};
 
 const SUBJECTS_NAMED: usize = 5;
 /// The same edit in fewer files is drawn each time.
 const FEWEST_COPIES: usize = 3;
 /// One field that changes in so many files, each to a value of its own, is one edit too: a version bump, say.
+/// So is the removal of so many subjects.
 const FEWEST_VARIANTS: usize = 10;
 /// So many faults of one file that have one cure are drawn as one.
 const FEWEST_FAULTS: usize = 5;
@@ -45,6 +46,24 @@ pub(super) fn mark(entries: &mut [Entry<'_>], root: &Root) {
         }
         Some((diagnostic.rule, diagnostic.level, diagnostic.at.source.path.clone(), diagnostic.help.clone()?))
     });
+}
+
+/// Subjects that are retired have no entries, since nothing of them is judged.
+pub(super) fn mark_removals(subjects: &mut [SubjectReport]) {
+    let mut groups = HashMap::<_, Vec<&mut Diagnostic>>::default();
+    for diagnostic in subjects.iter_mut().flat_map(|subject| &mut subject.findings) {
+        if diagnostic.rule == rules::workflow::REMOVED && diagnostic.is_counted() {
+            let key = (diagnostic.level, diagnostic.help.clone(), waiver_of(diagnostic));
+            groups.entry(key).or_default().push(diagnostic);
+        }
+    }
+    for mut group in groups.into_values().filter(|group| group.len() >= FEWEST_VARIANTS) {
+        let places = group[1..].iter().map(|diagnostic| diagnostic.at.clone()).collect();
+        for diagnostic in &mut group {
+            diagnostic.copies = Copies::DrawnElsewhere;
+        }
+        group[0].copies = Copies::Drawn(places);
+    }
 }
 
 /// A change to a shared type is shown at the subject that owns the file, or else at the first that it breaks.

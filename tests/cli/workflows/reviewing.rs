@@ -159,3 +159,18 @@ fn a_fix_that_ends_several_findings_is_drawn_once() {
         "{shown}"
     );
 }
+
+#[test]
+fn the_removal_of_many_subjects_is_drawn_once() {
+    let repo = Scratch::repo();
+    for number in 0..11 {
+        repo.write(&format!("e{number}.avsc"), record(&format!("E{number}"), &["id:string"]));
+    }
+    repo.commit();
+    for number in 1..11 {
+        repo.remove(&format!("e{number}.avsc"));
+    }
+    let shown = repo.run(&["check"]).stdout;
+    assert_eq!(shown.matches("warning[").count(), 1, "{shown}");
+    assert!(shown.contains("also: likewise in 9 more places") && shown.contains("passed: 10 warnings;"), "{shown}");
+}
