@@ -81,7 +81,8 @@ impl Change {
         let reached_from_scope = if in_scope.count() == changed.count() {
             touched.clone()
         } else {
-            dependants::including(&in_scope, old, new)
+            let suspects = dependants::including(&in_scope, old, new);
+            dependants::confirmed(suspects.into_iter().filter(|path| !project.covers(path)), &in_scope, old, new)
         };
         let folders: BTreeSet<RelPath> = changed.settings.iter().map(RelPath::folder).collect();
         let mut paths = touched.clone();

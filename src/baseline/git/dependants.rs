@@ -8,7 +8,7 @@ use super::changed::Changed;
 use crate::base::{RelPath, parallel};
 use crate::formats::Format;
 use crate::formats::asyncapi::FOREIGN_PAYLOAD_KEYS;
-use crate::project::{Subject, World};
+use crate::project::{Loaded, Subject, World};
 use crate::vfs::{Link, possible_formats};
 
 /// The changed schemas, and every file whose references may lead to something else than before.
@@ -45,6 +45,34 @@ pub(super) fn including(changed: &Changed, old: &World, new: &World) -> BTreeSet
     let aliases: Vec<RelPath> = touched.iter().flat_map(|path| search.aliases_of(path)).cloned().collect();
     touched.extend(aliases);
     touched
+}
+
+/// Those of `suspects` that read a changed file on either side, or may: a shared file name alone is no reference.
+pub(super) fn confirmed(
+    suspects: impl Iterator<Item = RelPath>,
+    changed: &Changed,
+    old: &World,
+    new: &World,
+) -> BTreeSet<RelPath> {
+    if !changed.settings.is_empty() || !changed.mounts.is_empty() {
+        return suspects.collect();
+    }
+    let paths = changed.schemas.iter().chain(&changed.others);
+    // A link is read as the file that it leads to.
+    let files = paths.flat_map(|path| [old, new].map(|world| world.tree.file(path))).flatten();
+    let targets: HashSet<&RelPath> = files.map(|file| &file.path).collect();
+    let reads_target = |path: &RelPath, world: &World| {
+        let subjects = world.classify(path, None).unwrap_or_default();
+        subjects.iter().any(|subject| {
+            let Loaded { version, schema } = world.version(subject, "").load_as_stored();
+            let Ok(schema) = schema else { return true };
+            schema.sources().iter().any(|source| targets.contains(&source.path))
+                || version.files_read().iter().any(|source| targets.contains(&source.path))
+        })
+    };
+    let kept =
+        parallel::map_quick(suspects, |path| (reads_target(&path, new) || reads_target(&path, old)).then_some(path));
+    kept.into_iter().flatten().collect()
 }
 
 /// The files with references whose roots, pins or submodules are not what they were.

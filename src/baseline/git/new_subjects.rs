@@ -62,7 +62,9 @@ pub(super) fn plan(plan: &mut Plan, added: Vec<&Named>, worlds: &Worlds, flags: 
     for planned in parallel::map_quick(added, case) {
         let Planned { case, gap, earlier_path } = planned?;
         if case.is_restored {
-            restored.push(case.subject.name.clone());
+            // Files often share a name, such as `schema.json`.
+            let path = || worlds.new.tree.storage.root.show(&case.subject.path);
+            restored.push(case.subject.member.clone().unwrap_or_else(path));
         }
         if let Some(path) = earlier_path {
             let before = Subject { settings: worlds.old.settings(&path), path, ..case.subject.clone() };

@@ -119,12 +119,9 @@ fn deleting_a_subject_does_not_clear_its_past() {
         repo.remove("order.avsc").commit();
         let run = repo.write(path, text).report(&["check"]);
         assert_eq!(run.rules(), [RETYPED], "{path}");
-        assert!(
-            run.json()["notes"][0]
-                .as_str()
-                .unwrap()
-                .starts_with("judged against what history once deleted")
-        );
+        let name = if path == "order.avdl" { "Order" } else { path };
+        let note = format!("judged against what history once deleted, since the registry keeps it: `{name}`");
+        assert_eq!(run.json()["notes"][0], note);
     }
 }
 
@@ -166,6 +163,38 @@ fn a_path_covers_what_is_in_it_on_either_side() {
     for path in ["schemas", "contracts"] {
         assert_eq!(repo.report(&["check", path]).rules(), [RETYPED], "{path}");
     }
+}
+
+#[test]
+fn a_path_covers_its_dependants_and_not_those_of_a_namesake() {
+    let money = |kind: &str| proto(&format!("message Money {{ {kind} units = 1; }}"));
+    let user = |team: &str| proto(&format!("import \"{team}/money.proto\"; message User {{ Money total = 1; }}"));
+    let repo = Scratch::repo_with(&[
+        ("a/money.proto", &money("int64")),
+        ("b/money.proto", &money("int64")),
+        ("c/of_a.proto", &user("a")),
+        ("c/of_b.proto", &user("b")),
+    ]);
+    repo.write("a/money.proto", money("double"))
+        .write("b/money.proto", money("double"));
+    assert_eq!(repo.report(&["check", "a"]).statuses(), ["a/money.proto: incompatible", "c/of_a.proto: incompatible"]);
+    repo.remove("a/money.proto").write("a/other.proto", proto("message Other {}"));
+    assert!(
+        repo.report(&["check", "a"])
+            .statuses()
+            .contains(&"c/of_a.proto: invalid".to_owned())
+    );
+}
+
+#[test]
+fn a_syntax_error_in_idl_retires_nothing_and_clears_no_past() {
+    let idl = |middle: &str, last: &str| {
+        format!("protocol P {{ record A {{ int a; }} record B {{ {middle} }} record Order {{ {last} id; }} }}")
+    };
+    let repo = Scratch::repo_with(&[("p.avdl", &idl("int b;", "string"))]);
+    assert_eq!(rules(repo.write("p.avdl", idl("int b", "string"))), ["error avro/syntax-error"]);
+    repo.commit();
+    assert!(rules(repo.write("p.avdl", idl("int b;", "long"))).contains(&RETYPED.to_owned()));
 }
 
 #[test]

@@ -56,9 +56,10 @@ impl Index {
     }
 
     /// The file's subjects: each record, each named type that no record uses, and the `schema` declaration.
-    /// A file over the limit has none, so that it is refused once and quickly.
+    /// A file over the limit has none, so that it is refused once and quickly. Nor has one that does not parse, since
+    /// the types after its fault would seem removed.
     pub(super) fn members(&self) -> Vec<String> {
-        if self.overlong.is_some() {
+        if self.overlong.is_some() || self.unit.error.is_some() {
             return Vec::new();
         }
         let mut used_by_records: HashSet<&str> = HashSet::default();
