@@ -133,7 +133,7 @@ impl Judged {
             );
             let finding = Finding::new(rules::workflow::NOT_CHECKED, "", message)
                 .at(top_of(candidate), "")
-                .help("repair the schema in a change of its own, or compare it with the registry: `--registry URL`");
+                .help("it loads now, so later changes are judged; review this one, or compare it with the registry: `--registry URL`");
             self.raised.push(finding.into());
             self.status = Status::NotChecked;
             return Ok(());

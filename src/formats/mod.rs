@@ -18,7 +18,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::codec::{Codec, NoCodec, Resolver, RootType};
-pub(crate) use self::json_schema::Constraints;
+pub(crate) use self::json_schema::{Constraints, holds_only_definitions};
 use self::structure::Structure;
 pub(crate) use self::traits::{Feature, Lookup, Outline, Pair, Request, Shape};
 use self::traits::{Registrable, SchemaFormat};

@@ -36,6 +36,8 @@ pub(crate) enum Skip {
     Contract(String),
     /// An AsyncAPI document whose messages have none.
     NoPayload,
+    /// A JSON Schema of nothing but definitions, to which no subject refers. It is a subject, with nothing to compare.
+    UnusedDefinitions,
 }
 
 impl Skip {
@@ -74,6 +76,7 @@ impl Skip {
         match self {
             Self::Excluded(_) => "exclude it in a change of its own, or stop excluding it".to_owned(),
             Self::UnknownNotation => format!("commit the schema itself as a file, and `exclude` this one in {config}"),
+            Self::UnusedDefinitions => format!("refer to them from a schema, or `exclude` the file in {config}"),
             _ => format!("to have it judged, name it under [[subjects]] in {config}; if it is no schema, `exclude` it"),
         }
     }
@@ -90,6 +93,7 @@ impl Skip {
             Self::BrokenLink => "a symbolic link to no file of the repository".to_owned(),
             Self::Contract(consumer) => format!("the contract of the consumer `{consumer}`"),
             Self::NoPayload => "an AsyncAPI document with no payload".to_owned(),
+            Self::UnusedDefinitions => "it holds only definitions, and no schema refers to them".to_owned(),
             Self::Ignored => "ignored by git".to_owned(),
         }
     }

@@ -5,6 +5,8 @@ use foldhash::HashSet;
 use super::change::Change;
 use crate::base::finding::Finding;
 use crate::base::{RelPath, Source, Span, parallel};
+use crate::baseline::pairing::Pair;
+use crate::formats::{Format, holds_only_definitions};
 use crate::project::config::Settings;
 use crate::project::{Project, Skip, World};
 use crate::rules;
@@ -39,12 +41,35 @@ pub(super) fn unchecked(project: &Project, change: &Change) -> Vec<(Finding, Set
             files.push((&dropped.path, new, dropped.skip.clone()));
         }
     }
+    let collections: Vec<&RelPath> = change
+        .pairing
+        .pairs
+        .iter()
+        .filter(|pair| is_of_concern(&pair.after.path) && is_edit_of_definitions(pair, old, new))
+        .map(|pair| pair.after.file())
+        .collect();
+    if !collections.is_empty() {
+        let reached = reached_files(change);
+        let unused = collections.into_iter().filter(|path| !reached.contains(path));
+        files.extend(unused.map(|path| (path, new, Skip::UnusedDefinitions)));
+    }
     files.sort_by_key(|(path, ..)| *path);
     files.dedup_by_key(|(path, ..)| *path);
     files
         .into_iter()
         .map(|(path, world, skip)| (finding(path, world, &skip), new.settings(path)))
         .collect()
+}
+
+/// The registry compares a definition only where it is used, so alone such a file passes whatever is done to it.
+fn is_edit_of_definitions(Pair { before, after }: &Pair, old: &World, new: &World) -> bool {
+    if after.format != Format::Json || after.settings.is_payload {
+        return false;
+    }
+    let (Some(Ok(now)), Some(Ok(earlier))) = (new.tree.read(&after.path), old.tree.read(&before.path)) else {
+        return false;
+    };
+    holds_only_definitions(&now) && holds_only_definitions(&earlier) && !now.same_text(&earlier)
 }
 
 /// `skip`, if the file looks like a schema all the same.
@@ -81,6 +106,7 @@ pub(super) fn reached_files(change: &Change) -> HashSet<RelPath> {
                 .iter()
                 .flat_map(|schema| schema.sources())
                 .map(|source| source.path.clone())
+                .filter(|path| *path != subject.path)
                 .collect::<Vec<_>>()
         });
     by_subject.into_iter().flatten().collect()

@@ -25,6 +25,7 @@ use self::compat::{Rejection, Tree};
 use self::model::graph::Graph;
 use self::model::layout::Layout;
 use self::resolve::Loaded;
+pub(crate) use self::syntax::sniff::holds_only_definitions;
 use self::syntax::{address, file, outline, sniff};
 pub(crate) use self::witness::constraints::Constraints;
 use self::witness::outside::OutsideValidator;

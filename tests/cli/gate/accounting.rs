@@ -24,6 +24,11 @@ fn a_lookalike_that_cannot_be_read_says_why() {
         ("o.schema.json", latin1, "the file holds bytes that are neither UTF-8 nor UTF-16 text"),
         ("o.avsc.txt", order(&["id:int"]).into(), "it looks like a schema, but its extension is not one that is read"),
         (
+            "part.schema.json",
+            br#""id": {"type": "string"}"#.into(),
+            "it looks like JSON Schema, but does not parse or is not plainly a schema",
+        ),
+        (
             "o.json",
             order(&["id:int"]).replace("]}", ",]}").into(),
             "it looks like Avro, but does not parse or is not plainly a schema",
@@ -60,6 +65,7 @@ fn a_subject_whose_only_earlier_version_does_not_load_is_not_new() {
     let run = break_order(&Scratch::repo_with(&[("order.avsc", "{")])).report(&["check"]);
     assert_eq!((run.code, run.rules()), (0, vec![NOT_CHECKED.to_owned()]));
     assert_eq!(run.statuses(), ["order.avsc: not-checked"]);
+    assert!(run.raw_findings()[0]["help"].as_str().unwrap().starts_with("it loads now"));
 }
 
 #[test]
@@ -104,4 +110,13 @@ fn a_schema_under_any_name_or_in_another_notation_is_not_passed_in_silence() {
     let repo = order_repo();
     repo.write("notes.md", format!("An order:\n\n{}", order(&["id:int"])));
     assert_eq!(rules(repo.write("database.json", r#"{"schema": "public"}"#)), NOTHING);
+}
+
+#[test]
+fn definitions_that_no_schema_uses_are_not_passed_in_silence() {
+    let shared = |kind: &str| format!(r#"{{"definitions": {{"Id": {{"type": "{kind}"}}}}}}"#);
+    let repo = Scratch::repo_with(&[("shared.json", &shared("string"))]);
+    assert_eq!(rules(repo.write("shared.json", shared("integer"))), [NOT_CHECKED]);
+    repo.write("id.json", r##"{"$ref": "shared.json#/definitions/Id"}"##).commit();
+    assert_eq!(rules(repo.write("shared.json", shared("string"))), ["error json/type-changed"]);
 }

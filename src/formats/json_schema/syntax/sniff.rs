@@ -3,7 +3,9 @@
 //! Nothing marks a schema for certain but a `$schema` at json-schema.org. Without that, a message or a config file
 //! can have the same keys, so the test is whether their values are what a schema would hold.
 
-use super::file;
+use std::sync::Arc;
+
+use super::file::{self, File};
 use super::keyword::{Keyword, Type, is_schema_key};
 use super::scan::{self, Key};
 use crate::base::Source;
@@ -35,6 +37,19 @@ pub(crate) fn recognises(source: &Source) -> bool {
 
 pub(crate) fn resembles(source: &Source) -> bool {
     likeness(source, &scan::top_level_keys(source)) != Likeness::Other
+}
+
+/// Whether the file is a collection of parts for other schemas, and by itself describes no message.
+pub(crate) fn holds_only_definitions(source: &Arc<Source>) -> bool {
+    let has_definitions = DEFINITIONS.iter().any(|key| source.text.contains(key));
+    let Some(Ok(File { root, .. })) = has_definitions.then(|| File::shared(source)) else { return false };
+    let constrains = |key: &str| key != "type" && !DEFINITIONS.contains(&key) && Keyword::named(key).is_some();
+    DEFINITIONS.iter().any(|key| holds_schemas(&root, key))
+        && !root
+            .as_object()
+            .unwrap_or_default()
+            .iter()
+            .any(|member| constrains(&member.key))
 }
 
 /// Spares most files that are no schema from being parsed.
@@ -74,6 +89,8 @@ fn likeness(source: &Source, keys: &[Key<'_>]) -> Likeness {
     match file::parse(source) {
         Ok(root) if root.as_object().is_some() => likeness_of_object(&root, is_named),
         Ok(root) if is_named && root.as_bool().is_some() => Likeness::Schema,
+        // The registry's parser stops after the first value, which of a fragment with no braces is the first key.
+        Ok(root) if is_named && source.text[root.span.end()..].trim_start().starts_with(':') => Likeness::Doubtful,
         Ok(_) => Likeness::Other,
         Err(_) if is_other_document(keys) => Likeness::Other,
         Err(_) if is_named => Likeness::Schema,
