@@ -43,7 +43,7 @@ install_release() {
 # `tail` prints each file under its name.
 source_digest() {
   cd "$GITHUB_ACTION_PATH"
-  find Cargo.toml Cargo.lock src -type f -print0 | LC_ALL=C sort -z | xargs -0 tail -n +1 | sha256
+  find .cargo Cargo.toml Cargo.lock src -type f -print0 | LC_ALL=C sort -z | xargs -0 tail -n +1 | sha256
 }
 
 if [[ -n $INPUT_BINARY ]]; then

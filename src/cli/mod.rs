@@ -52,7 +52,10 @@ struct Cli {
     command: Command,
 }
 
+// Deferred, so that a run builds only its own command's flags. A doc comment on a struct of flags would then replace
+// the command's description.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Judge the repository's schemas against a baseline
     Check(check::Args),

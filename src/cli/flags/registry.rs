@@ -14,7 +14,7 @@ use crate::registry::snapshot::Kind;
 
 const HEADING: &str = "Registry connection";
 
-/// For the commands that always need a registry.
+// For the commands that always need a registry.
 #[derive(clap::Args)]
 pub(crate) struct RegistryArgs {
     /// The registry's URL, or glue://REGION/REGISTRY
@@ -30,8 +30,8 @@ impl RegistryArgs {
     }
 }
 
-/// For the commands that may take a registry as their baseline. No variable stands in for `--registry` here:
-/// they touch the network only when the command line says so.
+// For the commands that may take a registry as their baseline. No variable stands in for `--registry` here:
+// they touch the network only when the command line says so.
 #[derive(clap::Args)]
 pub(crate) struct RegistryBaselineArgs {
     /// Take the versions and modes from this file, which `pull` wrote

@@ -2,6 +2,7 @@
 
 mod errors;
 mod formats;
+mod help;
 mod hostile;
 mod schemas;
 
