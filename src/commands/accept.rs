@@ -212,9 +212,7 @@ impl Updates {
         let mut files = Vec::new();
         for (path, Update { remove, add }) in &self.0 {
             let waivers::Updated { added, removed } = waivers::update(root, path, remove, add)?;
-            let is_ignored = project
-                .git()
-                .is_some_and(|git| git.ignored_files(path).is_ok_and(|files| !files.is_empty()));
+            let is_ignored = project.git().is_some_and(|git| git.ignores(path));
             files.push(ChangedFile { path: root.show(path), added, removed, is_ignored });
         }
         Ok(files)

@@ -30,7 +30,6 @@ pub(crate) use self::model::Model;
 use self::recipe::Program;
 use crate::base::Value;
 use crate::base::error::Result;
-use crate::formats::Format;
 use crate::formats::codec::EncodeError;
 use crate::formats::structure::Structure;
 use crate::project::config::Located;
@@ -77,7 +76,7 @@ impl<'a> Migration<'a> {
 /// message that does not.
 pub(crate) fn changed_instead(old: &Model<'_>, new: &Model<'_>) -> Option<String> {
     let mut identity = fit::Identity::new(old, new);
-    if old.format() != Format::Protobuf || !identity.holds(old.root, new.root) {
+    if !identity.holds(old.root, new.root) {
         return None;
     }
     old.structure.alternatives(Structure::ROOT).into_iter().find_map(|id| {

@@ -162,7 +162,7 @@ impl Comparison<'_> {
     /// The consumer's fields that depend on the finding's place.
     fn fields(&self, finding: &Finding) -> Vec<Vec<Name>> {
         let (reader, rule, way) = (self.reader, finding.rule, way_of(finding));
-        let validates = reader.fields.is_none() && self.is_json();
+        let validates = reader.validates();
         if ABOUT_UNREAD_FIELDS.contains(&rule) || (!validates && ABOUT_UNDECLARED_PROPERTIES.contains(&rule)) {
             return Vec::new();
         }

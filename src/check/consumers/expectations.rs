@@ -89,8 +89,7 @@ impl Walk<'_> {
         let takes_objects = |id: &PartId| matches!(reader.part(*id).form, Form::Record(_) | Form::Map(_));
         let objects: Vec<PartId> = parts.reader.iter().copied().filter(takes_objects).collect();
         let is_closed = |&id: &PartId| reader.part(id).is_record() && !reader.part(id).domain.is_open;
-        let validates = self.reader.schema.is_some() && self.reader.fields.is_none();
-        if !validates || objects.is_empty() || !objects.iter().all(is_closed) {
+        if !self.reader.validates() || objects.is_empty() || !objects.iter().all(is_closed) {
             return;
         }
         let declared = Sent::of(reader, &objects);

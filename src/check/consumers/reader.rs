@@ -107,6 +107,11 @@ impl Reader {
         Step { parts, ways: Both::default() }
     }
 
+    /// Whether it holds whole messages to a JSON Schema, and so fails on what it does not read too.
+    pub(super) fn validates(&self) -> bool {
+        self.fields.is_none() && self.schema.as_ref().is_some_and(|schema| schema.format() == Format::Json)
+    }
+
     /// Whether it reads the field at `path`, or something in it.
     pub(crate) fn reads(&self, path: &[Name]) -> bool {
         self.selects(path) && !self.structure.fields_at(path).is_empty()

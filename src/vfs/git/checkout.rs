@@ -182,7 +182,7 @@ impl Git {
         Ok(paths.map(|path| (path.clone(), self.on_disk(&path))).collect())
     }
 
-    fn ignores(&self, path: &RelPath) -> bool {
+    pub(crate) fn ignores(&self, path: &RelPath) -> bool {
         self.answer(&["check-ignore", "--quiet", "--", path.as_str()]).is_some()
     }
 
